@@ -1,0 +1,59 @@
+//! The command line. Each command parses its options, calls the library and prints.
+
+mod list;
+mod output;
+mod reproduce;
+mod run;
+mod session;
+mod usage;
+
+use std::process::ExitCode;
+
+use clap::Command;
+
+use crate::error::{Error, Result};
+use crate::model::Registry;
+
+const EXIT_STATUS: &str = "Exit status: 0 done, 1 failed, 2 bad input, 3 a claim was violated, 130 interrupted.";
+
+/// How a command that did its work ended.
+enum Ending {
+    Done,
+    ClaimViolated,
+}
+
+fn command(registry: &Registry) -> Command {
+    Command::new("selfstab")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .after_help(EXIT_STATUS)
+        .arg_required_else_help(true)
+        .subcommand_required(true)
+        .subcommands([reproduce::command(), run::command(registry), list::command()])
+}
+
+/// Runs the command that this process was started with, on the protocols of `registry`.
+pub fn main(registry: &Registry) -> ExitCode {
+    match dispatch(registry) {
+        Ok(Ending::Done) => ExitCode::SUCCESS,
+        Ok(Ending::ClaimViolated) => ExitCode::from(3),
+        Err(error) => {
+            output::message(&format!("error: {error}"));
+            ExitCode::from(match error {
+                Error::Failed(_) => 1,
+                Error::Input(_) => 2,
+                Error::Interrupted => 130,
+            })
+        }
+    }
+}
+
+fn dispatch(registry: &Registry) -> Result<Ending> {
+    let matches = command(registry).try_get_matches().map_err(usage::one_line)?;
+    match matches.subcommand() {
+        Some(("reproduce", matches)) => reproduce::execute(registry, matches),
+        Some(("run", matches)) => run::execute(registry, matches),
+        Some(("list", matches)) => list::execute(registry, matches),
+        _ => unreachable!("clap requires one of the commands"),
+    }
+}

@@ -1,0 +1,64 @@
+//! Results go to standard output, and messages to standard error.
+
+use std::io::{ErrorKind, Write};
+
+use clap::{Arg, ArgMatches, ValueEnum, value_parser};
+
+use crate::error::{Error, Result};
+use crate::report::Markup;
+use crate::report::short::Short;
+use crate::store::{Encoding, encode};
+use crate::sweep::Table;
+
+/// The values of `--format`.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Table,
+    Csv,
+    Json,
+    Markdown,
+    Latex,
+}
+
+impl Format {
+    pub fn option() -> Arg {
+        Arg::new("format")
+            .long("format")
+            .value_name("FORMAT")
+            .value_parser(value_parser!(Self))
+            .ignore_case(true)
+            .default_value("table")
+            .help("How to print the table; csv and json keep every column at full precision")
+    }
+
+    pub fn of(matches: &ArgMatches) -> Self {
+        matches.get_one("format").copied().unwrap_or(Self::Table)
+    }
+
+    /// Prints the full or the short form of a table, whichever this format takes.
+    pub fn print(self, full: impl FnOnce() -> Table, short: impl FnOnce() -> Short) -> Result<()> {
+        print(&match self {
+            Self::Csv => encode(&full(), Encoding::Csv)?,
+            Self::Json => encode(&full(), Encoding::Json)?,
+            Self::Table => short().render(Markup::Terminal).into_bytes(),
+            Self::Markdown => short().render(Markup::Markdown).into_bytes(),
+            Self::Latex => short().render(Markup::Latex).into_bytes(),
+        })
+    }
+}
+
+/// Writes to standard output. A reader that has gone away, such as `head`, is no error.
+pub fn print(bytes: &[u8]) -> Result<()> {
+    let mut out = std::io::stdout().lock();
+    match out.write_all(bytes).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::Failed(format!("cannot write the output: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line to standard error. If that fails there is nowhere left to say so.
+pub fn message(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}

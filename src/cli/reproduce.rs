@@ -1,0 +1,39 @@
+//! `selfstab reproduce`
+
+use std::path::Path;
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+
+use super::output::Format;
+use super::{Ending, session};
+use crate::error::Result;
+use crate::model::Registry;
+use crate::report::short;
+use crate::study::Study;
+use crate::sweep::{Judgement, Sampling};
+
+const STUDY: &str = include_str!("../../experiments/reproduce.toml");
+
+/// `--quick` takes this many times fewer trials.
+const QUICK_DIVISOR: u64 = 50;
+
+pub fn command() -> Command {
+    Command::new("reproduce")
+        .about("Check the published bounds: tables, fits, verdicts and figures")
+        .after_help("This runs experiments/reproduce.toml, and writes to results/reproduce or results/reproduce-quick.")
+        .arg(Arg::new("quick").long("quick").action(ArgAction::SetTrue).help("Take a fiftieth of the trials"))
+        .args(session::options())
+}
+
+pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
+    let (divisor, folder) =
+        if matches.get_flag("quick") { (QUICK_DIVISOR, "results/reproduce-quick") } else { (1, "results/reproduce") };
+    let shorten = |sampling: &mut Sampling| {
+        sampling.trials = sampling.trials.div_ceil(divisor);
+        Ok(())
+    };
+    let study = Study::parse(registry, "reproduce.toml", STUDY, &shorten)?;
+    let findings = session::carry_out(&study, matches, Some(Path::new(folder)))?;
+    Format::of(matches).print(|| Judgement::table(&findings.judgements), || short::claims(&findings.judgements))?;
+    Ok(session::conclude(&findings))
+}

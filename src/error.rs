@@ -1,0 +1,92 @@
+//! What can go wrong, sorted by what the user should do about it.
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+/// The result of anything that reads input, samples or writes files.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a request was not carried out.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The request itself is wrong. Nothing was sampled.
+    #[error(transparent)]
+    Input(#[from] InputError),
+    /// A sound request failed on the way.
+    #[error("{0}")]
+    Failed(String),
+    /// The cancel flag was raised.
+    #[error("interrupted")]
+    Interrupted,
+}
+
+impl Error {
+    /// A failure to write `path`.
+    pub fn writing(path: &Path, cause: impl Display) -> Self {
+        Self::Failed(format!("cannot write {}: {cause}", path.display()))
+    }
+}
+
+/// One line that names the value at fault, the rule that it breaks and the remedy.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct InputError {
+    setting: Option<(String, String)>,
+    place: Option<String>,
+    problem: String,
+}
+
+impl InputError {
+    /// A problem with the request as a whole.
+    pub fn new(problem: impl Into<String>) -> Self {
+        Self { setting: None, place: None, problem: problem.into() }
+    }
+
+    /// A problem with `value`, given for the option or study key `name`.
+    pub fn setting(name: &str, value: impl Display, problem: impl Into<String>) -> Self {
+        Self { setting: Some((name.to_owned(), abridged(&value.to_string()))), ..Self::new(problem) }
+    }
+
+    /// The option or study key at fault.
+    pub fn name(&self) -> Option<&str> {
+        self.setting.as_ref().map(|(name, _)| name.as_str())
+    }
+
+    /// The same problem, found at `place` in a file instead of on the command line.
+    #[must_use]
+    pub fn at(self, place: String) -> Self {
+        Self { place: Some(place), ..self }
+    }
+}
+
+impl Display for InputError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.place, &self.setting) {
+            (Some(place), Some((name, value))) => write!(f, "{place}: {name} = {value}: ")?,
+            (Some(place), None) => write!(f, "{place}: ")?,
+            (None, Some((name, value))) => write!(f, "--{name} {value}: ")?,
+            (None, None) => {}
+        }
+        f.write_str(&self.problem)
+    }
+}
+
+/// Keeps a value that is echoed back to one short line.
+fn abridged(value: &str) -> String {
+    const LONGEST: usize = 100;
+    let mut shown: String = value.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    if value.chars().nth(LONGEST).is_some() {
+        shown.push('…');
+    }
+    if shown.is_empty() { "\"\"".to_owned() } else { shown }
+}
+
+/// The remedy for an unknown name: the nearest known one, or else all of them.
+pub(crate) fn suggestion<S: AsRef<str>>(unknown: &str, known: impl IntoIterator<Item = S>) -> String {
+    let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
+    let unknown = abridged(unknown).to_lowercase();
+    let likeness = |name: &String| strsim::normalized_damerau_levenshtein(&unknown, name);
+    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) if likeness(nearest) >= 0.6 => format!("did you mean {nearest}?"),
+        _ => format!("use one of {}", known.join(", ")),
+    }
+}

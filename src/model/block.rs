@@ -1,0 +1,54 @@
+//! Blocks of trials, and the kernels that sample them.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::Tallies;
+use crate::random::{InstructionSet, Streams};
+
+/// A flag that stops sampling when raised.
+#[derive(Debug, Default)]
+pub struct Cancel(AtomicBool);
+
+impl Cancel {
+    /// A flag that is down.
+    pub const fn new() -> Self {
+        Self(AtomicBool::new(false))
+    }
+
+    /// Asks all work to stop.
+    pub fn raise(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether work should stop.
+    #[inline]
+    pub fn is_raised(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// A run of trials whose result depends on nothing but the seed, the point, its index and its length.
+#[derive(Clone, Copy)]
+pub struct Block<'a> {
+    /// The point's streams.
+    pub streams: &'a Streams,
+    /// Which of the point's blocks this is.
+    pub index: u64,
+    /// The number of its first trial.
+    pub first: u64,
+    /// How many trials it has.
+    pub trials: usize,
+    /// The instructions for its vector lanes.
+    pub instructions: InstructionSet,
+    /// A kernel polls this and may return early, since a cancelled block is thrown away.
+    pub cancel: &'a Cancel,
+}
+
+/// Samples one block after another into tallies, and keeps its working memory between them.
+pub type Worker<'a> = Box<dyn FnMut(&Block<'_>, &mut Tallies) + Send + 'a>;
+
+/// A way to sample the blocks of one point, with the tables that all threads share.
+pub trait Kernel: Send + Sync {
+    /// A worker for one thread.
+    fn worker(&self) -> Worker<'_>;
+}

@@ -1,0 +1,75 @@
+//! What a protocol declares about itself. Help, validation, columns and verdicts all come from here.
+
+use super::{Claim, Domain, Parameter, Point};
+use crate::stats::Growth;
+
+/// The measure to which `--within` and `--censor-at` refer.
+pub const TIME: &str = "time";
+
+/// The declaration of a protocol.
+#[derive(Clone, Debug)]
+pub struct Description {
+    /// Its name on the command line.
+    pub name: &'static str,
+    /// What it is, in a line.
+    pub summary: &'static str,
+    /// Raised whenever a seed gives other samples than before.
+    pub stream_version: u32,
+    /// Its parameters. The first is the size `n`, and a condition refers only to earlier ones.
+    pub parameters: Vec<Parameter>,
+    /// What a trial measures.
+    pub measures: Vec<Measure>,
+    /// Further columns that describe a point.
+    pub derived: Vec<Derived>,
+    /// What has been published about it.
+    pub claims: Vec<Claim>,
+}
+
+/// Something that a trial counts or times.
+#[derive(Clone, Debug)]
+pub struct Measure {
+    /// Its name in the `measure` column.
+    pub name: &'static str,
+    /// What it is and its unit, in a line.
+    pub help: &'static str,
+    /// The law to fit to the series that a point belongs to; without one, the data choose.
+    pub growth: fn(&Point) -> Option<Growth>,
+}
+
+/// A column whose value follows from a point's parameters.
+#[derive(Clone, Debug)]
+pub struct Derived {
+    /// The column.
+    pub name: &'static str,
+    /// What it is, in a line.
+    pub help: &'static str,
+    /// Whether it holds numbers rather than text.
+    pub numeric: bool,
+}
+
+impl Measure {
+    /// A measure whose growth law is left to the data.
+    pub fn new(name: &'static str, help: &'static str) -> Self {
+        Self { name, help, growth: |_| None }
+    }
+}
+
+impl Description {
+    /// The declaration of the named parameter.
+    pub fn parameter(&self, name: &str) -> Option<&Parameter> {
+        self.parameters.iter().find(|parameter| parameter.name == name)
+    }
+
+    /// The columns that describe a row: all of them, or only the numeric ones.
+    pub fn columns(&self, numeric: bool) -> impl Iterator<Item = &'static str> {
+        let parameters = self.parameters.iter().map(|p| (p.name, !matches!(p.domain, Domain::Choices(_))));
+        let derived = self.derived.iter().map(|column| (column.name, column.numeric));
+        let all = parameters.chain(derived).chain([("protocol", false), ("measure", false)]);
+        all.filter(move |column| column.1 || !numeric).map(|column| column.0)
+    }
+
+    /// Where the named measure stands among the measures.
+    pub fn measure(&self, name: &str) -> Option<usize> {
+        self.measures.iter().position(|measure| measure.name == name)
+    }
+}

@@ -1,0 +1,29 @@
+//! What a protocol is: its parameters, measures and claims, and how one trial of it runs.
+
+mod block;
+mod cell;
+mod claim;
+mod description;
+mod number;
+mod observer;
+mod parameter;
+mod point;
+mod protocol;
+mod registry;
+mod tallies;
+mod trial;
+mod value;
+
+pub use block::{Block, Cancel, Kernel, Worker};
+pub use cell::Cell;
+pub use claim::{Assertion, Claim, Formula, Relation, Scope};
+pub use description::{Derived, Description, Measure, TIME};
+pub use number::Number;
+pub use observer::{Event, Observer, Role};
+pub use parameter::{Arguments, Choice, Condition, Domain, Fallback, Parameter, SIZE};
+pub use point::Point;
+pub use protocol::{Model, Protocol};
+pub use registry::{Entry, Registry};
+pub use tallies::Tallies;
+pub use trial::{Outcome, Trial};
+pub use value::Value;

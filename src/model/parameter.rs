@@ -1,0 +1,234 @@
+//! The declaration of a parameter, and the reading of one value against it.
+
+use std::fmt::{self, Display};
+
+use super::{Number, Value};
+use crate::error::suggestion;
+
+/// The parameter that every protocol has, and that growth laws are functions of.
+pub const SIZE: &str = "n";
+
+/// One parameter of a protocol.
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    /// The option, study key and column.
+    pub name: &'static str,
+    /// What it means, in a line.
+    pub help: &'static str,
+    /// The values that it takes.
+    pub domain: Domain,
+    /// The value that it has when none is given.
+    pub fallback: Fallback,
+    /// The points to which it applies; all, if there is no condition.
+    pub condition: Option<Condition>,
+}
+
+/// The values that a parameter takes.
+#[derive(Clone, Debug)]
+pub enum Domain {
+    /// Whole numbers.
+    Whole {
+        /// The least.
+        least: u64,
+        /// The greatest.
+        most: u64,
+        /// Whether only odd numbers will do.
+        odd: bool,
+    },
+    /// Numbers strictly between 0 and 1.
+    Probability,
+    /// Numbers above 0.
+    Positive,
+    /// Numbers from 0 up.
+    NotNegative,
+    /// Names, some with arguments.
+    Choices(Vec<Choice>),
+}
+
+/// What a parameter is when it is not given.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fallback {
+    /// It must be given.
+    Required,
+    /// This value.
+    Value(Value),
+    /// The value of the size.
+    Size,
+    /// It has no value.
+    Absent,
+}
+
+/// Holds where an earlier parameter has one of some choices.
+#[derive(Clone, Copy, Debug)]
+pub struct Condition {
+    /// The earlier parameter.
+    pub parameter: &'static str,
+    /// Its choices.
+    pub choices: &'static [&'static str],
+}
+
+/// One named value of a parameter.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    /// The name, without arguments.
+    pub name: &'static str,
+    /// What follows the name.
+    pub arguments: Arguments,
+    /// What it means, in a line.
+    pub help: &'static str,
+    /// The points at which it may be chosen; all, if there is no condition.
+    pub condition: Option<Condition>,
+}
+
+/// What follows a choice's name and a colon. Each kind holds the way that help spells it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Arguments {
+    /// Nothing.
+    None,
+    /// As many numbers as the spelling has, such as `A/B`.
+    Numbers(&'static str),
+    /// One or more whole numbers, whose order does not matter.
+    Set(&'static str),
+    /// A string of 0 and 1.
+    Bits(&'static str),
+}
+
+impl Parameter {
+    /// A parameter that must be given.
+    pub fn new(name: &'static str, help: &'static str, domain: Domain) -> Self {
+        Self { name, help, domain, fallback: Fallback::Required, condition: None }
+    }
+
+    /// Gives it a default.
+    ///
+    /// # Panics
+    /// If `text` is not one of its values.
+    #[must_use]
+    pub fn or(self, text: &str) -> Self {
+        let value = self.domain.parse(text).expect("a default is a valid value");
+        self.otherwise(Fallback::Value(value))
+    }
+
+    /// Says what it is when it is not given.
+    #[must_use]
+    pub fn otherwise(self, fallback: Fallback) -> Self {
+        Self { fallback, ..self }
+    }
+
+    /// Makes it apply only where the earlier `parameter` has one of the `choices`.
+    #[must_use]
+    pub fn only_with(self, parameter: &'static str, choices: &'static [&'static str]) -> Self {
+        Self { condition: Some(Condition { parameter, choices }), ..self }
+    }
+
+    /// The condition under which it can have `value`, beyond its own.
+    pub fn condition_of(&self, value: &Value) -> Option<Condition> {
+        let Domain::Choices(choices) = &self.domain else { return None };
+        choices.iter().find(|choice| choice.name == value.name())?.condition
+    }
+}
+
+impl Choice {
+    /// A name without arguments.
+    pub fn new(name: &'static str, help: &'static str) -> Self {
+        Self { name, arguments: Arguments::None, help, condition: None }
+    }
+
+    /// Gives it arguments.
+    #[must_use]
+    pub fn with(self, arguments: Arguments) -> Self {
+        Self { arguments, ..self }
+    }
+
+    /// Allows it only where the earlier `parameter` has one of the `choices`.
+    #[must_use]
+    pub fn only_with(self, parameter: &'static str, choices: &'static [&'static str]) -> Self {
+        Self { condition: Some(Condition { parameter, choices }), ..self }
+    }
+
+    fn parse(&self, arguments: Option<&str>) -> Result<Value, String> {
+        let numbers = |text: &str| text.split('/').map(str::parse).collect::<Result<Vec<Number>, _>>().ok();
+        let value = match (self.arguments, arguments) {
+            (Arguments::None, None) => Some(Value::Choice(self.name, Vec::new())),
+            (Arguments::Numbers(form), Some(text)) => numbers(text)
+                .filter(|list| list.len() == form.split('/').count())
+                .map(|list| Value::Choice(self.name, list)),
+            (Arguments::Set(_), Some(text)) => {
+                numbers(text).filter(|list| list.iter().all(|x| x.as_whole().is_some())).map(|mut list| {
+                    list.sort_unstable();
+                    Value::Choice(self.name, list)
+                })
+            }
+            (Arguments::Bits(_), Some(text)) => {
+                let bits = text.trim().chars().map(|c| c.to_digit(2).map(|bit| bit == 1));
+                bits.collect::<Option<_>>().map(|bits| Value::Bits(self.name, bits))
+            }
+            _ => None,
+        };
+        value.ok_or_else(|| format!("the arguments do not fit {}; write it as {self}", self.name))
+    }
+}
+
+impl Domain {
+    /// Reads one value. The error gives the rule and the remedy.
+    pub fn parse(&self, text: &str) -> Result<Value, String> {
+        let Self::Choices(choices) = self else {
+            return self.admit(text.parse().map_err(|problem| format!("it must be {self}, and {problem}"))?);
+        };
+        let (name, arguments) = text.split_once(':').map_or((text, None), |(name, rest)| (name, Some(rest)));
+        match choices.iter().find(|choice| choice.name.eq_ignore_ascii_case(name.trim())) {
+            Some(choice) => choice.parse(arguments),
+            None => Err(format!("there is no such value; {}", suggestion(name, choices.iter().map(|c| c.name)))),
+        }
+    }
+
+    /// Checks one number. The error gives the rule and the remedy.
+    pub fn admit(&self, number: Number) -> Result<Value, String> {
+        let remedy = match (self, number.as_whole()) {
+            (&Self::Whole { most, .. }, _) if number > Number::whole(most) => format!("use at most {most}"),
+            (&Self::Whole { least, .. }, _) if number < Number::whole(least) => format!("use at least {least}"),
+            (Self::Whole { .. }, None) => "leave out the fraction".to_owned(),
+            (Self::Whole { odd: true, .. }, Some(even)) if even % 2 == 0 => format!("use {} or {}", even - 1, even + 1),
+            (Self::Probability, _) if number <= Number::ZERO || number >= Number::ONE => {
+                "use one such as 0.5".to_owned()
+            }
+            (Self::Positive, _) if number <= Number::ZERO => "use one such as 1".to_owned(),
+            (Self::NotNegative, _) if number < Number::ZERO => "leave out the sign".to_owned(),
+            _ => return Ok(Value::Number(number)),
+        };
+        Err(format!("it must be {self}; {remedy}"))
+    }
+}
+
+impl Display for Domain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Whole { least, most, odd } => {
+                write!(f, "{} number from {least} to {most}", if *odd { "an odd" } else { "a whole" })
+            }
+            Self::Probability => f.write_str("a number strictly between 0 and 1"),
+            Self::Positive => f.write_str("a number above 0"),
+            Self::NotNegative => f.write_str("0 or more"),
+            Self::Choices(choices) => {
+                write!(f, "one of {}", choices.iter().map(Choice::to_string).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+}
+
+impl Display for Choice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.arguments {
+            Arguments::None => f.write_str(self.name),
+            Arguments::Numbers(form) | Arguments::Set(form) | Arguments::Bits(form) => {
+                write!(f, "{}:{form}", self.name)
+            }
+        }
+    }
+}
+
+impl Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.parameter, self.choices.join(" or "))
+    }
+}

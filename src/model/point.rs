@@ -1,0 +1,110 @@
+//! A protocol with a value for each parameter that applies.
+
+use std::fmt::{self, Display, Write};
+use std::sync::Arc;
+
+use super::{Condition, Description, Fallback, Number, Parameter, SIZE, Value};
+
+/// One point of a sweep.
+///
+/// The typed accessors are for a protocol's own parameters, and panic if asked for one that is not
+/// declared with that type or does not apply at this point.
+#[derive(Clone, Debug)]
+pub struct Point {
+    description: Arc<Description>,
+    /// One for each parameter, in the order of the declaration.
+    values: Vec<Option<Value>>,
+}
+
+impl Point {
+    /// A point with no values yet.
+    pub(crate) fn empty(description: Arc<Description>) -> Self {
+        Self { values: vec![None; description.parameters.len()], description }
+    }
+
+    pub(crate) fn set(&mut self, index: usize, value: Option<Value>) {
+        self.values[index] = value;
+    }
+
+    /// This point at a size, which the parameters that follow the size take too.
+    pub(crate) fn sized(&self, size: &Value) -> Self {
+        let mut point = self.clone();
+        for (parameter, value) in self.description.parameters.iter().zip(&mut point.values) {
+            if parameter.name == SIZE || parameter.fallback == Fallback::Size && self.meets(parameter.condition) {
+                value.get_or_insert_with(|| size.clone());
+            }
+        }
+        point
+    }
+
+    /// The declaration of its protocol.
+    pub fn description(&self) -> &Description {
+        &self.description
+    }
+
+    /// The parameters that have a value, in the order of the declaration.
+    pub fn settings(&self) -> impl Iterator<Item = (&Parameter, &Value)> {
+        self.description.parameters.iter().zip(&self.values).filter_map(|(p, value)| Some((p, value.as_ref()?)))
+    }
+
+    /// The value of a parameter, if it has one here.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.settings().find(|(parameter, _)| parameter.name == name).map(|(_, value)| value)
+    }
+
+    /// The value of a parameter.
+    pub fn value(&self, name: &str) -> &Value {
+        self.get(name).unwrap_or_else(|| panic!("{name} has no value at {self}"))
+    }
+
+    /// The value of a numeric parameter.
+    pub fn number(&self, name: &str) -> Number {
+        self.value(name).number().unwrap_or_else(|| panic!("{name} is not a number"))
+    }
+
+    /// The value of a whole-number parameter.
+    pub fn whole(&self, name: &str) -> u64 {
+        self.number(name).as_whole().unwrap_or_else(|| panic!("{name} is not a whole number"))
+    }
+
+    /// The size N.
+    pub fn n(&self) -> u64 {
+        self.whole(SIZE)
+    }
+
+    /// Whether a parameter has the named choice here.
+    pub fn is(&self, parameter: &str, choice: &str) -> bool {
+        self.get(parameter).is_some_and(|value| value.name() == choice)
+    }
+
+    pub(crate) fn meets(&self, condition: Option<Condition>) -> bool {
+        condition.is_none_or(|c| c.choices.iter().any(|choice| self.is(c.parameter, choice)))
+    }
+
+    /// The value that a parameter has here when it is not given.
+    pub(crate) fn fallback<'a>(&'a self, parameter: &'a Parameter) -> Option<&'a Value> {
+        match &parameter.fallback {
+            Fallback::Value(value) => Some(value),
+            Fallback::Size => self.get(SIZE),
+            Fallback::Required | Fallback::Absent => None,
+        }
+    }
+
+    /// The text from which the point's random streams derive: the shortest command that asks for it.
+    ///
+    /// It leaves out defaults and lists the rest by name, so that a new parameter changes no key.
+    pub fn key(&self) -> String {
+        let mut settings: Vec<_> = self.settings().filter(|(p, value)| self.fallback(p) != Some(value)).collect();
+        settings.sort_by_key(|(parameter, _)| parameter.name);
+        settings.iter().fold(self.description.name.to_owned(), |mut key, (parameter, value)| {
+            let _ = write!(key, " --{} {value}", parameter.name);
+            key
+        })
+    }
+}
+
+impl Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.key())
+    }
+}

@@ -1,0 +1,126 @@
+//! The trait that a protocol implements, and the form in which the rest of the toolkit holds it.
+
+use super::{
+    Block, Cancel, Cell, Description, Event, Kernel, Number, Observer, Outcome, Point, Tallies, Trial, Worker,
+};
+use crate::error::InputError;
+use crate::random::Streams;
+use crate::stats::Tally;
+
+/// A protocol at one point. Only `describe`, `new` and `trial` are needed.
+pub trait Protocol: Sized + Send + Sync + 'static {
+    /// Working memory that is kept from one trial to the next, so that trials need not allocate.
+    type Scratch: Default + Send;
+
+    /// The declaration.
+    fn describe() -> Description;
+
+    /// Checks what the parameters' domains cannot. It runs for every point before any is sampled, so it is quick.
+    fn new(point: &Point) -> Result<Self, InputError>;
+
+    /// One plain trial, which follows the rules step by step and polls [`Trial::must_stop`].
+    fn trial<O: Observer>(&self, scratch: &mut Self::Scratch, trial: &mut Trial<'_, O>) -> Outcome;
+
+    /// A faster way to sample trials of the same law.
+    fn kernel(&self) -> Option<Box<dyn Kernel + '_>> {
+        None
+    }
+
+    /// How many trials make a block, which should take about a millisecond. Changing it changes a kernel's samples.
+    fn block_size(&self) -> usize {
+        256
+    }
+
+    /// How many ticks of the measure at `index` make one unit of it, as the product of two factors.
+    fn ticks_per_unit(&self, _index: usize) -> [Number; 2] {
+        [Number::ONE; 2]
+    }
+
+    /// Whether the rules leave the measure at `index` only one possible value.
+    fn is_certain(&self, _index: usize) -> bool {
+        false
+    }
+
+    /// Whether trials check a safety property, so that no violations means something.
+    fn is_monitored(&self) -> bool {
+        false
+    }
+
+    /// The values of the derived columns, in the order of the declaration.
+    fn derived(&self) -> Vec<Cell> {
+        Vec::new()
+    }
+}
+
+/// Any [`Protocol`] at one point. The methods without a description are those of that trait.
+pub trait Model: Send + Sync {
+    /// The tuned kernel if there is one, else the plain one.
+    fn tuned(&self) -> Box<dyn Kernel + '_>;
+    /// The kernel that runs plain trials.
+    fn plain(&self) -> Box<dyn Kernel + '_>;
+    /// Runs one plain trial before an observer.
+    fn replay(&self, streams: &Streams, trial: u64, observer: &mut dyn FnMut(u64, Event<'_>)) -> Outcome;
+    /// See [`Protocol::block_size`].
+    fn block_size(&self) -> usize;
+    /// See [`Protocol::ticks_per_unit`].
+    fn ticks_per_unit(&self, index: usize) -> [Number; 2];
+    /// See [`Protocol::is_certain`].
+    fn is_certain(&self, index: usize) -> bool;
+    /// See [`Protocol::is_monitored`].
+    fn is_monitored(&self) -> bool;
+    /// See [`Protocol::derived`].
+    fn derived(&self) -> Vec<Cell>;
+}
+
+/// Keeps the methods of [`Model`] from clashing with those of [`Protocol`].
+pub(super) struct Erased<P>(pub P);
+
+impl<P: Protocol> Model for Erased<P> {
+    fn tuned(&self) -> Box<dyn Kernel + '_> {
+        self.0.kernel().unwrap_or_else(|| self.plain())
+    }
+
+    fn plain(&self) -> Box<dyn Kernel + '_> {
+        Box::new(Plain(&self.0))
+    }
+
+    fn replay(&self, streams: &Streams, trial: u64, observer: &mut dyn FnMut(u64, Event<'_>)) -> Outcome {
+        let mut trial = Trial { rng: streams.trial(trial), observer, cut: Tally::MAX, cancel: &Cancel::new() };
+        self.0.trial(&mut P::Scratch::default(), &mut trial)
+    }
+
+    fn block_size(&self) -> usize {
+        self.0.block_size().max(1)
+    }
+
+    fn ticks_per_unit(&self, index: usize) -> [Number; 2] {
+        self.0.ticks_per_unit(index)
+    }
+
+    fn is_certain(&self, index: usize) -> bool {
+        self.0.is_certain(index)
+    }
+
+    fn is_monitored(&self) -> bool {
+        self.0.is_monitored()
+    }
+
+    fn derived(&self) -> Vec<Cell> {
+        self.0.derived()
+    }
+}
+
+struct Plain<'a, P>(&'a P);
+
+impl<P: Protocol> Kernel for Plain<'_, P> {
+    fn worker(&self) -> Worker<'_> {
+        let mut scratch = P::Scratch::default();
+        Box::new(move |block: &Block<'_>, tallies: &mut Tallies| {
+            for index in (block.first..).take(block.trials).take_while(|_| !block.cancel.is_raised()) {
+                let mut trial =
+                    Trial { rng: block.streams.trial(index), observer: (), cut: tallies.cut(), cancel: block.cancel };
+                tallies.record(self.0.trial(&mut scratch, &mut trial));
+            }
+        })
+    }
+}

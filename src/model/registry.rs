@@ -1,0 +1,54 @@
+//! The protocols that a program knows.
+
+use std::sync::Arc;
+
+use super::protocol::Erased;
+use super::{Description, Model, Point, Protocol, SIZE};
+use crate::error::{InputError, suggestion};
+
+/// A list of protocols, handed to the command line or searched by name.
+#[derive(Clone, Default)]
+pub struct Registry(Vec<Entry>);
+
+/// One registered protocol.
+#[derive(Clone)]
+pub struct Entry {
+    /// Its declaration.
+    pub description: Arc<Description>,
+    build: fn(&Point) -> Result<Box<dyn Model>, InputError>,
+}
+
+impl Registry {
+    /// Adds a protocol.
+    ///
+    /// # Panics
+    /// If its name is taken, or its first parameter is not the size `n`.
+    #[must_use]
+    pub fn with<P: Protocol>(mut self) -> Self {
+        let description = P::describe();
+        assert!(self.find(description.name).is_err(), "two protocols are named {}", description.name);
+        assert_eq!(description.parameters.first().map(|p| p.name), Some(SIZE), "the first parameter is the size");
+        self.0.push(Entry { description: Arc::new(description), build: |point| Ok(Box::new(Erased(P::new(point)?))) });
+        self
+    }
+
+    /// The protocols, in the order of their registration.
+    pub fn entries(&self) -> &[Entry] {
+        &self.0
+    }
+
+    /// The protocol of that name.
+    pub fn find(&self, name: &str) -> Result<&Entry, InputError> {
+        self.0.iter().find(|entry| entry.description.name.eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
+            let remedy = suggestion(name, self.0.iter().map(|entry| entry.description.name));
+            InputError::new(format!("there is no protocol named {name:?}; {remedy}"))
+        })
+    }
+}
+
+impl Entry {
+    /// The protocol at one of its points.
+    pub fn model(&self, point: &Point) -> Result<Box<dyn Model>, InputError> {
+        (self.build)(point)
+    }
+}

@@ -1,0 +1,131 @@
+//! What has been published about Herman's ring, and the laws that its times follow.
+//!
+//! A constant that was published for the fair synchronous ring, where D = 1/4, is given in units of
+//! N²/4D. It then has its familiar value for every coin and schedule.
+
+use std::f64::consts::PI;
+
+use super::diffusion;
+use crate::model::Relation::{AtMost, Equals};
+use crate::model::{Assertion, Claim, Formula, Point, Relation};
+use crate::ring::Start;
+use crate::stats::{Growth, Law, Term};
+
+const KIEFER: &str = "Kiefer, Murawski, Ouaknine, Worrell, Zhang 2011";
+const MCIVER: &str = "McIver, Morgan 2005";
+
+/// 4∫(1 − ∏ₖ(1 − exp(−4π²k²t)))dt, the limit of the product formula for the full start.
+const FULL_LIMIT: f64 = 4.0 * 0.026_768_079_454_2;
+
+const FULL_BOUND: f64 = 4.0 * 0.0285;
+
+pub(super) fn published() -> Vec<Claim> {
+    let fair = |id, statement, source, formula| {
+        Claim::new(id, statement, source, Assertion::Mean(AtMost, formula))
+            .only_if(|p| p.is("schedule", "sync") && diffusion(p) == Some(0.25))
+    };
+    let square = |constant| Formula::of_law(constant, Law::Square);
+    let with_d = |id, statement, source, assertion| {
+        Claim::new(id, statement, source, assertion).only_if(|p| diffusion(p).is_some())
+    };
+    let bound = |constant| Assertion::Mean(AtMost, scaled(constant));
+    let limit = |relation: Relation, constant| Assertion::Limit(relation, scaled(constant), Law::Square);
+    let three_gaps = Formula::new(1.0, "abc/DN", |p| gap_product(p).unwrap_or(f64::NAN) / (d(p) * size(p)));
+    vec![
+        fair(
+            "herman-1990",
+            "Any start, fair coin",
+            "Herman 1990",
+            Formula::new(0.5, "N² log N", |p| size(p) * Term::NLog.at(size(p))),
+        ),
+        fair(
+            "fribourg-2004",
+            "Any start, fair coin",
+            "Fribourg, Messika, Picaronny 2004; McIver, Morgan 2005",
+            square(2.0),
+        ),
+        fair("nakata-2005", "Any start, fair coin", "Nakata 2005", square(0.93)),
+        with_d("kiefer-2011", "Any start", KIEFER, bound(4.0 * (PI * PI / 8.0 - 29.0 / 27.0))),
+        fair("feng-2014", "Any start, fair coin", "Feng, Zhang 2014", square(0.167)),
+        fair("haslegrave-2014", "Any start, fair coin", "Haslegrave 2014", square(0.156)),
+        with_d(
+            "worst-case",
+            "Any start (4/27)",
+            "Bruna, Grigore, Kiefer, Ouaknine, Worrell 2015; Csóka, Mészáros, Pongrácz 2015",
+            bound(4.0 / 27.0),
+        ),
+        with_d("equilateral-limit", "Equilateral start, large N (4/27)", MCIVER, limit(Equals, 4.0 / 27.0))
+            .only_if(|p| p.is("start", "equilateral")),
+        with_d(
+            "three-tokens",
+            "Three tokens with gaps a, b, c",
+            "McIver, Morgan 2005; Kiefer et al. 2011",
+            Assertion::Mean(Equals, three_gaps),
+        )
+        .only_if(|p| gap_product(p).is_some()),
+        with_d("full-bound", "Full start, almost all N", KIEFER, bound(FULL_BOUND))
+            .only_if(|p| p.is("start", "full"))
+            .except(|p| p.n() <= 15 && small_full_mean(p) > FULL_BOUND * scale(p)),
+        with_d("full-limit", "Full start, large N", "computed from the product formula", limit(Equals, FULL_LIMIT))
+            .only_if(|p| p.is("start", "full")),
+        with_d("recovery", "A fixed number of corrupted bits", KIEFER, Assertion::Growth(Law::Linear))
+            .only_if(|p| p.is("start", "flip")),
+    ]
+}
+
+fn size(point: &Point) -> f64 {
+    point.n() as f64
+}
+
+fn d(point: &Point) -> f64 {
+    diffusion(point).unwrap_or(f64::NAN)
+}
+
+fn scale(point: &Point) -> f64 {
+    size(point) * size(point) / (4.0 * d(point))
+}
+
+fn scaled(constant: f64) -> Formula {
+    Formula::new(constant, "N²/4D", scale)
+}
+
+/// The product of the gaps, if the start is three fixed tokens.
+fn gap_product(point: &Point) -> Option<f64> {
+    let n = point.n() as u32;
+    let start = Start::new(point.value("start"), n).ok().filter(|start| start.token_count() == Some(3))?;
+    let [a, b, c] = start.fixed(n)?.tokens[..] else { return None };
+    Some([b - a, c - b, a + n - c].map(f64::from).iter().product())
+}
+
+/// The product formula's mean, multiplied out, which is practical for the small rings where the bound fails.
+fn small_full_mean(point: &Point) -> f64 {
+    let rates: Vec<f64> =
+        (1..=point.n() / 2).map(|k| 4.0 * d(point) * (PI * k as f64 / size(point)).sin().powi(2)).collect();
+    let term = |subset: u32| {
+        let chosen = rates.iter().enumerate().filter(|(k, _)| subset >> k & 1 == 1).map(|(_, rate)| rate);
+        let decay = if point.is("schedule", "sync") {
+            -chosen.map(|rate| (-rate).ln_1p()).sum::<f64>().exp_m1()
+        } else {
+            chosen.sum()
+        };
+        -(-1f64).powi(subset.count_ones() as i32) / decay
+    };
+    (1..1 << rates.len()).map(term).sum()
+}
+
+/// Rounding the tokens' positions makes the lower-order terms periodic in N.
+pub(super) fn growth(point: &Point) -> Option<Growth> {
+    let start = point.value("start");
+    let parts = start.arguments().iter().filter_map(|part| part.as_whole()).fold(0, u64::saturating_add);
+    // Uneven gaps are off by a fraction of a process, and so is the distance at which biased bits meet.
+    let linear = start.name() == "gaps" || diffusion(point).is_none();
+    let period = match start.name() {
+        "equilateral" => 3,
+        "spaced" | "gaps" => parts,
+        "full" | "random" => 1,
+        "flip" => return Some(Law::Linear.into()),
+        _ => return None,
+    };
+    let corrections = linear.then_some(Term::Power(1.0)).into_iter().chain([Term::Power(0.0)]).collect();
+    Some(Growth { law: Law::Square, corrections, period })
+}

@@ -1,0 +1,105 @@
+//! Itai and Rodeh's elections on an anonymous one-way ring whose size all know.
+//!
+//! All processes start together, links keep their order, and a trial ends when one process knows
+//! that it has won. Every hop is a message, and no announcement follows.
+
+mod claims;
+mod max_id;
+mod volunteer;
+
+use crate::error::InputError;
+use crate::model::{
+    Choice, Description, Domain, Fallback, Measure, Number, Observer, Outcome, Parameter, Point, Protocol, SIZE, TIME,
+    Trial,
+};
+use crate::network::{Delay, Network};
+
+/// Where `time` stands among the measures.
+const TIME_INDEX: usize = 2;
+
+/// An Itai-Rodeh election at one point.
+#[derive(Clone, Debug)]
+pub struct ItaiRodeh {
+    n: u32,
+    variant: Variant,
+    delay: Delay,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Variant {
+    MaxId { ids: u64 },
+    Volunteer,
+}
+
+/// The working memory of either variant.
+#[derive(Default)]
+pub struct Scratch {
+    network: Network<max_id::Process>,
+    candidates: volunteer::Candidates,
+}
+
+impl Protocol for ItaiRodeh {
+    type Scratch = Scratch;
+
+    fn describe() -> Description {
+        let schedules = vec![
+            Choice::new("sync", "every hop takes one step"),
+            Choice::new("async", "every hop takes a random delay"),
+        ];
+        let variants = vec![
+            Choice::new("max-id", "candidates draw ids, and those with the greatest go on"),
+            Choice::new("volunteer", "each of k candidates volunteers with chance 1/k, and the volunteers go on")
+                .only_with("schedule", &["sync"]),
+        ];
+        let ids = Domain::Whole { least: 2, most: 1_000_000_000_000_000_000, odd: false };
+        Description {
+            name: "itai-rodeh",
+            summary: "Itai and Rodeh's leader election on an anonymous ring",
+            stream_version: 1,
+            parameters: vec![
+                Parameter::new(SIZE, "processes on the ring", Domain::Whole { least: 2, most: 1_000_000, odd: false }),
+                Parameter::new("schedule", "how long a hop takes", Domain::Choices(schedules)).or("sync"),
+                Parameter::new("variant", "how candidates are thinned out", Domain::Choices(variants)).or("max-id"),
+                Parameter::new("ids", "how many ids there are to draw from", ids)
+                    .otherwise(Fallback::Size)
+                    .only_with("variant", &["max-id"]),
+                Delay::parameter().only_with("schedule", &["async"]),
+            ],
+            measures: vec![
+                Measure::new("rounds", "rounds that the winner takes part in"),
+                Measure::new("messages", "hops of all messages"),
+                Measure::new(TIME, "steps, or the unit of the delay, until the winner knows"),
+            ],
+            derived: Vec::new(),
+            claims: claims::published(),
+        }
+    }
+
+    fn new(point: &Point) -> Result<Self, InputError> {
+        let variant = if point.is("variant", "volunteer") {
+            Variant::Volunteer
+        } else {
+            Variant::MaxId { ids: point.whole("ids") }
+        };
+        Ok(Self { n: point.n() as u32, variant, delay: point.get("delay").map_or(Ok(Delay::STEP), Delay::new)? })
+    }
+
+    fn trial<O: Observer>(&self, scratch: &mut Scratch, trial: &mut Trial<'_, O>) -> Outcome {
+        match self.variant {
+            Variant::MaxId { ids } => max_id::elect(&mut scratch.network, self.n, ids, self.delay, trial),
+            Variant::Volunteer => scratch.candidates.elect(self.n, trial),
+        }
+    }
+
+    fn block_size(&self) -> usize {
+        (8192 / self.n as usize).max(1)
+    }
+
+    fn ticks_per_unit(&self, index: usize) -> [Number; 2] {
+        if index == TIME_INDEX { self.delay.ticks_per_unit() } else { [Number::ONE; 2] }
+    }
+
+    fn is_monitored(&self) -> bool {
+        matches!(self.variant, Variant::MaxId { .. })
+    }
+}

@@ -1,0 +1,221 @@
+//! The short forms of the tables: the columns that vary, and the digits that the errors justify.
+
+use super::digits::{significant, to_error};
+use super::{Markup, render};
+use crate::model::{Assertion, Cell, Claim, Relation};
+use crate::stats::{Coefficient, Interval, Law};
+use crate::sweep::{Evidence, FALSE_ALARMS, Judgement, Kind, Row, SeriesFit, Table, Verdict};
+
+/// A table, with what all its rows share above it and remarks below.
+pub struct Short {
+    /// What all rows share.
+    pub heading: String,
+    /// What differs.
+    pub table: Table,
+    /// Remarks.
+    pub notes: Vec<String>,
+}
+
+impl Short {
+    /// The heading, the table and the notes.
+    pub fn render(&self, markup: Markup) -> String {
+        let paragraph = |text: &String| match markup {
+            Markup::Latex => format!("% {}\n", Markup::Terminal.escape(text)),
+            Markup::Markdown => format!("{}\n\n", markup.escape(text)),
+            Markup::Terminal => format!("{}\n", markup.escape(text)),
+        };
+        let notes: String = self.notes.iter().map(paragraph).collect();
+        let gap = if notes.is_empty() { "" } else { "\n" };
+        format!("{}{}{gap}{notes}", paragraph(&self.heading), render(&self.table, markup)).trim_end().to_owned() + "\n"
+    }
+}
+
+/// Moves the columns that have one value throughout into a line of text.
+fn take_constant(table: &mut Table) -> String {
+    let mut shared = Vec::new();
+    table.columns.retain(|column| {
+        let varies = column.cells.iter().any(|cell| *cell != column.cells[0]);
+        match column.cells.first() {
+            None | Some(Cell::Empty) => {}
+            Some(_) if varies => {}
+            Some(cell) if column.name == "protocol" => shared.push(cell.to_string()),
+            Some(cell) => shared.push(format!("{} = {cell}", column.name)),
+        }
+        varies
+    });
+    shared.join(", ")
+}
+
+fn percent(confidence: f64) -> String {
+    format!("{}%", significant(100.0 * confidence, 12))
+}
+
+/// The scale of an interval's error, for choosing digits.
+fn reach(interval: Interval, value: Option<f64>) -> f64 {
+    interval.high.map_or_else(|| value.map_or(0.0, |value| value - interval.low), |high| (high - interval.low) / 2.0)
+}
+
+fn spell(interval: Interval, error: f64) -> String {
+    match interval.high {
+        Some(high) => format!("{} to {}", to_error(interval.low, error), to_error(high, error)),
+        None => format!("at least {}", to_error(interval.low, error)),
+    }
+}
+
+fn with_interval(value: Option<f64>, interval: Interval) -> String {
+    let error = reach(interval, value);
+    value.map_or_else(
+        || spell(interval, error),
+        |value| format!("{} ({})", to_error(value, error), spell(interval, error)),
+    )
+}
+
+/// The result table.
+pub fn summary(rows: &[Row]) -> Short {
+    let mut table = Table::of_parameters(rows.iter().map(|row| &*row.point), rows, Row::cell);
+    table.add("trials", Kind::Whole, rows, |row| row.trials);
+    table.add("seed", Kind::Whole, rows, |row| row.sampling.seed);
+    table.add("censor-at", Kind::Real, rows, |row| row.sampling.censor_at.map(|cut| cut.to_f64()));
+    let heading = take_constant(&mut table);
+
+    let estimates: Vec<_> =
+        rows.iter().map(|row| (row, row.interval().map(|interval| (interval, reach(interval, row.mean()))))).collect();
+    let confidence = rows.first().map_or(String::new(), |row| percent(row.sampling.confidence));
+    table.add("measure", Kind::Text, rows, |row| row.measure.as_str());
+    table.add("mean", Kind::Real, &estimates, |(row, interval)| Some(to_error(row.mean()?, interval.as_ref()?.1)));
+    table.add(&format!("{confidence} interval"), Kind::Real, &estimates, |(_, interval)| {
+        interval.map(|(interval, error)| spell(interval, error))
+    });
+    let optional = table.columns.len();
+    table.add("mean/N²", Kind::Real, &estimates, |(row, interval)| {
+        let square = (row.point.n() as f64).powi(2);
+        Some(to_error(
+            row.mean().filter(|_| matches!(row.evidence, Evidence::Mean(_)))? / square,
+            interval.as_ref()?.1 / square,
+        ))
+    });
+    table.add("std dev", Kind::Real, rows, |row| {
+        row.moments().and(row.std_dev()).map(|deviation| significant(deviation, 3))
+    });
+    for (index, name) in [(0, "median"), (2, "p99"), (3, "max")] {
+        table.add(name, Kind::Real, rows, |row| row.quantiles[index].map(|value| significant(value, 3)));
+    }
+    let any = |count: fn(&Row) -> u64| rows.iter().any(|row| count(row) > 0);
+    let (censored, violated) = (any(|row| row.censored), any(|row| row.violations.unwrap_or(0)));
+    table.add("censored", Kind::Whole, rows, |row| censored.then_some(row.censored));
+    table.add("violations", Kind::Whole, rows, |row| row.violations.filter(|_| violated));
+    let shown: Vec<_> =
+        table.columns.drain(optional..).filter(|column| column.cells.iter().any(|cell| *cell != Cell::Empty)).collect();
+    table.columns.extend(shown);
+    Short { heading, table, notes: Vec::new() }
+}
+
+/// What a reader must know about the rows that lack a mean or an upper limit.
+pub fn warnings(rows: &[Row]) -> Vec<String> {
+    let warn = |affected: fn(&&Row) -> bool, advice: &str| {
+        let mut rows = rows.iter().filter(affected);
+        let first = rows.next()?;
+        let others = match rows.count() {
+            0 => String::new(),
+            1 => " and 1 other row".to_owned(),
+            count => format!(" and {count} other rows"),
+        };
+        Some(format!("{} of {}{others}: {advice}", first.measure, first.point))
+    };
+    let censored = warn(
+        |row| row.censored > 0 && row.mean().is_none(),
+        "some trials were censored, so only a lower limit is known",
+    );
+    let heavy = warn(
+        |row| row.needs_more_trials(),
+        "too few trials show the upper tail, so there is no upper limit; more trials are needed",
+    );
+    censored.into_iter().chain(heavy).collect()
+}
+
+/// The table of fits.
+pub fn fits(fits: &[SeriesFit]) -> Short {
+    let mut table = SeriesFit::identify(fits);
+    let shared = take_constant(&mut table);
+    let confidence = fits.first().map_or(0.95, |fit| fit.row.sampling.confidence);
+    let fitted =
+        |coefficient: Coefficient| with_interval(Some(coefficient.value), coefficient.interval(1.0 - confidence));
+    let law = |law: Law| if law == Law::Bounded { "bounded".to_owned() } else { law.leading().to_string() };
+    table.add("law", Kind::Text, fits, |f| law(f.law));
+    table.add("constant", Kind::Real, fits, |f| {
+        if f.fit.is_good() { fitted(f.fit.leading) } else { "poor fit".to_owned() }
+    });
+    table.add("N used", Kind::Real, fits, |f| format!("{}..{}", f.fit.sizes[0], f.fit.sizes[f.fit.sizes.len() - 1]));
+    table.add("χ²/dof", Kind::Real, fits, |f| format!("{:.1}/{}", f.fit.chi_squared, f.fit.freedom));
+    table.add("free exponent", Kind::Real, fits, |f| f.exponent.as_ref().map(|fit| fitted(fit.leading)));
+    table.add("best law", Kind::Text, fits, |f| f.best.map(law));
+    table.add("lower-order terms", Kind::Text, fits, |f| {
+        f.fit.is_good().then(|| f.lower_order(|value| significant(value, 2)))
+    });
+    let heading =
+        format!("Fits, with {} intervals{}{shared}", percent(confidence), if shared.is_empty() { "" } else { ": " });
+    Short { heading, table, notes: Vec::new() }
+}
+
+/// The table of the claims that apply.
+pub fn claims(all: &[Judgement]) -> Short {
+    let shown: Vec<_> = all
+        .iter()
+        .filter(|judgement| judgement.verdict != Verdict::NotApplicable || judgement.protocol.is_none())
+        .collect();
+    let mut table = Table::default();
+    table.add("protocol", Kind::Text, &shown, |j| j.protocol);
+    table.columns.retain(|column| column.cells.iter().any(|cell| *cell != column.cells[0]));
+    table.add("claim", Kind::Text, &shown, |j| j.claim.statement.as_str());
+    table.add("source", Kind::Text, &shown, |j| short_source(&j.claim.source));
+    table.add("published", Kind::Text, &shown, |j| published(&j.claim));
+    table.add("measured", Kind::Text, &shown, |j| {
+        let test = j.decisive.as_ref()?;
+        test.law.map(order).or(test.interval.map(|interval| with_interval(test.value, interval)))
+    });
+    table.add("verdict", Kind::Text, &shown, |j| j.verdict.to_string());
+
+    let mut notes = Vec::new();
+    for judgement in &shown {
+        let name = &judgement.claim.statement;
+        if let (Verdict::Violated, Some(test)) = (judgement.verdict, &judgement.decisive) {
+            notes.push(format!("\"{name}\" is violated at {}.", test.at));
+        }
+        if !judgement.exceptions.is_empty() {
+            let (listed, rest) = judgement.exceptions.split_at(judgement.exceptions.len().min(6));
+            let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+            notes.push(format!("\"{name}\" has exceptions: {}{more}.", listed.join("; ")));
+        }
+    }
+    if shown.iter().any(|judgement| judgement.verdict == Verdict::Undecided) {
+        notes.push("A limit or a growth law gets no verdict without a good fit over several sizes.".to_owned());
+    }
+    let heading = format!(
+        "Claims, each at its hardest test; intervals are widened to {} false alarms for the whole run",
+        percent(FALSE_ALARMS)
+    );
+    Short { heading, table, notes }
+}
+
+fn order(law: Law) -> String {
+    format!("O({})", law.leading())
+}
+
+/// What a claim says, as a formula.
+pub fn published(claim: &Claim) -> String {
+    let formula = match &claim.assertion {
+        Assertion::Growth(law) => return order(*law),
+        Assertion::Mean(_, formula) | Assertion::Limit(_, formula, _) => formula,
+    };
+    let sign = if let Assertion::Mean(Relation::Equals, _) = claim.assertion { "=" } else { claim.assertion.sign() };
+    format!("{sign} {} {}", significant(formula.constant, 6), formula.unit).trim_end().to_owned()
+}
+
+/// The first of the works that a source names, with more than two authors cut to the first.
+pub fn short_source(source: &str) -> String {
+    let work = source.split(';').next().unwrap_or(source);
+    match (work.split(", ").collect::<Vec<_>>().as_slice(), work.rsplit_once(' ')) {
+        ([first, _, _, ..], Some((_, year))) if year.parse::<u16>().is_ok() => format!("{first} et al. {year}"),
+        _ => work.to_owned(),
+    }
+}

@@ -1,0 +1,184 @@
+//! Takes a block of trials from their start through the engines.
+
+use fearless_simd::{dispatch, prelude::*};
+
+use super::clock::Clocks;
+use super::crowded::{Crowded, Shape};
+use super::far::Far;
+use super::ladder::Ladder;
+use super::moves::{Bit, Fair, Moves, OneAtATime, Pass};
+use super::near::{self, Near};
+use super::pool::{Context, Pool};
+use super::{Configuration, Engine, Motion, Plan, Start};
+use crate::model::{Block, Kernel, Number, Tallies, Worker};
+use crate::random::Coin;
+use crate::random::lanes::LaneStream;
+
+/// Samples the time until a ring has one token.
+pub struct RingKernel {
+    plan: Plan,
+    start: Start,
+    /// The start, if it is the same in every trial.
+    fixed: Option<Configuration>,
+    ladder: Option<Ladder>,
+}
+
+impl RingKernel {
+    /// The kernel that follows `plan`, which allows for as many tokens as `start` can have.
+    pub fn new(plan: Plan, start: &Start) -> Self {
+        let uses_far = plan.near.len() < plan.sparse as usize / 2;
+        let ladder = uses_far.then(|| Ladder::new(plan.motion, plan.n, plan.sparse));
+        Self { fixed: start.fixed(plan.n), start: start.clone(), plan, ladder }
+    }
+
+    fn worker_for<'a, M: Moves + Send + 'a>(&'a self, moves: M) -> Worker<'a> {
+        let mut clocks = Clocks::new(self.plan.motion);
+        let mut pipeline = Pipeline::new(self, moves);
+        Box::new(move |block, tallies| {
+            clocks.reset(block.trials, tallies.cut());
+            dispatch!(block.instructions.level, simd => pipeline.sample(simd, block, &mut clocks, tallies));
+        })
+    }
+}
+
+impl Kernel for RingKernel {
+    fn worker(&self) -> Worker<'_> {
+        let coin = |r: Number| Coin::new(r.parts().0, r.parts().1);
+        match self.plan.motion {
+            Motion::Pass(r) if r == Number::fraction(1, 2) => self.worker_for(Pass(Fair)),
+            Motion::Pass(r) => self.worker_for(Pass(coin(r))),
+            Motion::Bit(r) => self.worker_for(Bit(coin(r))),
+            Motion::Continuous(_) => self.worker_for(OneAtATime),
+        }
+    }
+}
+
+/// One thread's engines, and the trials that wait for them.
+struct Pipeline<'a, M> {
+    kernel: &'a RingKernel,
+    moves: M,
+    shape: Shape,
+    crowded: Pool<u32>,
+    thinned: Pool<u32>,
+    /// Entry i is for 2i + 1 tokens.
+    near: Vec<Pool<u16>>,
+    met: Pool<u16>,
+    far: Option<Far<'a>>,
+    /// The trial that is on its way from one engine to the next.
+    ring: Configuration,
+    words: Vec<u32>,
+}
+
+impl<'a, M: Moves> Pipeline<'a, M> {
+    fn new(kernel: &'a RingKernel, moves: M) -> Self {
+        let plan = &kernel.plan;
+        let near = (0..=plan.near.last().map_or(0, |tokens| tokens / 2)).map(|_| Pool::default()).collect();
+        let far = kernel.ladder.as_ref().map(|ladder| Far::new(ladder, plan.motion, plan.n));
+        let (crowded, thinned, met, ring, words) = Default::default();
+        Self { kernel, moves, shape: Shape(plan.n), crowded, thinned, near, met, far, ring, words }
+    }
+
+    #[inline(always)]
+    fn sample<S: Simd>(&mut self, simd: S, block: &Block<'_>, clocks: &mut Clocks, tallies: &mut Tallies) {
+        let lanes = LaneStream::new(simd, block.streams.lanes(block.index));
+        let mut context = Context { lanes, rng: block.streams.block(block.index), clocks, cancel: block.cancel };
+        let plan = &self.kernel.plan;
+        for &tokens in &plan.near {
+            self.near[tokens as usize / 2].reset(block.trials, tokens as usize);
+        }
+        let crowds = self.kernel.start.most_tokens(plan.n) > plan.sparse;
+        self.crowded.reset(block.trials, if crowds { self.shape.words() } else { 0 });
+
+        self.start(&mut context, block.trials, crowds);
+        if self.crowded.len() > 0 {
+            self.thin_out(&mut context);
+        }
+        for &tokens in plan.near.iter().rev() {
+            self.leap_near(&mut context, tokens as usize);
+        }
+        tallies.record_times(context.clocks.finish(&mut context.rng));
+    }
+
+    #[inline(always)]
+    fn start<S: Simd>(&mut self, context: &mut Context<'_, S>, trials: usize, crowds: bool) {
+        let RingKernel { plan, start, fixed, .. } = self.kernel;
+        match fixed.as_ref().map(|ring| (ring, plan.engine(ring.tokens.len() as u32))) {
+            Some((ring, Engine::Crowded)) => {
+                self.shape.pack::<M>(ring, &mut self.words);
+                self.crowded.fill(trials, self.words.iter().copied());
+            }
+            Some((ring, Engine::Near)) => self.near[ring.tokens.len() / 2].fill(trials, near::pack::<M>(ring)),
+            None if crowds && *start == Start::Random => {
+                self.shape.fill_randomly::<S, M>(&mut context.lanes, &mut self.crowded, trials);
+            }
+            _ => {
+                for trial in (0..trials).take_while(|_| !context.cancel.is_raised()) {
+                    match fixed {
+                        Some(ring) => self.ring.tokens.clone_from(&ring.tokens),
+                        None => start.draw(plan.n, &mut context.rng, &mut self.ring),
+                    }
+                    self.hand_on(context, trial);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn thin_out<S: Simd>(&mut self, context: &mut Context<'_, S>) {
+        let sparse = self.kernel.plan.sparse;
+        self.thinned.reset(self.crowded.len(), if sparse > 1 { self.shape.words() } else { 0 });
+        Crowded { moves: self.moves, shape: self.shape, sparse }.drain(context, &mut self.crowded, &mut self.thinned);
+        for row in (0..self.thinned.len()).take_while(|_| sparse > 1) {
+            let (trial, words) = self.thinned.row(row);
+            self.shape.unpack::<M>(words, &mut self.ring);
+            self.hand_on(context, trial);
+        }
+    }
+
+    #[inline(always)]
+    fn leap_near<S: Simd>(&mut self, context: &mut Context<'_, S>, tokens: usize) {
+        let (plan, fewer) = (&self.kernel.plan, tokens - 2);
+        let near = Near { moves: self.moves, n: plan.n as u16, tokens };
+        self.met.reset(self.near[tokens / 2].len(), if fewer > 1 { tokens } else { 0 });
+        near.drain(context, &mut self.near[tokens / 2], &mut self.met);
+        if fewer == 1 {
+            return;
+        }
+        if plan.engine(fewer as u32) == Engine::Near {
+            return near.annihilate(context.lanes.simd, &self.met, &mut self.near[fewer / 2]);
+        }
+        self.near[fewer / 2].reset(self.met.len(), fewer);
+        near.annihilate(context.lanes.simd, &self.met, &mut self.near[fewer / 2]);
+        for row in 0..self.met.len() {
+            let (trial, words) = self.near[fewer / 2].row(row);
+            near::unpack(words, &mut self.ring);
+            self.hand_on(context, trial);
+        }
+    }
+
+    /// Gives the trial in `ring` to the engine for its token count.
+    #[inline(always)]
+    fn hand_on<S: Simd>(&mut self, context: &mut Context<'_, S>, trial: usize) {
+        let plan = &self.kernel.plan;
+        while let tokens @ 3.. = self.ring.tokens.len() as u32 {
+            match (plan.engine(tokens), &mut self.far) {
+                (Engine::Far, Some(far)) => {
+                    let cut = context.clocks.cut();
+                    let time = context.clocks.settle(&mut context.rng, trial);
+                    let enough = plan.after_far(tokens) as usize;
+                    context.lanes.simd.vectorize(
+                        #[inline(always)]
+                        || {
+                            far.run(&mut context.rng, &mut self.ring.tokens, enough, time, cut, context.cancel);
+                        },
+                    );
+                }
+                (Engine::Crowded, _) => {
+                    self.shape.pack::<M>(&self.ring, &mut self.words);
+                    return self.crowded.push(trial, self.words.iter().copied());
+                }
+                _ => return self.near[tokens as usize / 2].push(trial, near::pack::<M>(&self.ring)),
+            }
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Tables for long leaps: a ladder of lengths, and which of them is safe for given tokens.
+//!
+//! docs/performance.md derives the error bound that [`Rung::risk`] computes.
+
+use rand::Rng;
+
+use super::Motion;
+use super::motion::rarer;
+use crate::numerics::search::first_passing;
+use crate::random::alias::Alias;
+use crate::random::passage::first_passage;
+use crate::random::{Stream, binomial, gamma};
+
+/// A table ends where its entries fall below this share of the likeliest.
+const NEGLIGIBLE: f64 = 1e-22;
+
+/// Wider tables would cost more in memory and cache misses than their length saves.
+const WIDEST: usize = 1 << 18;
+
+/// The law of a count of moves, from its least likely value to its greatest.
+struct Table {
+    least: u64,
+    probabilities: Vec<f64>,
+}
+
+impl Table {
+    /// The moves in `ticks` of something that moves with probability `p` a tick, or in continuous time at rate `p`.
+    fn new(ticks: u64, p: f64, continuous: bool) -> Self {
+        let mean = ticks as f64 * p;
+        let rise =
+            |count: u64| if continuous { mean } else { (ticks - count) as f64 * (p / (1.0 - p)) } / (count + 1) as f64;
+        let outward = |ratios: &mut dyn Iterator<Item = f64>| {
+            let weights = ratios.scan(1.0, |weight, ratio| Some(*weight * ratio).inspect(|next| *weight = *next));
+            weights.take_while(|&weight| weight > NEGLIGIBLE).collect::<Vec<_>>()
+        };
+        let mode = mean as u64;
+        let mut probabilities = outward(&mut (0..mode).rev().map(|count| 1.0 / rise(count)));
+        let least = mode - probabilities.len() as u64;
+        probabilities.reverse();
+        probabilities.push(1.0);
+        probabilities.extend(outward(&mut (mode..).map(rise)));
+        let total: f64 = probabilities.iter().sum();
+        probabilities.iter_mut().for_each(|weight| *weight /= total);
+        Self { least, probabilities }
+    }
+}
+
+/// One length of leap.
+pub struct Rung {
+    pub ticks: u64,
+    /// A token's advance, less a constant that is the same for all tokens and so changes no gap.
+    advances: Alias,
+    probabilities: Vec<f64>,
+    /// A gap that goes from g to h has touched zero with probability at most 2^(−gh / halving).
+    halving: i64,
+    /// How often a gap changes, less `fewest_changes`.
+    changes: Alias,
+    fewest_changes: u64,
+    most_changes: u64,
+    continuous: bool,
+}
+
+impl Rung {
+    fn new(ticks: u64, p: f64, continuous: bool) -> Self {
+        let Table { probabilities, .. } = Table::new(ticks, p, continuous);
+        let changes = Table::new(ticks, if continuous { 2.0 * p } else { 2.0 * p * (1.0 - p) }, continuous);
+        let flattest = probabilities.windows(3).map(|q| q[1] / q[0] * (q[1] / q[2])).fold(f64::INFINITY, f64::min);
+        Self {
+            ticks,
+            advances: Alias::new(&probabilities),
+            probabilities,
+            halving: (1.001 / libm::log2(flattest)) as i64 + 1,
+            changes: Alias::new(&changes.probabilities),
+            fewest_changes: changes.least,
+            most_changes: changes.least + changes.probabilities.len() as u64 - 1,
+            continuous,
+        }
+    }
+
+    /// A bound on the error that this leap makes at a token whose two neighbours are `span` apart.
+    fn risk(&self, span: usize) -> f64 {
+        let q = &self.probabilities;
+        let (mut tail, mut at_least, mut exactly) = (0.0, 0.0, 0.0);
+        for (front, rear) in q.iter().zip(q.iter().skip(span)).rev() {
+            tail += rear;
+            at_least += front * tail;
+            exactly += front * rear;
+        }
+        20.0 * at_least + 2.0 * exactly / q.iter().copied().fold(0.0, f64::max)
+    }
+
+    #[inline(always)]
+    pub fn advance(&self, rng: &mut Stream) -> i32 {
+        self.advances.pick(rng.next_u64()) as i32
+    }
+
+    /// Whether two tokens met on the way, given their gap and how far the rear and the front one advanced.
+    ///
+    /// Swapping the paths after they first meet turns a pair that met into a pair that changed places.
+    /// So the chance is that of the swapped ends over that of the actual ones.
+    #[inline(always)]
+    pub fn met(&self, rng: &mut Stream, gap: i32, rear: i32, front: i32) -> bool {
+        let (bits, after) = (rng.next_u64(), gap + front - rear);
+        if i64::from(gap) * i64::from(after) > self.halving * i64::from(bits.leading_zeros() + 1) {
+            return false;
+        }
+        let q = |advance: i32| self.probabilities.get(advance as usize).copied().unwrap_or(0.0);
+        after <= 0 || (bits >> 1) as i64 as f64 * q(rear) * q(front) < 2f64.powi(63) * q(rear - gap) * q(front + gap)
+    }
+
+    /// When in the leap two tokens that were `gap` apart met, given that they did.
+    pub fn meeting_time(&self, rng: &mut Stream, gap: i32) -> u64 {
+        let gap = (gap.max(1) as u64).min(self.most_changes);
+        let total = |rng: &mut Stream| self.fewest_changes + self.changes.pick(rng.next_u64()) as u64;
+        let (change, total) = first_passage(rng, gap, self.most_changes, total);
+        // The changes fall evenly over the leap, so the share of it before a given one is a beta variate.
+        let before = gamma(rng, change);
+        let share = before / (before + gamma(rng, total - change + 1));
+        if self.continuous {
+            (share * self.ticks as f64) as u64 + 1
+        } else {
+            change + binomial(rng, self.ticks - total, share)
+        }
+    }
+}
+
+/// The rungs for one point, and for each span the longest that is safe.
+pub struct Ladder {
+    rungs: Vec<Rung>,
+    /// One more than the index of the rung for each [`class`] of spans.
+    by_class: Vec<u8>,
+}
+
+/// Sixteen classes to each doubling of the span.
+#[inline(always)]
+fn class(span: i32) -> usize {
+    ((span.max(1) as f32).to_bits() >> 19) as usize - (127 << 4)
+}
+
+impl Ladder {
+    /// The total-variation distance from the true chain that a trial may reach.
+    pub const ERROR: f64 = 1e-12;
+
+    /// More than the mean number of advances that a trial draws, from so many tokens on so large a ring.
+    pub fn advances_allowed(tokens: u32, n: u32) -> f64 {
+        let beyond_the_widest = (f64::from(n) / WIDEST as f64).max(1.0);
+        100.0 * f64::from(tokens) * f64::from(tokens).sqrt() * beyond_the_widest * beyond_the_widest
+    }
+
+    /// The fewest moves that a token must expect in a leap, for it to be cheaper than making them singly.
+    pub fn fewest_moves(motion: Motion) -> f64 {
+        if let Motion::Continuous(_) = motion { 1.5 } else { 0.25 }
+    }
+
+    /// The ladder for trials of at most `tokens` tokens on a ring of `n`.
+    pub fn new(motion: Motion, n: u32, tokens: u32) -> Self {
+        let (p, continuous) = match motion {
+            Motion::Pass(r) | Motion::Bit(r) => (rarer(r).0, false),
+            Motion::Continuous(ticks_per_unit) => (1.0 / ticks_per_unit as f64, true),
+        };
+        let allowed_risk = Self::ERROR / Self::advances_allowed(tokens, n);
+        // The smallest span of three or more tokens is at most two thirds of the ring, and seldom near that.
+        let longest_span = u64::from(n) * 3 / 5 + 1;
+        let mut ladder = Self { rungs: Vec::new(), by_class: vec![0; class(n as i32) + 1] };
+        let mut ticks = libm::ceil(Self::fewest_moves(motion) / p) as u64;
+        loop {
+            let rung = Rung::new(ticks, p, continuous);
+            let width = rung.probabilities.len();
+            // Searching in sixty-fourths of the width is as fine as the classes are.
+            let stride = width.div_ceil(64).max(1);
+            let span =
+                stride as u64 * first_passing(1, 64, |strides| rung.risk(stride * strides as usize) <= allowed_risk);
+            if span > longest_span || width > WIDEST {
+                return ladder;
+            }
+            ladder.rungs.push(rung);
+            ladder.by_class[class(span as i32 - 1) + 1..].fill(ladder.rungs.len() as u8);
+            ticks += if width < WIDEST / 16 { ticks.div_ceil(3) } else { ticks };
+        }
+    }
+
+    /// The longest leap for tokens whose smallest span is `span`, if any is safe.
+    #[inline(always)]
+    pub fn rung(&self, span: i32) -> Option<&Rung> {
+        self.rungs.get(usize::from(self.by_class[class(span)]).wrapping_sub(1))
+    }
+}

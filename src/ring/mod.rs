@@ -1,0 +1,26 @@
+//! Tokens that wander on a ring and vanish in pairs, sampled fast.
+//!
+//! A trial passes between three engines as its tokens thin out. [`plan`] picks the cheapest for each
+//! token count, and the law of the moves is a parameter of all three.
+//!
+//! - [`crowded`] steps whole rings as bits, one trial to a vector lane.
+//! - [`near`] leaps as many steps as the smallest gap allows, one trial to a vector lane.
+//! - [`far`] leaps about the square of the distance between tokens, one trial at a time.
+
+mod clock;
+mod crowded;
+mod far;
+mod kernel;
+mod ladder;
+mod motion;
+mod moves;
+mod near;
+mod plan;
+mod pool;
+mod single;
+mod start;
+
+pub use kernel::RingKernel;
+pub use motion::Motion;
+pub use plan::{Engine, Plan};
+pub use start::{Configuration, Start};

@@ -1,0 +1,160 @@
+//! Which engine takes a trial at each token count.
+//!
+//! The choice rests on a fixed model of the engines' costs, never on the clock or the processor, so
+//! it is part of what a seed fixes. A poor choice costs time and nothing else.
+
+use super::crowded::Shape;
+use super::ladder::Ladder;
+use super::motion::rarer;
+use super::moves::OneAtATime;
+use super::{Motion, near};
+use crate::random::Coin;
+
+/// A way to advance trials.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Engine {
+    /// Whole rings as bits in vector lanes.
+    Crowded,
+    /// Exact leaps in vector lanes.
+    Near,
+    /// Long leaps, one trial at a time.
+    Far,
+}
+
+/// The engines for one point.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub(super) motion: Motion,
+    pub(super) n: u32,
+    /// Rings with more tokens than this are crowded.
+    pub(super) sparse: u32,
+    /// The token counts, in increasing order, that the near engine takes. The far engine takes the other sparse ones.
+    pub(super) near: Vec<u32>,
+    block_size: usize,
+}
+
+/// The most tokens in the near engine, where the far engine is there for more.
+const MOST_NEAR: u32 = 31;
+
+impl Plan {
+    /// The largest ring for [`Motion::Bit`], which has no long leaps.
+    pub const MOST_BIT_PROCESSES: u32 = near::MOST_PROCESSES;
+
+    /// The cheapest engines for trials that start with at most `tokens` tokens on a ring of `n`.
+    pub fn new(motion: Motion, n: u32, tokens: u32) -> Self {
+        let costs = Costs { motion, n };
+        Self::by(&costs, tokens, |engine, k| costs.per_unit_of_time(engine, k))
+    }
+
+    /// A plan that uses `engine` wherever it can, so that tests and benchmarks reach each engine at any size.
+    pub fn preferring(engine: Engine, motion: Motion, n: u32, tokens: u32) -> Self {
+        let costs = Costs { motion, n };
+        Self::by(&costs, tokens, |other, k| {
+            costs.per_unit_of_time(other, k) * if other == engine { 1e-30 } else { 1.0 }
+        })
+    }
+
+    fn by(costs: &Costs, tokens: u32, cost: impl Fn(Engine, u32) -> f64) -> Self {
+        let mut plan = Self { motion: costs.motion, n: costs.n, sparse: 1, near: Vec::new(), block_size: 0 };
+        let mut nanoseconds = 0.0;
+        let mut k = 3;
+        while k <= tokens {
+            let [crowded, near, far] = [Engine::Crowded, Engine::Near, Engine::Far].map(|engine| cost(engine, k));
+            if crowded < near.min(far) {
+                nanoseconds += costs.per_unit_of_time(Engine::Crowded, k) * costs.time_until(k - 2);
+                break;
+            }
+            // Beyond the near engine's reach the costs are smooth, and a coarser search will do.
+            let last = if near.is_finite() { k } else { tokens.min(k + k / 32 * 2) };
+            let engine = if near < far { Engine::Near } else { Engine::Far };
+            plan.near.extend((engine == Engine::Near).then_some(k));
+            nanoseconds += costs.per_unit_of_time(engine, k) * (costs.time_until(k - 2) - costs.time_until(last));
+            plan.sparse = last;
+            k = last + 2;
+        }
+        // Lanes idle while a pool's last trials finish, so a block needs many more trials than lanes.
+        let fewest = if !plan.near.is_empty() || plan.sparse == 1 {
+            1024
+        } else if plan.sparse < tokens {
+            16
+        } else {
+            1
+        };
+        plan.block_size = ((2e6 / nanoseconds) as usize).clamp(fewest, 8192).next_power_of_two();
+        plan
+    }
+
+    /// How many trials make a block.
+    pub fn block_size(&self) -> usize {
+        self.block_size
+    }
+
+    /// The engine for a ring with `tokens` tokens, which are more than one.
+    #[inline(always)]
+    pub fn engine(&self, tokens: u32) -> Engine {
+        if tokens > self.sparse {
+            Engine::Crowded
+        } else if self.near.contains(&tokens) {
+            Engine::Near
+        } else {
+            Engine::Far
+        }
+    }
+
+    /// The token count below `tokens` at which the far engine hands a trial on.
+    #[inline(always)]
+    pub(super) fn after_far(&self, tokens: u32) -> u32 {
+        self.near.iter().copied().rfind(|&near| near < tokens).unwrap_or(1)
+    }
+}
+
+/// Rough costs in nanoseconds on AVX-512, for tokens that are spread as they are in mid-trial.
+struct Costs {
+    motion: Motion,
+    n: u32,
+}
+
+impl Costs {
+    /// About how long a full ring takes to thin out to `tokens`.
+    fn time_until(&self, tokens: u32) -> f64 {
+        let gap = f64::from(self.n) / (f64::from(tokens) + 0.1);
+        gap * gap / (25.0 * self.motion.diffusion())
+    }
+
+    /// The cost of tossing `coins` coins in one vector.
+    fn toss(&self, coins: f64) -> f64 {
+        let (Motion::Pass(r) | Motion::Bit(r)) = self.motion else { return 0.0 };
+        let (numerator, denominator) = r.parts();
+        let digits = Coin::new(numerator, denominator).length().map_or(f64::INFINITY, f64::from);
+        1.6 * digits.min((libm::log2(coins) + 2.5).max(10.0))
+    }
+
+    /// Infinite where the engine cannot do the job.
+    fn per_unit_of_time(&self, engine: Engine, tokens: u32) -> f64 {
+        let (k, shape) = (f64::from(tokens), Shape(self.n));
+        let gap = f64::from(self.n) / k;
+        let words = shape.words() as f64;
+        // A leap is about as long as the smallest gap, whose harmonic mean is what counts.
+        let near_leap = 1.0 + 1.0 / (1.0 / 14.0 + k.sqrt() / (0.9 * (gap - 1.0) + 1e-9));
+        let far_moves = libm::pow(gap * libm::pow(k, -0.2), 2.0) / 110.0;
+        let far_leaps = 4.5 * k * self.motion.diffusion() / far_moves;
+        let leaps_or =
+            |singly: f64| if far_moves < Ladder::fewest_moves(self.motion) { singly } else { far_leaps.min(singly) };
+        let last_meeting = if tokens == 3 { 200.0 / self.time_until(1) } else { 0.0 };
+        match (engine, self.motion) {
+            (Engine::Near, _) if self.n > near::MOST_PROCESSES => f64::INFINITY,
+            (Engine::Crowded, Motion::Continuous(_)) if self.n > OneAtATime::MOST_PROCESSES => f64::INFINITY,
+            (Engine::Crowded, Motion::Continuous(_)) => f64::from(shape.slots()) * (0.7 + words) / 16.0,
+            (Engine::Near, Motion::Continuous(_)) if tokens as usize > OneAtATime::MOST_TOKENS => f64::INFINITY,
+            (Engine::Near, Motion::Continuous(_)) => {
+                f64::from(tokens.next_power_of_two()) * (4.0 + 1.2 * k) / 32.0 / near_leap
+            }
+            (Engine::Far, Motion::Continuous(_)) => leaps_or(3.5 * k) + last_meeting,
+            (Engine::Crowded, _) => words * (0.9 + self.toss(512.0 / gap)) / 16.0,
+            (Engine::Near, Motion::Pass(_)) if tokens > MOST_NEAR => f64::INFINITY,
+            (Engine::Near, _) => (1.0 + k * (0.7 + self.toss(32.0 * near_leap))) / 32.0 / near_leap,
+            (Engine::Far, Motion::Pass(r)) => leaps_or(k * (20.0 * rarer(r).0).min(4.5 / gap.min(16.0))) + last_meeting,
+            (Engine::Far, Motion::Bit(_)) => f64::INFINITY,
+        }
+    }
+}

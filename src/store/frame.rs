@@ -1,0 +1,53 @@
+//! Tables at full precision, through polars.
+
+use polars::prelude::{Column, CsvWriter, DataFrame, JsonFormat, JsonWriter, ParquetWriter, PolarsResult, SerWriter};
+
+use crate::error::{Error, Result};
+use crate::model::Cell;
+use crate::sweep::{Kind, Table};
+
+/// A format that programs read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    /// Comma-separated values.
+    Csv,
+    /// An array with an object for each row.
+    Json,
+    /// Apache Parquet.
+    Parquet,
+}
+
+/// The bytes of a table.
+pub fn encode(table: &Table, encoding: Encoding) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let written = frame(table, encoding).and_then(|mut frame| match encoding {
+        Encoding::Csv => CsvWriter::new(&mut bytes).finish(&mut frame),
+        Encoding::Json => JsonWriter::new(&mut bytes)
+            .with_json_format(JsonFormat::Json)
+            .finish(&mut frame)
+            .map(|()| bytes.push(b'\n')),
+        Encoding::Parquet => ParquetWriter::new(&mut bytes).finish(&mut frame).map(|_| ()),
+    });
+    written.map(|()| bytes).map_err(|error| Error::Failed(format!("cannot encode a table: {error}")))
+}
+
+fn frame(table: &Table, encoding: Encoding) -> PolarsResult<DataFrame> {
+    let whole = |cell: &Cell| if let Cell::Whole(value) = *cell { Some(value) } else { None };
+    let text = |cell: &Cell| match cell {
+        Cell::Empty => None,
+        // A spreadsheet would run this as a formula.
+        Cell::Text(text) if encoding == Encoding::Csv && text.starts_with(['=', '+', '-', '@', '\t', '\r']) => {
+            Some(format!("'{text}"))
+        }
+        cell => Some(cell.to_string()).filter(|text| !text.is_empty()),
+    };
+    let columns = table.columns.iter().map(|column| {
+        let (name, cells) = (column.name.as_str().into(), column.cells.iter());
+        match column.kind {
+            Kind::Whole => Column::new(name, cells.map(whole).collect::<Vec<_>>()),
+            Kind::Real => Column::new(name, cells.map(Cell::number).collect::<Vec<_>>()),
+            Kind::Text => Column::new(name, cells.map(text).collect::<Vec<_>>()),
+        }
+    });
+    DataFrame::new(table.height(), columns.collect())
+}

@@ -1,0 +1,209 @@
+//! Reading a study file. docs/studies.md describes the format.
+
+use super::section::{Section, Source};
+use super::{Figure, Study};
+use crate::error::{InputError, suggestion};
+use crate::model::{Assertion, Claim, Formula, Number, Registry, Relation, TIME};
+use crate::report::figure::{Image, Plot, Scale};
+use crate::stats::Law;
+use crate::sweep::{Filter, Sampling, Sweep};
+
+type Result<T> = std::result::Result<T, InputError>;
+
+impl Study {
+    /// Reads and checks the `text` of the study file `name`. `adjust` has the last word on each sweep's settings.
+    pub fn parse(
+        registry: &Registry,
+        name: &str,
+        text: &str,
+        adjust: &dyn Fn(&mut Sampling) -> Result<()>,
+    ) -> Result<Self> {
+        let root = Section::root(Source { name, text })?;
+        let settings = Sampling::SETTINGS.map(|(name, ..)| name);
+        root.allow(&[&["title", "sweep", "fit", "claim", "figure"], &settings[..]].concat())?;
+        let mut shared = Sampling::default();
+        for key in root.keys().filter(|key| settings.contains(key)) {
+            shared.set(key, &root.required(key, "")?).map_err(|error| root.locate(error))?;
+        }
+
+        let mut study = Self { title: root.text("title")?.unwrap_or_default(), ..Self::default() };
+        for section in root.sections("sweep")? {
+            let (mut sweep, mut sampling) = (Sweep::new(&section.required("protocol", "herman")?), shared.clone());
+            for key in section.keys().filter(|&key| key != "protocol") {
+                let text = section.required(key, "")?;
+                match key {
+                    "trials" => sampling.set(key, &text).map_err(|error| section.locate(error))?,
+                    _ if settings.contains(&key) || key == "title" => {
+                        return Err(section.locate(InputError::setting(
+                            key,
+                            text,
+                            "this holds for the whole study; move it above the first [[sweep]]",
+                        )));
+                    }
+                    _ => sweep = sweep.with(key, &text),
+                }
+            }
+            adjust(&mut sampling)?;
+            study.add(registry, &sweep, sampling).map_err(|error| section.locate(error))?;
+        }
+        if study.jobs.is_empty() {
+            return Err(root.locate(InputError::new("a study needs points; add a [[sweep]] with a protocol and its n")));
+        }
+        for section in root.sections("fit")? {
+            section.allow(&["where", "law"])?;
+            study.fits.push((study.filter(registry, &section)?, section.parsed("law", Law::parse)?));
+        }
+        for section in root.sections("claim")? {
+            study.claims.push(study.claim(registry, &section)?);
+        }
+        for section in root.sections("figure")? {
+            study.figures.push(study.figure(registry, &section)?);
+        }
+        Ok(study)
+    }
+
+    /// The `where` of a section, which must match something that the study measures.
+    fn filter(&self, registry: &Registry, section: &Section<'_>) -> Result<Filter> {
+        let mut filter = Filter::default();
+        for conditions in section.sections("where")? {
+            for key in conditions.keys() {
+                filter
+                    .require(registry, key, &conditions.required(key, "")?)
+                    .map_err(|error| conditions.locate(error))?;
+            }
+            let mut measures: Vec<String> =
+                self.jobs.iter().filter(|job| filter.admits(&job.point)).flat_map(|job| job.measures()).collect();
+            measures.sort_unstable();
+            measures.dedup();
+            if measures.is_empty() {
+                return Err(conditions.locate(InputError::new(
+                    "no point of the study meets these conditions; change them, or add a sweep",
+                )));
+            }
+            if let Some(unknown) =
+                filter.measures().unwrap_or_default().iter().find(|measure| !measures.contains(measure))
+            {
+                let problem = format!("these points have no such measure; {}", suggestion(unknown, &measures));
+                return Err(conditions.locate(InputError::setting("measure", unknown, problem)));
+            }
+        }
+        Ok(filter)
+    }
+
+    fn claim(&self, registry: &Registry, section: &Section<'_>) -> Result<Claim> {
+        section.allow(&["name", "source", "where", "law", "at-most", "at-least", "equals", "tends-to"])?;
+        let refuse = |problem: &str| Err(section.locate(InputError::new(problem)));
+        let (name, filter) = (section.required("name", "My conjecture")?, self.filter(registry, section)?);
+        let law = section.parsed("law", Law::parse)?;
+        let mut assertions = Vec::new();
+        for (key, relation) in [
+            ("at-most", Relation::AtMost),
+            ("at-least", Relation::AtLeast),
+            ("equals", Relation::Equals),
+            ("tends-to", Relation::Equals),
+        ] {
+            if let Some(constant) = section.parsed(key, |text| Ok(text.parse::<Number>()?.to_f64()))? {
+                let law = law.unwrap_or(Law::Bounded);
+                let formula = Formula::of_law(constant, law);
+                assertions.push(if key == "tends-to" {
+                    Assertion::Limit(relation, formula, law)
+                } else {
+                    Assertion::Mean(relation, formula)
+                });
+            }
+        }
+        let assertion = match (assertions.pop(), law) {
+            (Some(assertion), _) if assertions.is_empty() => assertion,
+            (Some(_), _) => {
+                return refuse("a claim has one of at-most, at-least, equals and tends-to; write a claim for each");
+            }
+            (None, Some(law)) => Assertion::Growth(law),
+            (None, None) => {
+                return refuse("this claim says nothing; add a law, or one of at-most, at-least, equals and tends-to");
+            }
+        };
+        let measure = match filter.measures() {
+            None => TIME.to_owned(),
+            Some([measure]) if !measure.contains(":q") => measure.clone(),
+            Some(_) => return refuse("a claim is about one mean or probability; name one such measure in where"),
+        };
+        let source = section.text("source")?.unwrap_or_else(|| "this study".to_owned());
+        Ok(Claim::new(&name, &name, &source, assertion).about(&measure).only_if(move |point| filter.admits(point)))
+    }
+
+    fn figure(&self, registry: &Registry, section: &Section<'_>) -> Result<Figure> {
+        section.allow(&["out", "title", "where", "x", "by", "scale", "claims", "log-y"])?;
+        let filter = self.filter(registry, section)?;
+        let descriptions =
+            || self.jobs.iter().filter(|job| filter.admits(&job.point)).map(|job| job.point.description());
+        let column = |name: &str, numeric: bool| {
+            let name = name.trim().to_lowercase();
+            let mut known: Vec<&str> = descriptions().flat_map(|description| description.columns(numeric)).collect();
+            known.sort_unstable();
+            known.dedup();
+            if known.contains(&name.as_str()) {
+                Ok(name)
+            } else {
+                Err(format!(
+                    "these points have no such {}column; {}",
+                    if numeric { "numeric " } else { "" },
+                    suggestion(&name, known)
+                ))
+            }
+        };
+        let scale = |text: &str| {
+            Scale::parse(text)
+                .and_then(|scale| scale.column().map(|name| column(name, true)).transpose().map(|_| scale.clone()))
+        };
+        let by = |text: &str| text.split(',').map(|name| column(name, false)).collect();
+        let switch =
+            |text: &str| text.to_lowercase().parse().map_err(|_| "this is a switch; write true or false".to_owned());
+        let mut plot = Plot {
+            title: section.text("title")?.unwrap_or_default(),
+            by: section.parsed("by", by)?.unwrap_or_default(),
+            scale: section.parsed("scale", scale)?.unwrap_or_default(),
+            log_y: section.parsed("log-y", switch)?,
+            ..Plot::default()
+        };
+        plot.x = section.parsed("x", |name| column(name, true))?.unwrap_or(plot.x);
+
+        let published = self
+            .published_claims()
+            .into_iter()
+            .map(|(protocol, claim)| claim.only_if(move |point| Some(point.description().name) == protocol));
+        let drawable: Vec<Claim> =
+            published.chain(self.claims.iter().cloned()).filter(|claim| claim.formula().is_some()).collect();
+        for id in section.items("claims")? {
+            let problem = || {
+                format!(
+                    "there is no such claim with a value; {}",
+                    suggestion(&id, drawable.iter().map(|claim| &claim.id))
+                )
+            };
+            let claim = drawable.iter().find(|claim| claim.id.eq_ignore_ascii_case(id.trim()));
+            plot.claims
+                .push(claim.ok_or_else(|| section.locate(InputError::setting("claims", &id, problem())))?.clone());
+        }
+        Ok(Figure { files: self.figure_names(section)?, plot: Plot { filter, ..plot } })
+    }
+
+    fn figure_names(&self, section: &Section<'_>) -> Result<Vec<(String, &'static str)>> {
+        section.required("out", "figure.svg")?;
+        let taken = self.file_names();
+        let file = |name: String| {
+            let refuse = |problem: String| Err(section.locate(InputError::setting("out", &name, problem)));
+            let ending = Image::ENDINGS.into_iter().find(|ending| name.to_lowercase().ends_with(&format!(".{ending}")));
+            match ending {
+                _ if name.contains(|c: char| matches!(c, '/' | '\\' | ':') || c.is_control()) || name.len() > 200 => {
+                    refuse("a figure goes into the study's folder; give a short file name without a path".into())
+                }
+                _ if taken.iter().any(|taken| taken.eq_ignore_ascii_case(&name)) => {
+                    refuse("another figure has this name; choose a new one".into())
+                }
+                None => refuse(format!("the ending chooses the format; use one of .{}", Image::ENDINGS.join(", ."))),
+                Some(ending) => Ok((name.clone(), ending)),
+            }
+        };
+        section.items("out")?.into_iter().map(file).collect()
+    }
+}

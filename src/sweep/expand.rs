@@ -1,0 +1,192 @@
+//! The points that a sweep stands for.
+
+use std::collections::HashSet;
+
+use super::{MOST_POINTS, range};
+use crate::error::{InputError, suggestion};
+use crate::model::{Entry, Fallback, Parameter, Point, Registry, Value};
+
+/// Protocols and parameter values as a user writes them. The points are their product.
+#[derive(Clone, Debug)]
+pub struct Sweep {
+    protocols: String,
+    settings: Vec<(String, String)>,
+}
+
+/// The values given for one parameter of one protocol, and whether some point has each.
+struct Given {
+    values: Vec<Value>,
+    /// Whether `n` is among them, for a parameter that follows the size by default.
+    follows_size: bool,
+    used: Vec<bool>,
+}
+
+impl Sweep {
+    /// A sweep over one protocol, or several with commas between them.
+    pub fn new(protocols: &str) -> Self {
+        Self { protocols: protocols.to_owned(), settings: Vec::new() }
+    }
+
+    /// Gives a parameter a value, a list or a range.
+    #[must_use]
+    pub fn with(mut self, parameter: &str, values: &str) -> Self {
+        self.settings.retain(|(name, _)| name != parameter);
+        self.settings.push((parameter.to_owned(), values.to_owned()));
+        self
+    }
+
+    /// Its points, each once, with the size varying fastest.
+    ///
+    /// A parameter that applies to only some points does not multiply the others. A value that applies to none is an error.
+    pub fn points(&self, registry: &Registry) -> Result<Vec<Point>, InputError> {
+        let entries = self.protocols.split(',').map(|name| registry.find(name)).collect::<Result<Vec<_>, _>>()?;
+        let known = || entries.iter().flat_map(|entry| &entry.description.parameters).map(|parameter| parameter.name);
+        if let Some((name, text)) = self.settings.iter().find(|(name, _)| known().all(|known| known != name)) {
+            return Err(InputError::setting(
+                name,
+                text,
+                format!("{} has no such parameter; {}", self.protocols, suggestion(name, known())),
+            ));
+        }
+        let mut points = Vec::new();
+        // A setting is at fault only if no protocol has a use for it.
+        let (mut unused, mut used) = (Vec::new(), HashSet::new());
+        for entry in &entries {
+            let parameters = &entry.description.parameters;
+            let mut given =
+                parameters.iter().map(|parameter| self.given(entry, parameter)).collect::<Result<Vec<_>, _>>()?;
+            expand(entry, &mut given, &mut points)?;
+            for (parameter, given) in
+                parameters.iter().zip(given).filter_map(|(parameter, given)| Some((parameter, given?)))
+            {
+                for (value, is_used) in given.values.into_iter().zip(given.used) {
+                    if is_used {
+                        used.insert((parameter.name, value));
+                    } else {
+                        unused.push((parameter, value));
+                    }
+                }
+            }
+        }
+        unused.retain(|(parameter, value)| !used.contains(&(parameter.name, value.clone())));
+        // A value that carries a condition is the cause of any other going unused.
+        let condition =
+            |(parameter, value): &(&Parameter, Value)| parameter.condition_of(value).or(parameter.condition);
+        if let Some((parameter, value)) = unused.iter().find(|unused| condition(unused).is_some()).or(unused.first()) {
+            let problem = match condition(&(parameter, value.clone())) {
+                Some(condition) => format!("this applies only with {condition}; choose that, or leave this out"),
+                None => "no point combines this with the other values; leave it out, or run it on its own".to_owned(),
+            };
+            return Err(InputError::setting(parameter.name, value, problem));
+        }
+        let mut keys = HashSet::new();
+        points.retain(|point| keys.insert(point.key()));
+        Ok(points)
+    }
+
+    fn given(&self, entry: &Entry, parameter: &Parameter) -> Result<Option<Given>, InputError> {
+        let Some((name, text)) = self.settings.iter().find(|(name, _)| name == parameter.name) else {
+            if parameter.fallback == Fallback::Required {
+                let (protocol, Parameter { name, help, domain, .. }) = (entry.description.name, parameter);
+                return Err(InputError::new(format!("{protocol} needs {name}, the {help}; give {domain}")));
+            }
+            return Ok(None);
+        };
+        let is_size = |item: &&str| parameter.fallback == Fallback::Size && item.trim().eq_ignore_ascii_case("n");
+        let (sizes, others): (Vec<_>, Vec<_>) = text.split(',').partition(is_size);
+        let values =
+            if others.is_empty() { Vec::new() } else { range::values(name, &parameter.domain, &others.join(","))? };
+        Ok(Some(Given { used: vec![false; values.len()], values, follows_size: !sizes.is_empty() }))
+    }
+}
+
+/// Adds a protocol's points.
+fn expand(entry: &Entry, given: &mut [Option<Given>], points: &mut Vec<Point>) -> Result<(), InputError> {
+    let parameters = &entry.description.parameters;
+    let sizes = given[0].as_ref().map_or(1, |sizes| sizes.values.len());
+    // Each combination is a point without its size, and which of the given values it took.
+    let mut combinations = vec![(Point::empty(entry.description.clone()), Vec::new())];
+    for (index, parameter) in parameters.iter().enumerate().skip(1) {
+        let mut longer = Vec::new();
+        for (point, taken) in combinations {
+            let chosen = given[index].as_ref().filter(|_| point.meets(parameter.condition));
+            let values = chosen
+                .iter()
+                .flat_map(|given| given.values.iter().enumerate().map(|(i, value)| (Some(i), Some(value))));
+            let fallback = chosen
+                .is_none_or(|given| given.follows_size)
+                .then(|| (None, point.fallback(parameter).filter(|_| point.meets(parameter.condition))));
+            for (choice, value) in
+                values.chain(fallback).filter(|(_, value)| point.meets(value.and_then(|v| parameter.condition_of(v))))
+            {
+                let mut point = point.clone();
+                point.set(index, value.cloned());
+                longer.push((point, taken.iter().copied().chain(choice.map(|i| (index, i))).collect()));
+                if points.len() + longer.len() * sizes > MOST_POINTS {
+                    return Err(InputError::new(format!(
+                        "the sweep has more than {MOST_POINTS} points, the most for one run; use fewer values"
+                    )));
+                }
+            }
+        }
+        combinations = longer;
+    }
+    for (point, taken) in combinations {
+        for (index, choice) in taken.into_iter().chain((0..sizes).map(|size| (0, size))) {
+            given[index].iter_mut().for_each(|given| given.used[choice] = true);
+        }
+        let sizes = given[0].as_ref().map_or_else(
+            || point.fallback(&parameters[0]).map_or(&[][..], std::slice::from_ref),
+            |sizes| &sizes.values,
+        );
+        points.extend(sizes.iter().map(|size| point.sized(size)));
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocols::registry;
+
+    fn keys(sweep: Sweep) -> Result<Vec<String>, String> {
+        Ok(sweep.points(&registry()).map_err(|error| error.to_string())?.iter().map(Point::key).collect())
+    }
+
+    #[test]
+    fn a_parameter_multiplies_only_the_points_that_it_applies_to() {
+        let sweep = Sweep::new("herman")
+            .with("n", "3")
+            .with("schedule", "sync,async")
+            .with("variant", "pass,bit")
+            .with("r", "3/10,.5");
+        let expected = ["--r 0.3", "", "--r 0.3 --variant bit", "--variant bit", "--schedule async"];
+        assert_eq!(keys(sweep).unwrap(), expected.map(|rest| format!("herman --n 3 {rest}").trim().to_owned()));
+    }
+
+    #[test]
+    fn a_default_that_follows_the_size_is_left_out_of_the_key() {
+        let expected = ["itai-rodeh --ids 3 --n 2", "itai-rodeh --n 3", "itai-rodeh --n 2"];
+        assert_eq!(keys(Sweep::new("itai-rodeh").with("n", "2,3").with("ids", "3,N")).unwrap(), expected);
+    }
+
+    #[test]
+    fn each_protocol_takes_the_sizes_that_it_can() {
+        let expected = ["herman --n 3 --r 0.1", "itai-rodeh --n 2", "itai-rodeh --n 3"];
+        assert_eq!(keys(Sweep::new("herman,itai-rodeh").with("n", "2..3").with("r", "0.1")).unwrap(), expected);
+    }
+
+    #[test]
+    fn a_value_that_applies_nowhere_is_refused() {
+        let herman = || Sweep::new("herman").with("n", "3").with("schedule", "async");
+        assert!(
+            keys(herman().with("r", "0.3")).unwrap_err().starts_with("--r 0.3: this applies only with schedule sync")
+        );
+        assert!(
+            keys(herman().with("variant", "bit"))
+                .unwrap_err()
+                .starts_with("--variant bit: this applies only with schedule sync")
+        );
+        assert!(keys(herman().with("ids", "3")).unwrap_err().contains("herman has no such parameter"));
+    }
+}

@@ -1,0 +1,93 @@
+//! Picking result rows by their columns: the `where` of a study file.
+
+use std::collections::HashSet;
+
+use super::range;
+use crate::error::{InputError, suggestion};
+use crate::model::{Fallback, Point, Registry, Value};
+
+/// Conditions on the protocol, the parameters and the measure, all of which must hold.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    protocols: Option<Vec<&'static str>>,
+    measures: Option<Vec<String>>,
+    parameters: Vec<Wanted>,
+}
+
+#[derive(Clone, Debug)]
+struct Wanted {
+    name: String,
+    values: HashSet<Value>,
+    /// Whether `n` is among them, for a parameter that follows the size by default.
+    size: bool,
+}
+
+impl Filter {
+    /// Adds the condition that the column `name` has one of the values in `text`, a list or a range.
+    pub fn require(&mut self, registry: &Registry, name: &str, text: &str) -> Result<(), InputError> {
+        let items = || text.split(',').map(str::trim);
+        let all = || registry.entries().iter().flat_map(|entry| &entry.description.parameters);
+        match name {
+            "protocol" => {
+                self.protocols = Some(items().map(|item| Ok(registry.find(item)?.description.name)).collect::<Result<
+                    _,
+                    InputError,
+                >>(
+                )?)
+            }
+            "measure" => self.measures = Some(items().map(str::to_lowercase).collect()),
+            _ if all().all(|parameter| parameter.name != name) => {
+                let mut known: Vec<_> = all().map(|parameter| parameter.name).chain(["protocol", "measure"]).collect();
+                known.sort_unstable();
+                known.dedup();
+                return Err(InputError::setting(
+                    name,
+                    text,
+                    format!("there is no such column; {}", suggestion(name, known)),
+                ));
+            }
+            _ => {
+                let mut wanted = Wanted { name: name.to_owned(), values: HashSet::new(), size: false };
+                let parameters = || all().filter(|parameter| parameter.name == name);
+                for item in items() {
+                    if item.eq_ignore_ascii_case("n")
+                        && parameters().any(|parameter| parameter.fallback == Fallback::Size)
+                    {
+                        wanted.size = true;
+                        continue;
+                    }
+                    // A value need only make sense for one of the protocols with such a parameter.
+                    let readings: Vec<_> =
+                        parameters().map(|parameter| range::values(name, &parameter.domain, item)).collect();
+                    if readings.iter().all(Result::is_err) {
+                        readings[0].clone()?;
+                    }
+                    wanted.values.extend(readings.into_iter().flatten().flatten());
+                }
+                self.parameters.push(wanted);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a point meets the conditions on the protocol and the parameters.
+    pub fn admits(&self, point: &Point) -> bool {
+        let has = |wanted: &Wanted| {
+            point.get(&wanted.name).is_some_and(|value| {
+                wanted.values.contains(value) || wanted.size && value.number() == Some(point.number("n"))
+            })
+        };
+        self.protocols.as_ref().is_none_or(|names| names.contains(&point.description().name))
+            && self.parameters.iter().all(has)
+    }
+
+    /// Whether a measure meets the condition on the measure.
+    pub fn admits_measure(&self, measure: &str) -> bool {
+        self.measures.as_ref().is_none_or(|names| names.iter().any(|name| name == measure))
+    }
+
+    /// The measures that it asks for, if it asks.
+    pub fn measures(&self) -> Option<&[String]> {
+        self.measures.as_deref()
+    }
+}

@@ -1,0 +1,23 @@
+//! From a request to result rows, and from rows to fits and verdicts.
+
+mod expand;
+mod filter;
+mod job;
+mod range;
+mod row;
+mod sampling;
+mod series;
+mod table;
+mod verdict;
+
+pub use expand::Sweep;
+pub use filter::Filter;
+pub use job::Job;
+pub use row::{Evidence, Row};
+pub use sampling::Sampling;
+pub use series::{Series, SeriesFit};
+pub use table::{Column, Kind, Table};
+pub use verdict::{FALSE_ALARMS, Judgement, Test, Verdict, judge};
+
+/// The most points in one run.
+pub const MOST_POINTS: usize = 1_000_000;

@@ -1,0 +1,149 @@
+//! The result for one point and one measure.
+
+use std::sync::Arc;
+
+use super::{Kind, Sampling, Table};
+use crate::model::{Cell, Point};
+use crate::stats::{Interval, Moments, Proportion};
+
+/// One row of the result table.
+#[derive(Clone, Debug)]
+pub struct Row {
+    /// The point.
+    pub point: Arc<Point>,
+    /// The values of the protocol's derived columns.
+    pub derived: Vec<Cell>,
+    /// `time`, `messages`, `time<=20` and so on.
+    pub measure: String,
+    /// The settings of the run.
+    pub sampling: Arc<Sampling>,
+    /// The trials that have this measure.
+    pub trials: u64,
+    /// How many of them were censored.
+    pub censored: u64,
+    /// How many trials broke the safety property, if a monitor ran.
+    pub violations: Option<u64>,
+    /// What the trials say.
+    pub evidence: Evidence,
+    /// The median, the 90th and 99th percentiles and the maximum, as far as censoring leaves them.
+    pub quantiles: [Option<f64>; 4],
+}
+
+/// What trials say about the value in a row's `mean` column.
+#[derive(Clone, Copy, Debug)]
+pub enum Evidence {
+    /// No trial had the measure.
+    None,
+    /// The rules allow only this value.
+    Certain(f64),
+    /// A sample's moments, with any censored trials at the values that they had reached.
+    Mean(Moments),
+    /// A probability.
+    Share(Proportion),
+    /// A quantile, unless censoring hides it, and its interval at the run's confidence.
+    Quantile(Option<f64>, Interval),
+}
+
+impl Row {
+    /// The moments of a mean that no censoring has touched.
+    pub fn moments(&self) -> Option<Moments> {
+        if let (Evidence::Mean(moments), 0) = (self.evidence, self.censored) { Some(moments) } else { None }
+    }
+
+    /// The estimate, unless censoring hides it.
+    pub fn mean(&self) -> Option<f64> {
+        match self.evidence {
+            Evidence::Certain(value) => Some(value),
+            Evidence::Share(Proportion { hits, undecided: 0, trials }) => Some(hits as f64 / trials as f64),
+            Evidence::Quantile(value, _) => value,
+            _ => self.moments().map(|moments| moments.mean),
+        }
+    }
+
+    /// The standard deviation of one trial. Trials that all agree by chance say nothing of it.
+    pub fn std_dev(&self) -> Option<f64> {
+        match self.evidence {
+            Evidence::Certain(_) => return Some(0.0),
+            Evidence::Share(_) => self.mean().map(|p| (p * (1.0 - p)).sqrt()),
+            _ => self.moments().map(|moments| moments.std_dev),
+        }
+        .filter(|&deviation| deviation > 0.0)
+    }
+
+    /// The standard error of the estimate.
+    pub fn std_error(&self) -> Option<f64> {
+        self.std_dev().map(|deviation| deviation / (self.trials as f64).sqrt())
+    }
+
+    /// The interval that misses the true value with probability `alpha`.
+    pub fn interval_at(&self, alpha: f64) -> Option<Interval> {
+        match self.evidence {
+            Evidence::None => None,
+            Evidence::Certain(value) => Some(Interval { low: value, high: Some(value) }),
+            Evidence::Mean(moments) if self.censored > 0 => Some(Interval { high: None, ..moments.interval(alpha) }),
+            Evidence::Mean(moments) => Some(moments.interval(alpha)),
+            Evidence::Share(share) => Some(share.interval(alpha)),
+            Evidence::Quantile(_, interval) => Some(interval),
+        }
+    }
+
+    /// The interval at the run's confidence.
+    pub fn interval(&self) -> Option<Interval> {
+        self.interval_at(1.0 - self.sampling.confidence)
+    }
+
+    /// Whether the interval lacks an upper limit only for want of trials.
+    pub fn needs_more_trials(&self) -> bool {
+        match self.evidence {
+            Evidence::Quantile(_, interval) => self.censored == 0 && interval.high.is_none(),
+            _ => self.moments().is_some_and(|moments| !moments.bounds_the_tail()),
+        }
+    }
+
+    /// The value of a parameter or a derived column.
+    pub fn cell(&self, name: &str) -> Cell {
+        let description = self.point.description();
+        match (name, description.derived.iter().position(|column| column.name == name)) {
+            ("protocol", _) => description.name.into(),
+            ("measure", _) => self.measure.as_str().into(),
+            (_, Some(index)) => self.derived.get(index).cloned().unwrap_or_default(),
+            (_, None) => self.point.get(name).into(),
+        }
+    }
+
+    /// The result table, with every column at full precision.
+    pub fn table(rows: &[Self]) -> Table {
+        let mut table = Table::of_parameters(rows.iter().map(|row| &*row.point), rows, Self::cell);
+        let derived = rows.iter().flat_map(|row| &row.point.description().derived);
+        for column in derived {
+            if table.column(column.name).is_none() {
+                let kind = if column.numeric { Kind::Real } else { Kind::Text };
+                table.add(column.name, kind, rows, |row| row.cell(column.name));
+            }
+        }
+        let intervals: Vec<_> = rows.iter().map(Self::interval).collect();
+        table.add("measure", Kind::Text, rows, |row| row.measure.as_str());
+        table.add("trials", Kind::Whole, rows, |row| row.trials);
+        table.add("censor_at", Kind::Real, rows, |row| row.sampling.censor_at.map(|cut| cut.to_f64()));
+        table.add("censored", Kind::Whole, rows, |row| row.censored);
+        table.add("violations", Kind::Whole, rows, |row| row.violations);
+        table.add("mean", Kind::Real, rows, Self::mean);
+        table.add("std_dev", Kind::Real, rows, Self::std_dev);
+        table.add("std_error", Kind::Real, rows, Self::std_error);
+        table.add("ci_low", Kind::Real, &intervals, |interval| interval.map(|interval| interval.low));
+        table.add("ci_high", Kind::Real, &intervals, |interval| interval.and_then(|interval| interval.high));
+        table.add("confidence", Kind::Real, rows, |row| row.sampling.confidence);
+        for (index, name) in ["median", "p90", "p99", "max"].into_iter().enumerate() {
+            table.add(name, Kind::Real, rows, |row| row.quantiles[index]);
+        }
+        table.add("mean_over_n2", Kind::Real, rows, |row| {
+            row.mean()
+                .filter(|_| !matches!(row.evidence, Evidence::Share(_)))
+                .map(|mean| mean / (row.point.n() as f64).powi(2))
+        });
+        table.add("exact", Kind::Real, rows, |_| Cell::Empty);
+        table.add("seed", Kind::Whole, rows, |row| row.sampling.seed);
+        table.add("skewness", Kind::Real, rows, |row| row.moments().filter(|m| m.std_dev > 0.0).map(|m| m.skewness));
+        table
+    }
+}

@@ -1,0 +1,95 @@
+//! The settings of a run that are not a protocol's parameters.
+
+use super::range;
+use crate::error::InputError;
+use crate::model::{Domain, Number};
+
+/// How many trials to take, and what to report of them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sampling {
+    /// Trials at each point.
+    pub trials: u64,
+    /// Fixes every sample.
+    pub seed: u64,
+    /// The coverage of the intervals.
+    pub confidence: f64,
+    /// Times T for which to add the measure `time<=T`.
+    pub within: Vec<Number>,
+    /// Times T for which to add the measure `time>T`.
+    pub beyond: Vec<Number>,
+    /// Levels Q for which to add a row with that quantile of each measure.
+    pub quantiles: Vec<Number>,
+    /// The time at which an unfinished trial is censored.
+    pub censor_at: Option<Number>,
+}
+
+impl Default for Sampling {
+    fn default() -> Self {
+        let (within, beyond, quantiles) = Default::default();
+        Self { trials: 100_000, seed: 1, confidence: 0.95, within, beyond, quantiles, censor_at: None }
+    }
+}
+
+impl Sampling {
+    /// The most trials at one point.
+    pub const MOST_TRIALS: u64 = 1_000_000_000_000_000;
+
+    /// The most values of each of `within`, `beyond` and `quantile`.
+    pub const MOST_EXTRA_ROWS: usize = 1000;
+
+    /// The name, placeholder and meaning of each setting.
+    pub const SETTINGS: [(&str, &str, &str); 7] = [
+        ("trials", "COUNT", "Trials at each point [default: 1e5]"),
+        ("seed", "SEED", "The number that fixes every sample [default: 1]"),
+        ("confidence", "LEVEL", "The coverage of the intervals [default: 0.95]"),
+        ("within", "T", "Add the probability that time is at most T"),
+        ("beyond", "T", "Add the probability that time exceeds T"),
+        ("quantile", "Q", "Add this quantile of each measure, with its interval"),
+        ("censor-at", "T", "Stop a trial that is unfinished at time T, and count it as censored"),
+    ];
+
+    /// Reads one of the [`Sampling::SETTINGS`] as a user writes it.
+    pub fn set(&mut self, name: &str, text: &str) -> Result<(), InputError> {
+        let refuse = |problem: String| InputError::setting(name, text, problem);
+        let one =
+            |domain: Domain| domain.parse(text).map(|value| value.number().unwrap_or(Number::ZERO)).map_err(refuse);
+        let whole = |least, most| one(Domain::Whole { least, most, odd: false }).map(|number| number.parts().0);
+        let list = |domain: Domain| match range::values(name, &domain, text)? {
+            values if values.len() > Self::MOST_EXTRA_ROWS => {
+                Err(refuse(format!("it takes at most {} values; use fewer", Self::MOST_EXTRA_ROWS)))
+            }
+            values => Ok(values.iter().filter_map(|value| value.number()).collect()),
+        };
+        match name {
+            "trials" => self.trials = whole(1, Self::MOST_TRIALS)?,
+            "seed" => self.seed = whole(0, u64::MAX)?,
+            "confidence" => {
+                let level = text.parse().map(Number::to_f64).ok().filter(|level| (0.5..=1.0 - 1e-12).contains(level));
+                self.confidence =
+                    level.ok_or_else(|| refuse("it must be at least 0.5 and below 1; use one such as 0.95".into()))?;
+            }
+            "within" => self.within = list(Domain::NotNegative)?,
+            "beyond" => self.beyond = list(Domain::NotNegative)?,
+            "quantile" => self.quantiles = list(Domain::Probability)?,
+            "censor-at" => self.censor_at = Some(one(Domain::Positive)?),
+            _ => return Err(refuse("there is no such setting".into())),
+        }
+        Ok(())
+    }
+
+    /// Checks the settings against each other.
+    pub(super) fn check(&self) -> Result<(), InputError> {
+        for (name, limits) in [("within", &self.within), ("beyond", &self.beyond)] {
+            if let (Some(cut), Some(&limit)) = (self.censor_at, limits.iter().max())
+                && limit > cut
+            {
+                return Err(InputError::setting(
+                    name,
+                    limit,
+                    format!("trials are censored at {cut}, before this time; lower it, or raise censor-at"),
+                ));
+            }
+        }
+        Ok(())
+    }
+}

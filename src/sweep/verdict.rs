@@ -1,0 +1,224 @@
+//! Judging claims by result rows.
+
+use std::fmt::{self, Display};
+
+use super::{Kind, Row, Series, Table};
+use crate::model::{Assertion, Claim, Formula, Relation, Scope};
+use crate::stats::{Interval, Law};
+
+/// The chance that a whole run calls any true claim violated.
+pub const FALSE_ALARMS: f64 = 0.001;
+
+/// Sizes must span at least this factor to tell growth laws apart.
+const TELLING_SPAN: u64 = 4;
+
+/// What the samples say of a claim, from the least to the most pressing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    /// No point meets its conditions.
+    NotApplicable,
+    /// It needs a fit, and there is no good one.
+    Undecided,
+    /// Every interval lies inside it.
+    Holds,
+    /// No interval lies outside it.
+    Consistent,
+    /// An interval lies outside it.
+    Violated,
+}
+
+/// A claim and what became of it.
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    /// The protocol that it belongs to; none for a user's own.
+    pub protocol: Option<&'static str>,
+    /// The claim.
+    pub claim: Claim,
+    /// The verdict.
+    pub verdict: Verdict,
+    /// How many points or series it was tested on.
+    pub tests: usize,
+    /// The test that decides: the one that violates it, or else comes nearest, or else is most precise.
+    pub decisive: Option<Test>,
+    /// The points that it excepts.
+    pub exceptions: Vec<String>,
+}
+
+/// One point or series held against a claim.
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// The point or series.
+    pub at: String,
+    /// The estimate, in the claim's unit.
+    pub value: Option<f64>,
+    /// Its interval, widened for the whole run.
+    pub interval: Option<Interval>,
+    /// The best law, for a claim about growth.
+    pub law: Option<Law>,
+    verdict: Verdict,
+}
+
+/// Judges each claim, given with the protocol that it is limited to, by the rows that it covers.
+pub fn judge(claims: &[(Option<&'static str>, Claim)], rows: &[Row]) -> Vec<Judgement> {
+    let cases: Vec<_> = claims.iter().map(|(protocol, claim)| Case::new(*protocol, claim, rows)).collect();
+    // Claims about one row share its interval, so it can raise only one false alarm among them.
+    let mut judged = vec![false; rows.len()];
+    cases.iter().flat_map(|case| &case.rows).for_each(|&(index, _)| judged[index] = true);
+    let intervals =
+        judged.iter().filter(|&&judged| judged).count() + cases.iter().map(|case| case.series.len()).sum::<usize>();
+    let alpha = FALSE_ALARMS / intervals.max(1) as f64;
+    let widened: Vec<_> =
+        rows.iter().zip(judged).map(|(row, judged)| judged.then(|| row.interval_at(alpha)).flatten()).collect();
+    cases.into_iter().map(|case| case.judge(&widened, alpha)).collect()
+}
+
+/// A claim and what it is to be tested on.
+struct Case<'a> {
+    protocol: Option<&'static str>,
+    claim: &'a Claim,
+    rows: Vec<(usize, &'a Row)>,
+    series: Vec<Series<'a>>,
+    exceptions: Vec<String>,
+}
+
+impl<'a> Case<'a> {
+    fn new(protocol: Option<&'static str>, claim: &'a Claim, all: &'a [Row]) -> Self {
+        let (mut rows, mut exceptions) = (Vec::new(), Vec::new());
+        let concerned = |(_, row): &(usize, &Row)| {
+            row.measure == claim.measure && protocol.is_none_or(|name| name == row.point.description().name)
+        };
+        for (index, row) in all.iter().enumerate().filter(concerned) {
+            match claim.scope(&row.point) {
+                Scope::Inside => rows.push((index, row)),
+                Scope::Exception => exceptions.push(row.point.key()),
+                Scope::Outside => {}
+            }
+        }
+        let series = if let Assertion::Mean(..) = claim.assertion {
+            Vec::new()
+        } else {
+            Series::group(rows.drain(..).map(|(_, row)| row))
+        };
+        Self { protocol, claim, rows, series, exceptions }
+    }
+
+    fn judge(self, widened: &[Option<Interval>], alpha: f64) -> Judgement {
+        let (tests, relation): (Vec<Test>, _) = match &self.claim.assertion {
+            Assertion::Mean(relation, formula) => {
+                let test = |&(index, row): &(usize, &Row)| {
+                    Some(compare(
+                        row.point.key(),
+                        row.mean(),
+                        widened[index]?,
+                        formula.unit_at(&row.point),
+                        *relation,
+                        formula,
+                    ))
+                };
+                (self.rows.iter().filter_map(test).collect(), *relation)
+            }
+            Assertion::Limit(relation, formula, law) => {
+                let test = |series: &Series<'_>| {
+                    let (leading, point) =
+                        (series.fit(*law).filter(|fit| fit.is_good())?.leading, &series.largest().point);
+                    let unit = formula.unit_at(point) / law.leading().at(point.n() as f64);
+                    Some(compare(
+                        series.label(),
+                        Some(leading.value),
+                        leading.interval(alpha),
+                        unit,
+                        *relation,
+                        formula,
+                    ))
+                };
+                (self.series.iter().filter_map(test).collect(), *relation)
+            }
+            Assertion::Growth(law) => {
+                (self.series.iter().filter_map(|series| growth(series, *law, alpha)).collect(), Relation::AtMost)
+            }
+        };
+        let nearness = |test: &Test| match (relation, test.interval) {
+            (_, None) => test.law.map_or(0.0, |law| law as u8 as f64),
+            (Relation::AtMost, Some(interval)) => interval.low,
+            (Relation::AtLeast, Some(interval)) => -interval.high.unwrap_or(f64::INFINITY),
+            (Relation::Equals, Some(interval)) => interval.low - interval.high.unwrap_or(f64::INFINITY),
+        };
+        let decisive =
+            tests.iter().max_by(|a, b| a.verdict.cmp(&b.verdict).then(nearness(a).total_cmp(&nearness(b)))).cloned();
+        let untested =
+            if self.rows.is_empty() && self.series.is_empty() { Verdict::NotApplicable } else { Verdict::Undecided };
+        Judgement {
+            protocol: self.protocol,
+            claim: self.claim.clone(),
+            verdict: decisive.as_ref().map_or(untested, |test| test.verdict),
+            tests: tests.len(),
+            decisive,
+            exceptions: self.exceptions,
+        }
+    }
+}
+
+fn compare(
+    at: String,
+    value: Option<f64>,
+    interval: Interval,
+    unit: f64,
+    relation: Relation,
+    formula: &Formula,
+) -> Test {
+    let interval = interval.map(|limit| limit / unit);
+    let (above, below) = (interval.low > formula.constant, interval.high.is_some_and(|high| high < formula.constant));
+    let verdict = match (relation, above, below) {
+        (_, false, false) => Verdict::Consistent,
+        (Relation::AtMost, false, true) | (Relation::AtLeast, true, false) => Verdict::Holds,
+        _ => Verdict::Violated,
+    };
+    Test { at, value: value.map(|value| value / unit), interval: Some(interval), law: None, verdict }
+}
+
+/// A growth law is violated only if a faster one fits, and it and all slower ones fail even on the larger sizes.
+fn growth(series: &Series<'_>, claimed: Law, alpha: f64) -> Option<Test> {
+    let sizes = series.observations();
+    let best = series.best_law().filter(|_| sizes[sizes.len() - 1].n >= TELLING_SPAN * sizes[0].n)?;
+    let fails = |&law: &Law| law > claimed || series.fit(law).is_some_and(|fit| fit.p_value() < alpha);
+    let verdict = match best {
+        _ if best <= claimed => Verdict::Holds,
+        _ if Law::ALL.iter().all(fails) => Verdict::Violated,
+        _ => Verdict::Consistent,
+    };
+    Some(Test { at: series.label(), value: None, interval: None, law: Some(best), verdict })
+}
+
+impl Judgement {
+    /// The table of verdicts, with every column at full precision.
+    pub fn table<'a>(all: &'a [Self]) -> Table {
+        let test = |judgement: &'a Self| judgement.decisive.as_ref();
+        let mut table = Table::default();
+        table.add("protocol", Kind::Text, all, |j| j.protocol);
+        table.add("id", Kind::Text, all, |j| j.claim.id.as_str());
+        table.add("claim", Kind::Text, all, |j| j.claim.statement.as_str());
+        table.add("measure", Kind::Text, all, |j| j.claim.measure.as_str());
+        table.add("relation", Kind::Text, all, |j| j.claim.assertion.sign());
+        table.add("published", Kind::Real, all, |j| j.claim.formula().map(|formula| formula.constant));
+        table.add("unit", Kind::Text, all, |j| match &j.claim.assertion {
+            Assertion::Growth(law) => law.leading().to_string(),
+            Assertion::Mean(_, formula) | Assertion::Limit(_, formula, _) => formula.unit.clone(),
+        });
+        table.add("measured", Kind::Real, all, |j| test(j)?.value);
+        table.add("ci_low", Kind::Real, all, |j| test(j)?.interval.map(|interval| interval.low));
+        table.add("ci_high", Kind::Real, all, |j| test(j)?.interval?.high);
+        table.add("best_law", Kind::Text, all, |j| test(j)?.law.map(Law::name));
+        table.add("verdict", Kind::Text, all, |j| j.verdict.to_string());
+        table.add("decided_at", Kind::Text, all, |j| test(j).map(|test| test.at.as_str()));
+        table.add("tests", Kind::Whole, all, |j| j.tests as u64);
+        table.add("exceptions", Kind::Text, all, |j| (!j.exceptions.is_empty()).then(|| j.exceptions.join("; ")));
+        table.add("source", Kind::Text, all, |j| j.claim.source.as_str());
+        table
+    }
+}
+
+impl Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["not applicable", "no verdict", "holds", "consistent", "violated"][*self as usize])
+    }
+}
