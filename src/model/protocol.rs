@@ -41,6 +41,12 @@ pub trait Protocol: Sized + Send + Sync + 'static {
         false
     }
 
+    /// How long rare trials last, in ticks of the measure at `index`, if they can far outlast the usual ones.
+    /// An interval has no upper limit until there are trials enough to absorb one such.
+    fn tail_scale(&self, _index: usize) -> f64 {
+        0.0
+    }
+
     /// Whether trials check a safety property, so that no violations means something.
     fn is_monitored(&self) -> bool {
         false
@@ -66,6 +72,8 @@ pub trait Model: Send + Sync {
     fn ticks_per_unit(&self, index: usize) -> [Number; 2];
     /// See [`Protocol::is_certain`].
     fn is_certain(&self, index: usize) -> bool;
+    /// See [`Protocol::tail_scale`].
+    fn tail_scale(&self, index: usize) -> f64;
     /// See [`Protocol::is_monitored`].
     fn is_monitored(&self) -> bool;
     /// See [`Protocol::derived`].
@@ -99,6 +107,10 @@ impl<P: Protocol> Model for Erased<P> {
 
     fn is_certain(&self, index: usize) -> bool {
         self.0.is_certain(index)
+    }
+
+    fn tail_scale(&self, index: usize) -> f64 {
+        self.0.tail_scale(index)
     }
 
     fn is_monitored(&self) -> bool {

@@ -1,5 +1,9 @@
 //! Any finite distribution in one draw and one load (Walker 1977).
 
+use rand::Rng;
+
+use super::Stream;
+
 /// The low bits of a draw pick a column, and the high bits pick between it and its alias.
 #[derive(Debug)]
 pub struct Alias {
@@ -17,7 +21,10 @@ impl Alias {
         weights.resize(length, 0);
         let likeliest = (0..length).max_by_key(|&i| weights[i]).unwrap_or(0);
         let others = weights.iter().fold(0u64, |sum, &w| sum.wrapping_add(w)).wrapping_sub(weights[likeliest]);
-        weights[likeliest] = others.max(1).wrapping_neg();
+        if others == 0 {
+            return Self { columns: vec![likeliest as u64; length] };
+        }
+        weights[likeliest] = others.wrapping_neg();
 
         let mut columns: Vec<u64> = (0..length as u64).collect();
         let (mut short, mut tall): (Vec<u32>, Vec<u32>) =
@@ -33,6 +40,11 @@ impl Alias {
         Self { columns }
     }
 
+    /// Each column of a table of at most 16, cut down to the first 12 bits of its share and its alias.
+    pub(super) fn leading_bits(&self) -> impl ExactSizeIterator<Item = u16> {
+        self.columns.iter().map(|column| (column >> 52 << 4 | column & (self.columns.len() as u64 - 1)) as u16)
+    }
+
     /// The outcome that 64 fair bits select.
     #[inline(always)]
     pub fn pick(&self, bits: u64) -> usize {
@@ -42,12 +54,65 @@ impl Alias {
     }
 }
 
+/// A smooth distribution on many outcomes, drawn from a table that fits in the cache.
+///
+/// Runs of neighbouring outcomes share a column, which holds the probability that they all have.
+/// The little that is left over has a table of its own, which is seldom needed.
+#[derive(Debug)]
+pub struct SmoothAlias {
+    /// Outcome 0 stands for the rest, and outcome i + 1 for run i.
+    runs: Alias,
+    /// A run has 2^`shift` outcomes, at most 256.
+    shift: u32,
+    rest: Option<Alias>,
+}
+
+impl SmoothAlias {
+    pub fn new(probabilities: &[f64]) -> Self {
+        let shift = (probabilities.len() / 1024).max(1).ilog2().min(8);
+        let length = 1 << shift;
+        let floor = |run: &[f64]| if run.len() < length { 0.0 } else { run.iter().copied().fold(1.0, f64::min) };
+        let floors: Vec<f64> = probabilities.chunks(length).map(floor).collect();
+        let mut rest: Vec<f64> = probabilities.iter().enumerate().map(|(i, p)| p - floors[i >> shift]).collect();
+        let left: f64 = rest.iter().sum();
+        rest.iter_mut().for_each(|p| *p /= left);
+        let runs: Vec<f64> = [left].into_iter().chain(floors.iter().map(|floor| floor * length as f64)).collect();
+        Self { runs: Alias::new(&runs), shift, rest: (left > 0.0).then(|| Alias::new(&rest)) }
+    }
+
+    /// The outcome that 64 fair bits and a fair byte select, or a negative number if [`SmoothAlias::rest`] must.
+    #[inline(always)]
+    pub fn pick(&self, bits: u64, byte: u8) -> i32 {
+        (self.runs.pick(bits) as i32 - 1) << self.shift | i32::from(byte) & ((1 << self.shift) - 1)
+    }
+
+    /// Settles a pick that came out negative.
+    pub fn rest(&self, rng: &mut Stream) -> i32 {
+        self.rest.as_ref().map_or(0, |rest| rest.pick(rng.next_u64()) as i32)
+    }
+
+    pub fn draw(&self, rng: &mut Stream) -> u64 {
+        let outcome = self.pick(rng.next_u64(), rng.next_u64() as u8);
+        (if outcome < 0 { self.rest(rng) } else { outcome }) as u64
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::random::Streams;
     use crate::testing::assert_frequencies;
-    use rand::Rng;
+
+    #[test]
+    fn runs_and_the_rest_add_up_to_a_wide_distribution() {
+        let weights: Vec<f64> = (0..5003).map(|i| 2.0 + (f64::from(i) / 3.0).sin()).collect();
+        let total: f64 = weights.iter().sum();
+        let probabilities: Vec<f64> = weights.iter().map(|weight| weight / total).collect();
+        let (alias, mut rng) = (SmoothAlias::new(&probabilities), Streams::new(1, "alias").block(0));
+        let mut counts = vec![0; probabilities.len()];
+        (0..10_000_000).for_each(|_| counts[alias.draw(&mut rng) as usize] += 1);
+        assert_frequencies(&counts, &probabilities);
+    }
 
     #[test]
     fn outcomes_have_their_probabilities() {

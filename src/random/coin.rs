@@ -35,7 +35,7 @@ impl Coin {
     }
 
     #[cold]
-    fn later_digits(&self) -> Self {
+    fn later_digits(self) -> Self {
         Self::new(self.remainder, self.denominator)
     }
 
@@ -49,25 +49,53 @@ impl Coin {
     pub(crate) fn toss_lanes<S: Simd, V: Lanes<S>>(&self, rng: &mut LaneStream<S>, wanted: V) -> V {
         // Testing costs more than the few digits that it could save at the start.
         const UNTESTED: u32 = 8;
-        let simd = rng.simd;
-        let (mut open, mut heads) = (wanted.bitcast::<u64x8<S>>(), u64x8::splat(simd, 0));
-        let mut coin = *self;
-        loop {
-            let length = coin.length().unwrap_or(64);
+        let mut tossing = Tossing { open: wanted.bitcast(), heads: u64x8::splat(rng.simd, 0), digits: self.digits };
+        if let Some(length) = self.length() {
             for place in 0..length {
-                let digit = u64x8::splat(simd, ((coin.digits << place) as i64 >> 63) as u64);
-                let differs: u64x8<S> = rng.bits();
-                heads |= open & differs & digit;
-                open &= !differs;
-                if place >= UNTESTED && open.simd_eq(0).all_true() {
-                    return heads.bitcast();
+                tossing.compare(rng);
+                if place >= UNTESTED && tossing.is_done() {
+                    break;
                 }
             }
-            if coin.remainder == 0 {
-                return heads.bitcast();
-            }
-            coin = coin.later_digits();
+            return tossing.heads.bitcast();
         }
+        for _ in 0..UNTESTED {
+            tossing.compare(rng);
+        }
+        let (mut coin, mut left) = (*self, 64 - UNTESTED);
+        while !tossing.is_done() {
+            if left == 0 {
+                coin = coin.later_digits();
+                (tossing.digits, left) = (coin.digits, 64);
+            }
+            tossing.compare(rng);
+            tossing.compare(rng);
+            left -= 2;
+        }
+        tossing.heads.bitcast()
+    }
+}
+
+/// Tosses of which some are still open, having matched every digit so far.
+struct Tossing<S: Simd> {
+    open: u64x8<S>,
+    heads: u64x8<S>,
+    digits: u64,
+}
+
+impl<S: Simd> Tossing<S> {
+    /// An open toss that differs from the next digit is heads if that digit is 1.
+    #[inline(always)]
+    fn compare(&mut self, rng: &mut LaneStream<S>) {
+        let differs: u64x8<S> = rng.bits();
+        self.heads |= self.open & differs & (self.digits as i64 >> 63) as u64;
+        self.open &= !differs;
+        self.digits <<= 1;
+    }
+
+    #[inline(always)]
+    fn is_done(&self) -> bool {
+        self.open.simd_eq(0).all_true()
     }
 }
 
@@ -86,7 +114,7 @@ mod tests {
             let heads = (0..1 << 22).filter(|_| coin.toss(&mut rng)).count() as u64;
             assert_frequencies(&[heads, (1 << 22) - heads], &[bias, 1.0 - bias]);
 
-            let heads: u64 = fearless_simd::dispatch!(InstructionSet::default().level, simd => {
+            let heads: u64 = crate::random::lanes::with_instructions!(InstructionSet::default(), simd => {
                 let mut rng = LaneStream::new(simd, streams.lanes(0));
                 let low_halves = u64x8::splat(simd, u32::MAX.into());
                 (0..1 << 16).map(|_| coin.toss_lanes(&mut rng, low_halves).count_ones().reduce_sum()).sum()

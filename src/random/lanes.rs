@@ -40,6 +40,57 @@ impl<S: Simd> LaneStream<S> {
     }
 }
 
+/// Random words for scalar code, made a vector at a time, which is several times cheaper than one by one.
+#[derive(Default)]
+pub struct Words {
+    words: Vec<u64>,
+    taken: usize,
+}
+
+impl Words {
+    /// Forgets the words that are left, so that one block cannot affect the next.
+    pub fn clear(&mut self) {
+        self.words.clear();
+        self.taken = 0;
+    }
+
+    /// The next `count` words.
+    #[inline(always)]
+    pub fn take<S: Simd>(&mut self, rng: &mut LaneStream<S>, count: usize) -> &[u64] {
+        if self.taken + count > self.words.len() {
+            self.words.resize(count.max(512).next_multiple_of(STREAMS), 0);
+            let mut own = *rng;
+            for words in self.words.as_chunks_mut().0 {
+                *words = own.bits::<u64x8<S>>().to_array();
+            }
+            (*rng, self.taken) = (own, 0);
+        }
+        self.taken += count;
+        &self.words[self.taken - count..self.taken]
+    }
+}
+
+/// Evaluates an expression with `simd` bound to the token of an [`InstructionSet`], compiled once for each set.
+macro_rules! with_instructions {
+    ($set:expr, $simd:ident => $body:expr) => {{
+        use fearless_simd::Simd;
+        match $set.level {
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Avx512($simd) => $simd.vectorize(#[inline(always)] || $body),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Avx2($simd) => $simd.vectorize(#[inline(always)] || $body),
+            #[cfg(target_arch = "x86_64")]
+            level => {
+                let $simd = level.as_sse2().expect("every x86-64 processor has SSE2");
+                $simd.vectorize(#[inline(always)] || $body)
+            }
+            #[cfg(not(target_arch = "x86_64"))]
+            level => fearless_simd::dispatch!(level, $simd => $body),
+        }
+    }};
+}
+pub(crate) use with_instructions;
+
 /// A set of vector instructions that this processor has.
 #[derive(Clone, Copy, Debug)]
 pub struct InstructionSet {
@@ -51,14 +102,13 @@ impl InstructionSet {
     /// Every set that this processor has, the fastest first.
     pub fn available() -> Vec<Self> {
         let best = Level::new();
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        #[cfg(target_arch = "x86_64")]
         let levels = [
             ("avx512", best.as_avx512().map(Level::Avx512)),
             ("avx2", best.as_avx2().map(Level::Avx2)),
-            ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
             ("baseline", Some(Level::baseline())),
         ];
-        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        #[cfg(not(target_arch = "x86_64"))]
         let levels = [("baseline", Some(best))];
         levels.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect()
     }
@@ -86,7 +136,7 @@ mod tests {
         let states = Streams::new(1, "lanes").lanes(0);
         for set in InstructionSet::available() {
             let mut scalars = states.map(stream);
-            fearless_simd::dispatch!(set.level, simd => {
+            with_instructions!(set, simd => {
                 let mut lanes = LaneStream::new(simd, states);
                 for _ in 0..100 {
                     assert_eq!(*lanes.bits::<u64x8<_>>(), scalars.each_mut().map(Rng::next_u64), "{}", set.name);

@@ -2,14 +2,15 @@
 
 pub(crate) mod alias;
 mod coin;
+pub(crate) mod lane_binomial;
 pub(crate) mod lanes;
-mod normal;
 pub(crate) mod passage;
 mod stream;
 mod variates;
+mod ziggurat;
 
 pub use coin::Coin;
 pub use lanes::InstructionSet;
-pub use normal::normal;
 pub use stream::{Stream, Streams};
-pub use variates::{below, binomial, exponential, gamma, uniform};
+pub use variates::{below, binomial, gamma, uniform};
+pub use ziggurat::{exponential, normal};

@@ -3,19 +3,22 @@
 //! By the ballot theorem it does so at move m with probability (distance / m)·P(the walk is there at
 //! move m). The sampler proposes the Brownian passage time and corrects it by rejection.
 
-use super::normal::normal_beyond;
+use super::ziggurat::normal_beyond;
 use super::{Stream, uniform};
 use crate::numerics::factorial::ln_walk_probability;
 
 /// The most by which the walk's probability exceeds its normal approximation: 1.216, at three moves out of three.
 const EXCESS: f64 = 1.22;
 
+/// That times √(2/π), the normal approximation's constant.
+const CEILING: f64 = EXCESS * 0.797_884_560_802_865_4;
+
 /// A walk makes a random number of moves, drawn by `total` and at most `most`. Given that it covers
 /// `distance` at all, this is the move at which it first does, and the number that it makes.
 pub fn first_passage(rng: &mut Stream, distance: u64, most: u64, total: impl Fn(&mut Stream) -> u64) -> (u64, u64) {
     let d = distance as f64;
     let widening = (d + 2.0) / d;
-    let envelope = EXCESS * widening * widening.sqrt() * std::f64::consts::FRAC_2_PI.sqrt();
+    let envelope = CEILING * widening * widening.sqrt();
     let least_z = d / (most as f64 + 2.0).sqrt();
     loop {
         let z = normal_beyond(rng, least_z);
@@ -26,7 +29,7 @@ pub fn first_passage(rng: &mut Stream, distance: u64, most: u64, total: impl Fn(
         }
         let m = moves as f64;
         let height = uniform(rng) * envelope * m / (time * time.sqrt());
-        if height < libm::exp(ln_walk_probability(m, d) + 0.5 * z * z) {
+        if height * height * m < CEILING * CEILING && height < libm::exp(ln_walk_probability(m, d) + 0.5 * z * z) {
             return (moves, total);
         }
     }

@@ -23,12 +23,6 @@ pub fn below(rng: &mut Stream, bound: u64) -> u64 {
     }
 }
 
-/// An exponential variate with mean 1.
-#[inline]
-pub fn exponential(rng: &mut Stream) -> f64 {
-    -libm::log(uniform(rng))
-}
-
 /// The time of the `count`-th event of a Poisson process with rate 1 (Marsaglia and Tsang 2000).
 #[inline]
 pub fn gamma(rng: &mut Stream, count: u64) -> f64 {

@@ -93,6 +93,52 @@ impl Shape {
         }
     }
 
+    /// Adds the rings of `rings` to `near`, whose trials have `tokens` tokens each.
+    ///
+    /// A ring with fewer has its last token repeated. The copies have met already, so they vanish in no time.
+    #[inline(always)]
+    pub fn unpack_lanes<S: Simd, M: Moves>(self, simd: S, rings: &Pool<u32>, near: &mut Pool<u16>, tokens: usize) {
+        let (first, zero) = (near.adopt(rings), u32x16::splat(simd, 0));
+        let mut words = vec![[zero; 2]; self.words()];
+        let (mut ring, mut halves) = (vec![zero; self.words()], vec![[zero; 2]; tokens]);
+        for row in (0..rings.len()).step_by(32) {
+            for half in 0..2 {
+                for (index, word) in ring.iter_mut().enumerate() {
+                    *word = rings.load(simd, index, row + 16 * half);
+                }
+                let mut each = words.iter_mut();
+                self.for_each_holders(
+                    &mut ring,
+                    #[inline(always)]
+                    |bits, holders| {
+                        each.next()
+                            .into_iter()
+                            .for_each(|word| *word = [if M::KEEPS_BITS { holders } else { *bits }, *bits]);
+                    },
+                );
+                let mut token = zero;
+                for found in &mut halves {
+                    let (mut wanted, mut lowest, mut base, mut bit) = (mask32x16::splat(simd, true), zero, zero, zero);
+                    for (index, [holders, bits]) in (0..).zip(&mut words) {
+                        let here = wanted & holders.simd_ne(0);
+                        lowest = here.select(*holders & (zero - *holders), lowest);
+                        base = here.select(u32x16::splat(simd, 32 * index), base);
+                        bit = here.select(*bits, bit);
+                        *holders = here.select(*holders ^ lowest, *holders);
+                        wanted &= !here;
+                    }
+                    let position = base + (lowest - 1).count_ones();
+                    token = wanted
+                        .select(token, if M::KEEPS_BITS { position << 1 | (bit & lowest).min(1) } else { position });
+                    found[half] = token;
+                }
+            }
+            for (index, [low, high]) in halves.iter().enumerate() {
+                near.store(index, first + row, low.narrow(*high));
+            }
+        }
+    }
+
     /// Starts all of a block's trials from independent fair bits.
     #[inline(always)]
     pub fn fill_randomly<S: Simd, M: Moves>(self, rng: &mut LaneStream<S>, pool: &mut Pool<u32>, trials: usize) {
@@ -142,6 +188,10 @@ impl<S: Simd, M: Moves> Burst<S> for Crowded<M> {
     type Vector = u32x16<S>;
     const STEPS_PER_ROUND: u32 = M::STEPS;
 
+    fn packing(&self) -> f32 {
+        M::PACKING[0] * (1.0 + 2.0 / self.shape.words() as f32)
+    }
+
     fn rate(&self) -> u32 {
         self.shape.slots()
     }
@@ -170,6 +220,10 @@ impl<M: Moves> Crowded<M> {
             2 => simd.vectorize(
                 #[inline(always)]
                 || drain(self, context, pool, done, &mut [zero; 2]),
+            ),
+            4 => simd.vectorize(
+                #[inline(always)]
+                || drain(self, context, pool, done, &mut [zero; 4]),
             ),
             words => simd.vectorize(
                 #[inline(always)]

@@ -1,18 +1,19 @@
 //! Takes a block of trials from their start through the engines.
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 
 use super::clock::Clocks;
 use super::crowded::{Crowded, Shape};
 use super::far::Far;
 use super::ladder::Ladder;
-use super::moves::{Bit, Fair, Moves, OneAtATime, Pass};
+use super::moves::{Biased, Bit, Fair, Moves, OneAtATime};
 use super::near::{self, Near};
 use super::pool::{Context, Pool};
 use super::{Configuration, Engine, Motion, Plan, Start};
 use crate::model::{Block, Kernel, Number, Tallies, Worker};
 use crate::random::Coin;
-use crate::random::lanes::LaneStream;
+use crate::random::lane_binomial::LaneBinomial;
+use crate::random::lanes::{LaneStream, with_instructions};
 
 /// Samples the time until a ring has one token.
 pub struct RingKernel {
@@ -21,6 +22,8 @@ pub struct RingKernel {
     /// The start, if it is the same in every trial.
     fixed: Option<Configuration>,
     ladder: Option<Ladder>,
+    /// The near engine's tables, if tokens pass on a biased coin.
+    binomial: Option<LaneBinomial>,
 }
 
 impl RingKernel {
@@ -28,7 +31,13 @@ impl RingKernel {
     pub fn new(plan: Plan, start: &Start) -> Self {
         let uses_far = plan.near.len() < plan.sparse as usize / 2;
         let ladder = uses_far.then(|| Ladder::new(plan.motion, plan.n, plan.sparse));
-        Self { fixed: start.fixed(plan.n), start: start.clone(), plan, ladder }
+        let binomial = match plan.motion {
+            Motion::Pass(r) if r != Number::fraction(1, 2) => {
+                Number::ONE.minus(r).map(|tails| LaneBinomial::new(r.to_f64(), tails.to_f64()))
+            }
+            _ => None,
+        };
+        Self { fixed: start.fixed(plan.n), start: start.clone(), plan, ladder, binomial }
     }
 
     fn worker_for<'a, M: Moves + Send + 'a>(&'a self, moves: M) -> Worker<'a> {
@@ -36,7 +45,7 @@ impl RingKernel {
         let mut pipeline = Pipeline::new(self, moves);
         Box::new(move |block, tallies| {
             clocks.reset(block.trials, tallies.cut());
-            dispatch!(block.instructions.level, simd => pipeline.sample(simd, block, &mut clocks, tallies));
+            with_instructions!(block.instructions, simd => pipeline.sample(simd, block, &mut clocks, tallies));
         })
     }
 }
@@ -45,8 +54,10 @@ impl Kernel for RingKernel {
     fn worker(&self) -> Worker<'_> {
         let coin = |r: Number| Coin::new(r.parts().0, r.parts().1);
         match self.plan.motion {
-            Motion::Pass(r) if r == Number::fraction(1, 2) => self.worker_for(Pass(Fair)),
-            Motion::Pass(r) => self.worker_for(Pass(coin(r))),
+            Motion::Pass(r) => match &self.binomial {
+                Some(binomial) => self.worker_for(Biased(coin(r), binomial)),
+                None => self.worker_for(Fair),
+            },
             Motion::Bit(r) => self.worker_for(Bit(coin(r))),
             Motion::Continuous(_) => self.worker_for(OneAtATime),
         }
@@ -86,6 +97,7 @@ impl<'a, M: Moves> Pipeline<'a, M> {
         for &tokens in &plan.near {
             self.near[tokens as usize / 2].reset(block.trials, tokens as usize);
         }
+        self.far.iter_mut().for_each(Far::reset);
         let crowds = self.kernel.start.most_tokens(plan.n) > plan.sparse;
         self.crowded.reset(block.trials, if crowds { self.shape.words() } else { 0 });
 
@@ -128,6 +140,10 @@ impl<'a, M: Moves> Pipeline<'a, M> {
         let sparse = self.kernel.plan.sparse;
         self.thinned.reset(self.crowded.len(), if sparse > 1 { self.shape.words() } else { 0 });
         Crowded { moves: self.moves, shape: self.shape, sparse }.drain(context, &mut self.crowded, &mut self.thinned);
+        if self.kernel.plan.near.last() == Some(&sparse) {
+            let (simd, tokens) = (context.lanes.simd, sparse as usize);
+            return self.shape.unpack_lanes::<S, M>(simd, &self.thinned, &mut self.near[tokens / 2], tokens);
+        }
         for row in (0..self.thinned.len()).take_while(|_| sparse > 1) {
             let (trial, words) = self.thinned.row(row);
             self.shape.unpack::<M>(words, &mut self.ring);
@@ -163,14 +179,10 @@ impl<'a, M: Moves> Pipeline<'a, M> {
         while let tokens @ 3.. = self.ring.tokens.len() as u32 {
             match (plan.engine(tokens), &mut self.far) {
                 (Engine::Far, Some(far)) => {
-                    let cut = context.clocks.cut();
-                    let time = context.clocks.settle(&mut context.rng, trial);
-                    let enough = plan.after_far(tokens) as usize;
-                    context.lanes.simd.vectorize(
+                    let (simd, enough) = (context.lanes.simd, plan.after_far(tokens) as usize);
+                    simd.vectorize(
                         #[inline(always)]
-                        || {
-                            far.run(&mut context.rng, &mut self.ring.tokens, enough, time, cut, context.cancel);
-                        },
+                        || far.run(context, trial, &mut self.ring.tokens, enough),
                     );
                 }
                 (Engine::Crowded, _) => {

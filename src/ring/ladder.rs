@@ -2,12 +2,10 @@
 //!
 //! docs/performance.md derives the error bound that [`Rung::risk`] computes.
 
-use rand::Rng;
-
 use super::Motion;
 use super::motion::rarer;
 use crate::numerics::search::first_passing;
-use crate::random::alias::Alias;
+use crate::random::alias::SmoothAlias;
 use crate::random::passage::first_passage;
 use crate::random::{Stream, binomial, gamma};
 
@@ -15,7 +13,7 @@ use crate::random::{Stream, binomial, gamma};
 const NEGLIGIBLE: f64 = 1e-22;
 
 /// Wider tables would cost more in memory and cache misses than their length saves.
-const WIDEST: usize = 1 << 18;
+const WIDEST: usize = 1 << 19;
 
 /// The law of a count of moves, from its least likely value to its greatest.
 struct Table {
@@ -49,12 +47,12 @@ impl Table {
 pub struct Rung {
     pub ticks: u64,
     /// A token's advance, less a constant that is the same for all tokens and so changes no gap.
-    advances: Alias,
+    pub advances: SmoothAlias,
     probabilities: Vec<f64>,
     /// A gap that goes from g to h has touched zero with probability at most 2^(−gh / halving).
-    halving: i64,
+    halving: f32,
     /// How often a gap changes, less `fewest_changes`.
-    changes: Alias,
+    changes: SmoothAlias,
     fewest_changes: u64,
     most_changes: u64,
     continuous: bool,
@@ -67,10 +65,10 @@ impl Rung {
         let flattest = probabilities.windows(3).map(|q| q[1] / q[0] * (q[1] / q[2])).fold(f64::INFINITY, f64::min);
         Self {
             ticks,
-            advances: Alias::new(&probabilities),
+            advances: SmoothAlias::new(&probabilities),
             probabilities,
-            halving: (1.001 / libm::log2(flattest)) as i64 + 1,
-            changes: Alias::new(&changes.probabilities),
+            halving: (1.001 / libm::log2(flattest)) as f32,
+            changes: SmoothAlias::new(&changes.probabilities),
             fewest_changes: changes.least,
             most_changes: changes.least + changes.probabilities.len() as u64 - 1,
             continuous,
@@ -89,29 +87,29 @@ impl Rung {
         20.0 * at_least + 2.0 * exactly / q.iter().copied().fold(0.0, f64::max)
     }
 
+    /// False for nearly all pairs that [`Rung::met`] would clear, from their gap before and after the leap.
     #[inline(always)]
-    pub fn advance(&self, rng: &mut Stream) -> i32 {
-        self.advances.pick(rng.next_u64()) as i32
+    pub fn may_have_met(&self, bits: u64, before: i32, after: i32) -> bool {
+        before as f32 * after as f32
+            <= self.halving * (((bits >> 32) as u32).leading_zeros() + if bits >> 32 == 0 { 33 } else { 1 }) as f32
     }
 
-    /// Whether two tokens met on the way, given their gap and how far the rear and the front one advanced.
+    /// Whether two tokens met on the way, given their gap and the advances of the rear and the front one.
     ///
     /// Swapping the paths after they first meet turns a pair that met into a pair that changed places.
-    /// So the chance is that of the swapped ends over that of the actual ones.
+    /// So the chance is that of the swapped ends over that of the actual ones, and `bits` decide.
     #[inline(always)]
-    pub fn met(&self, rng: &mut Stream, gap: i32, rear: i32, front: i32) -> bool {
-        let (bits, after) = (rng.next_u64(), gap + front - rear);
-        if i64::from(gap) * i64::from(after) > self.halving * i64::from(bits.leading_zeros() + 1) {
-            return false;
-        }
+    pub fn met(&self, bits: u64, gap: i32, rear: i32, front: i32) -> bool {
         let q = |advance: i32| self.probabilities.get(advance as usize).copied().unwrap_or(0.0);
-        after <= 0 || (bits >> 1) as i64 as f64 * q(rear) * q(front) < 2f64.powi(63) * q(rear - gap) * q(front + gap)
+        // The lowest byte has had another use.
+        let chance = ((bits >> 8) as i64 as f64 + 0.5) * 2f64.powi(-56);
+        gap + front - rear <= 0 || chance * q(rear) * q(front) < q(rear - gap) * q(front + gap)
     }
 
     /// When in the leap two tokens that were `gap` apart met, given that they did.
     pub fn meeting_time(&self, rng: &mut Stream, gap: i32) -> u64 {
         let gap = (gap.max(1) as u64).min(self.most_changes);
-        let total = |rng: &mut Stream| self.fewest_changes + self.changes.pick(rng.next_u64()) as u64;
+        let total = |rng: &mut Stream| self.fewest_changes + self.changes.draw(rng);
         let (change, total) = first_passage(rng, gap, self.most_changes, total);
         // The changes fall evenly over the leap, so the share of it before a given one is a beta variate.
         let before = gamma(rng, change);
@@ -143,7 +141,7 @@ impl Ladder {
 
     /// More than the mean number of advances that a trial draws, from so many tokens on so large a ring.
     pub fn advances_allowed(tokens: u32, n: u32) -> f64 {
-        let beyond_the_widest = (f64::from(n) / WIDEST as f64).max(1.0);
+        let beyond_the_widest = (2.0 * f64::from(n) / WIDEST as f64).max(1.0);
         100.0 * f64::from(tokens) * f64::from(tokens).sqrt() * beyond_the_widest * beyond_the_widest
     }
 

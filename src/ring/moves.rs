@@ -1,10 +1,11 @@
 //! Each [`Motion`](super::Motion) as operations on vector lanes.
 
-use fearless_simd::{prelude::*, u16x32, u32x16};
+use fearless_simd::{prelude::*, u8x16, u8x64, u16x32, u32x16};
 
 use super::crowded::{Shape, Watch};
 use crate::random::Coin;
-use crate::random::lanes::{LaneStream, Lanes};
+use crate::random::lane_binomial::LaneBinomial;
+use crate::random::lanes::LaneStream;
 
 /// The law of the moves, for the two vector engines.
 pub trait Moves: Copy {
@@ -15,34 +16,22 @@ pub trait Moves: Copy {
     /// How many steps [`Moves::step`] takes.
     const STEPS: u32 = 1;
 
+    /// What it costs to pack a vector of trials, in calls of [`Moves::step`] and of [`Moves::leap`].
+    const PACKING: [f32; 2];
+
     /// Steps a crowded ring, and shows the watch its token count after each step.
     fn step<S: Simd>(self, rng: &mut LaneStream<S>, shape: Shape, ring: &mut [u32x16<S>], watch: &mut Watch<S>);
 
-    /// Moves lone tokens through as many steps as `window` has bits, which are its lowest.
-    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], window: u16x32<S>);
+    /// Moves lone tokens through at most `most` steps, which is at most 15, and returns how many.
+    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], most: u16x32<S>) -> u16x32<S>;
 }
 
-/// A coin for every lane.
-pub trait Toss: Copy {
-    fn toss<S: Simd, V: Lanes<S>>(self, rng: &mut LaneStream<S>, wanted: V) -> V;
-}
-
-/// The fair coin, as a type of its own so that a toss compiles to one instruction.
-#[derive(Clone, Copy)]
-pub struct Fair;
-
-impl Toss for Fair {
-    #[inline(always)]
-    fn toss<S: Simd, V: Lanes<S>>(self, rng: &mut LaneStream<S>, wanted: V) -> V {
-        wanted & rng.bits::<V>()
-    }
-}
-
-impl Toss for Coin {
-    #[inline(always)]
-    fn toss<S: Simd, V: Lanes<S>>(self, rng: &mut LaneStream<S>, wanted: V) -> V {
-        self.toss_lanes(rng, wanted)
-    }
+/// A lane with its lowest `count` bits set. Shifts of 16-bit lanes are slow before AVX-512; a byte lookup is not.
+#[inline(always)]
+fn lowest_bits<S: Simd>(count: u16x32<S>) -> u16x32<S> {
+    let table = u8x16::simd_from(count.simd, [0, 1, 3, 7, 15, 31, 63, 127, 255, 255, 255, 255, 255, 255, 255, 255]);
+    let counts = (count * 0x0101).to_bytes().saturating_sub(u16x32::splat(count.simd, 0x0800).to_bytes());
+    u8x64::block_splat(table).swizzle_dyn_within_blocks(counts).bitcast()
 }
 
 /// Passes on the tokens that `moving` picks from each word, and returns how many are left.
@@ -66,26 +55,57 @@ fn pass_on<S: Simd>(
     count + ring[last].count_ones()
 }
 
-/// Each token moves on heads.
+/// Each token moves on the toss of a fair coin, which is one random bit.
 #[derive(Clone, Copy)]
-pub struct Pass<T>(pub T);
+pub struct Fair;
 
-impl<T: Toss> Moves for Pass<T> {
+impl Moves for Fair {
+    const PACKING: [f32; 2] = [0.8, 1.5];
+
     #[inline(always)]
     fn step<S: Simd>(self, rng: &mut LaneStream<S>, shape: Shape, ring: &mut [u32x16<S>], watch: &mut Watch<S>) {
         watch.step(pass_on(
             shape,
             ring,
             #[inline(always)]
-            |_, tokens| self.0.toss(rng, tokens),
+            |_, tokens| tokens & rng.bits::<u32x16<S>>(),
         ));
     }
 
     #[inline(always)]
-    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], window: u16x32<S>) {
+    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], most: u16x32<S>) -> u16x32<S> {
+        let window = lowest_bits(most);
         for token in tokens {
-            *token += self.0.toss(rng, window).count_ones();
+            *token += (window & rng.bits::<u16x32<S>>()).count_ones();
         }
+        most
+    }
+}
+
+/// Each token moves on heads.
+#[derive(Clone, Copy)]
+pub struct Biased<'a>(pub Coin, pub &'a LaneBinomial);
+
+impl Moves for Biased<'_> {
+    const PACKING: [f32; 2] = [0.1, 0.8];
+
+    #[inline(always)]
+    fn step<S: Simd>(self, rng: &mut LaneStream<S>, shape: Shape, ring: &mut [u32x16<S>], watch: &mut Watch<S>) {
+        watch.step(pass_on(
+            shape,
+            ring,
+            #[inline(always)]
+            |_, tokens| self.0.toss_lanes(rng, tokens),
+        ));
+    }
+
+    #[inline(always)]
+    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], most: u16x32<S>) -> u16x32<S> {
+        let choice = self.1.choose(most);
+        for token in tokens {
+            *token += self.1.draw(rng, choice);
+        }
+        choice.tosses
     }
 }
 
@@ -95,6 +115,7 @@ pub struct Bit(pub Coin);
 
 impl Moves for Bit {
     const KEEPS_BITS: bool = true;
+    const PACKING: [f32; 2] = [0.1, 0.15];
 
     #[inline(always)]
     fn step<S: Simd>(self, rng: &mut LaneStream<S>, shape: Shape, ring: &mut [u32x16<S>], watch: &mut Watch<S>) {
@@ -103,7 +124,7 @@ impl Moves for Bit {
             #[inline(always)]
             |bits, holders| {
                 // A process without a token differs from its predecessor, so copying is inverting.
-                *bits = (!*bits | holders) ^ self.0.toss(rng, holders);
+                *bits = (!*bits | holders) ^ self.0.toss_lanes(rng, holders);
             },
         );
         let last = ring.len() - 1;
@@ -113,13 +134,15 @@ impl Moves for Bit {
 
     /// A token's bit is always its latest draw, and it moves whenever two draws in a row agree.
     #[inline(always)]
-    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], window: u16x32<S>) {
+    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], most: u16x32<S>) -> u16x32<S> {
+        let window = lowest_bits(most);
         for token in tokens {
-            let draws = !self.0.toss(rng, window);
+            let draws = !self.0.toss_lanes(rng, window);
             let history = draws << 1 | *token & 1;
             let moves = (!(history ^ draws) & window).count_ones();
             *token = (*token & !1) + (moves << 1) + (history & (window + 1)).min(1);
         }
+        most
     }
 }
 
@@ -129,20 +152,25 @@ impl Moves for Bit {
 pub struct OneAtATime;
 
 impl OneAtATime {
-    /// A byte picks a process.
-    pub const MOST_PROCESSES: u32 = 256;
-    /// Four bits pick a token.
-    pub const MOST_TOKENS: usize = 16;
+    /// An event costs a pass over the ring, which does not pay beyond this.
+    pub const MOST_PROCESSES: u32 = 2048;
+    /// Five bits pick a token.
+    pub const MOST_TOKENS: usize = 32;
 }
 
 impl Moves for OneAtATime {
     const STEPS: u32 = 4;
+    const PACKING: [f32; 2] = [0.4, 1.5];
 
     #[inline(always)]
     fn step<S: Simd>(self, rng: &mut LaneStream<S>, shape: Shape, ring: &mut [u32x16<S>], watch: &mut Watch<S>) {
         let (zero, one) = (u32x16::splat(rng.simd, 0), u32x16::splat(rng.simd, 1));
         let mut bytes: u32x16<S> = rng.bits();
-        for _ in 0..Self::STEPS {
+        let wide = ring.len() > 8;
+        for step in 0..Self::STEPS {
+            if wide && step == 2 {
+                bytes = rng.bits();
+            }
             let slot = bytes & (shape.slots() - 1);
             let (word, bit, alone) = (slot >> 5, one << (slot & 31), ring.len() == 1);
             watch.step(pass_on(
@@ -153,24 +181,30 @@ impl Moves for OneAtATime {
                     if alone { tokens & bit } else { word.simd_eq(index as u32).select(tokens & bit, zero) }
                 },
             ));
-            bytes >>= 8;
+            bytes >>= if wide { 16 } else { 8 };
         }
     }
 
     #[inline(always)]
-    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], window: u16x32<S>) {
-        let low: u16x32<S> = rng.bits();
-        let high: u16x32<S> = rng.bits();
+    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], most: u16x32<S>) -> u16x32<S> {
+        // Each random word halves the events: first among groups of four slots, then within each group.
+        let window = lowest_bits(most);
+        let (low, high): (u16x32<S>, u16x32<S>) = (rng.bits(), rng.bits());
         let quarters = [!low & !high, low & !high, !low & high, low & high];
-        let none = u16x32::splat(rng.simd, 0);
-        // Two more bits share the events among groups of four slots.
-        let odd = if tokens.len() > 4 { rng.bits::<u16x32<S>>() & window } else { none };
-        let upper = if tokens.len() > 8 { rng.bits::<u16x32<S>>() & window } else { none };
-        let groups = [window & !odd & !upper, odd & !upper, !odd & upper, odd & upper];
-        for (four, group) in tokens.chunks_mut(4).zip(groups) {
+        let mut groups = [window; Self::MOST_TOKENS / 4];
+        let mut count = 1;
+        while 4 * count < tokens.len() {
+            let (half, (lower, upper)) = (rng.bits::<u16x32<S>>(), groups.split_at_mut(count));
+            for (lower, upper) in lower.iter_mut().zip(upper) {
+                (*lower, *upper) = (*lower & !half, *lower & half);
+            }
+            count *= 2;
+        }
+        for (four, &group) in tokens.chunks_mut(4).zip(&groups) {
             for (token, quarter) in four.iter_mut().zip(quarters) {
                 *token += (group & quarter).count_ones();
             }
         }
+        most
     }
 }

@@ -3,7 +3,7 @@
 //! A gap shrinks by at most one a step, so no two tokens can meet in fewer steps than the smallest
 //! gap, and all can make those steps at once. Positions are kept modulo 2¹⁶; only their differences matter.
 
-use fearless_simd::{mask16x32, prelude::*, u8x16, u8x64, u16x32};
+use fearless_simd::{mask16x32, prelude::*, u16x32};
 
 use super::Configuration;
 use super::moves::Moves;
@@ -43,14 +43,6 @@ pub fn unpack(words: impl Iterator<Item = u16>, ring: &mut Configuration) {
             ring.tokens.push(position);
         }
     }
-}
-
-/// A lane with its lowest `count` bits set. Shifts of 16-bit lanes are slow before AVX-512; a byte lookup is not.
-#[inline(always)]
-fn lowest_bits<S: Simd>(count: u16x32<S>) -> u16x32<S> {
-    let table = u8x16::simd_from(count.simd, [0, 1, 3, 7, 15, 31, 63, 127, 255, 255, 255, 255, 255, 255, 255, 255]);
-    let counts = (count | count.saturating_sub(8) << 8).to_bytes();
-    u8x64::block_splat(table).swizzle_dyn_within_blocks(counts).bitcast()
 }
 
 impl<M: Moves> Near<M> {
@@ -111,6 +103,10 @@ impl<S: Simd, M: Moves> Burst<S> for Near<M> {
     type Vector = u16x32<S>;
     const STEPS_PER_ROUND: u32 = LONGEST_LEAP as u32;
 
+    fn packing(&self) -> f32 {
+        M::PACKING[1]
+    }
+
     fn rate(&self) -> u32 {
         self.tokens.next_power_of_two() as u32
     }
@@ -121,9 +117,7 @@ impl<S: Simd, M: Moves> Burst<S> for Near<M> {
         let mut smallest = self.smallest_gap(tokens);
         for _ in 0..rounds {
             // Once two tokens have met, the lane leaps no steps.
-            let leap = smallest.min(LONGEST_LEAP);
-            self.moves.leap(rng, tokens, lowest_bits(leap));
-            steps += leap;
+            steps += self.moves.leap(rng, tokens, smallest.min(LONGEST_LEAP));
             smallest = self.smallest_gap(tokens);
         }
         (steps, smallest.simd_eq(0))

@@ -8,6 +8,7 @@ use super::ladder::Ladder;
 use super::motion::rarer;
 use super::moves::OneAtATime;
 use super::{Motion, near};
+use crate::model::Number;
 use crate::random::Coin;
 
 /// A way to advance trials.
@@ -34,7 +35,7 @@ pub struct Plan {
 }
 
 /// The most tokens in the near engine, where the far engine is there for more.
-const MOST_NEAR: u32 = 31;
+const MOST_NEAR: u32 = 63;
 
 impl Plan {
     /// The largest ring for [`Motion::Bit`], which has no long leaps.
@@ -121,40 +122,63 @@ impl Costs {
         gap * gap / (25.0 * self.motion.diffusion())
     }
 
-    /// The cost of tossing `coins` coins in one vector.
+    /// The cost of tossing `coins` coins in one vector, digit by digit.
     fn toss(&self, coins: f64) -> f64 {
         let (Motion::Pass(r) | Motion::Bit(r)) = self.motion else { return 0.0 };
         let (numerator, denominator) = r.parts();
         let digits = Coin::new(numerator, denominator).length().map_or(f64::INFINITY, f64::from);
-        1.6 * digits.min((libm::log2(coins) + 2.5).max(10.0))
+        2.0 * digits.min((libm::log2(coins) + 2.5).max(9.0))
     }
 
     /// Infinite where the engine cannot do the job.
     fn per_unit_of_time(&self, engine: Engine, tokens: u32) -> f64 {
-        let (k, shape) = (f64::from(tokens), Shape(self.n));
-        let gap = f64::from(self.n) / k;
-        let words = shape.words() as f64;
-        // A leap is about as long as the smallest gap, whose harmonic mean is what counts.
-        let near_leap = 1.0 + 1.0 / (1.0 / 14.0 + k.sqrt() / (0.9 * (gap - 1.0) + 1e-9));
-        let far_moves = libm::pow(gap * libm::pow(k, -0.2), 2.0) / 110.0;
-        let far_leaps = 4.5 * k * self.motion.diffusion() / far_moves;
-        let leaps_or =
-            |singly: f64| if far_moves < Ladder::fewest_moves(self.motion) { singly } else { far_leaps.min(singly) };
-        let last_meeting = if tokens == 3 { 200.0 / self.time_until(1) } else { 0.0 };
-        match (engine, self.motion) {
-            (Engine::Near, _) if self.n > near::MOST_PROCESSES => f64::INFINITY,
-            (Engine::Crowded, Motion::Continuous(_)) if self.n > OneAtATime::MOST_PROCESSES => f64::INFINITY,
-            (Engine::Crowded, Motion::Continuous(_)) => f64::from(shape.slots()) * (0.7 + words) / 16.0,
-            (Engine::Near, Motion::Continuous(_)) if tokens as usize > OneAtATime::MOST_TOKENS => f64::INFINITY,
-            (Engine::Near, Motion::Continuous(_)) => {
-                f64::from(tokens.next_power_of_two()) * (4.0 + 1.2 * k) / 32.0 / near_leap
-            }
-            (Engine::Far, Motion::Continuous(_)) => leaps_or(3.5 * k) + last_meeting,
-            (Engine::Crowded, _) => words * (0.9 + self.toss(512.0 / gap)) / 16.0,
-            (Engine::Near, Motion::Pass(_)) if tokens > MOST_NEAR => f64::INFINITY,
-            (Engine::Near, _) => (1.0 + k * (0.7 + self.toss(32.0 * near_leap))) / 32.0 / near_leap,
-            (Engine::Far, Motion::Pass(r)) => leaps_or(k * (20.0 * rarer(r).0).min(4.5 / gap.min(16.0))) + last_meeting,
-            (Engine::Far, Motion::Bit(_)) => f64::INFINITY,
+        match engine {
+            Engine::Crowded => self.crowded(tokens),
+            Engine::Near => self.near(tokens),
+            Engine::Far => self.far(tokens),
         }
+    }
+
+    fn crowded(&self, tokens: u32) -> f64 {
+        let (shape, words) = (Shape(self.n), Shape(self.n).words() as f64);
+        match self.motion {
+            Motion::Continuous(_) if self.n > OneAtATime::MOST_PROCESSES => f64::INFINITY,
+            Motion::Continuous(_) => f64::from(shape.slots()) * (1.5 + 1.4 * words) / 16.0,
+            _ => (1.0 + words * (1.2 + self.toss(16.0 * f64::from(tokens) / words))) / 16.0,
+        }
+    }
+
+    fn near(&self, tokens: u32) -> f64 {
+        let k = f64::from(tokens);
+        // A leap is about as long as the smallest gap, whose harmonic mean is what counts.
+        let leap = 1.0 + 1.0 / (1.0 / 14.0 + k.sqrt() / (0.6 * (f64::from(self.n) / k - 1.0) + 1e-9));
+        let (steps, per_token, most) = match self.motion {
+            Motion::Continuous(_) => (f64::from(tokens.next_power_of_two()), 0.07, OneAtATime::MOST_TOKENS as u32),
+            Motion::Pass(r) => (1.0, if r == Number::fraction(1, 2) { 0.09 } else { 0.2 }, MOST_NEAR),
+            Motion::Bit(_) => (1.0, 0.09 + self.toss(32.0 * leap) / 32.0, u32::MAX),
+        };
+        if tokens > most || self.n > near::MOST_PROCESSES {
+            return f64::INFINITY;
+        }
+        let moving_between_pools = (0.5 + 0.45 * k) / (self.time_until(tokens - 2) - self.time_until(tokens));
+        steps * per_token * k / leap + moving_between_pools
+    }
+
+    fn far(&self, tokens: u32) -> f64 {
+        let (k, diffusion) = (f64::from(tokens), self.motion.diffusion());
+        let span = f64::from(self.n) * libm::pow(k, -1.2);
+        let (leap, rate, per_move) = match self.motion {
+            Motion::Bit(_) => return f64::INFINITY,
+            Motion::Pass(r) => (span.max(span * span / (110.0 * diffusion)), rarer(r).0, 14.0),
+            Motion::Continuous(_) => (span * span / 110.0, 1.0, 6.0),
+        };
+        let per_token = if leap * rate < Ladder::fewest_moves(self.motion) {
+            per_move * rate
+        } else {
+            (2.2 + 9.0 / k.sqrt()) / leap
+        };
+        // A crowded ring loses a pair for every few moves, and that costs as much as the moves.
+        let vanishing = 25.0 / (self.time_until(tokens - 2) - self.time_until(tokens));
+        k * per_token + vanishing * if tokens == 3 { 12.0 } else { 1.0 }
     }
 }

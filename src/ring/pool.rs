@@ -81,10 +81,13 @@ impl<T: Word> Pool<T> {
 
     /// Takes over the rows of another pool, with their trial numbers but no state yet.
     #[inline(always)]
-    pub fn adopt(&mut self, other: &Self) -> usize {
+    pub fn adopt<U: Word>(&mut self, other: &Pool<U>) -> usize {
         let first = self.len;
         self.len += other.len;
-        self.cells[first..self.len].copy_from_slice(other.column(TRIAL));
+        self.cells[first..self.len]
+            .iter_mut()
+            .zip(other.column(TRIAL))
+            .for_each(|(cell, &trial)| *cell = (trial.into() as u16).into());
         self.cells[self.stride..][first..self.len].fill(T::default());
         first
     }
@@ -138,6 +141,9 @@ pub trait Burst<S: Simd> {
     /// The most steps that a round can take.
     const STEPS_PER_ROUND: u32;
 
+    /// What it costs to pack a vector of trials, in rounds.
+    fn packing(&self) -> f32;
+
     /// The rate of the steps, in continuous time.
     fn rate(&self) -> u32;
 
@@ -174,11 +180,14 @@ pub fn drain<S: Simd, B: Burst<S>>(
 ) {
     const MOST_ROUNDS: u32 = 512;
     let report_after = context.clocks.cut().min((u32::from(u16::MAX) - MOST_ROUNDS * B::STEPS_PER_ROUND).into());
-    let (mut rounds, mut unreported) = (4, 0);
+    let (mut total, mut unreported) = (0f32, 0);
     // A copy can stay in registers.
     let mut lanes = context.lanes;
     while pool.len > 0 && !context.cancel.is_raised() {
-        let before = pool.len;
+        // A lane that is done idles for half a burst on average. That equals the cost of packing if a
+        // burst is the root of twice that cost times a trial's rounds, which are guessed from those so far.
+        let rounds = ((3.0 * burst.packing() * (total + 1.0)).sqrt() as u32).clamp(1, MOST_ROUNDS);
+        total += rounds as f32;
         pass(burst, &mut lanes, pool, done, state, rounds);
         unreported += u64::from(rounds * B::STEPS_PER_ROUND);
         if unreported > report_after {
@@ -186,10 +195,6 @@ pub fn drain<S: Simd, B: Burst<S>>(
             pool.drop_late(context.clocks);
             unreported = 0;
         }
-        // Packing costs a few rounds, and a lane that is done idles for half a burst on average.
-        // The two losses are equal when the share that leaves is about 4 / rounds.
-        let left = (before - pool.len) * rounds as usize;
-        rounds = if left < 4 * before { (rounds + rounds / 2).min(MOST_ROUNDS) } else { (rounds - rounds / 4).max(2) };
     }
     context.lanes = lanes;
     done.report(context.clocks, &mut context.rng, burst.rate());

@@ -1,7 +1,9 @@
 //! One move at a time, for tokens that are too close for a long leap and move too seldom for plain steps.
 
-use super::clock::event_ticks;
-use crate::random::{Stream, below, exponential};
+use fearless_simd::Simd;
+
+use crate::random::lanes::{LaneStream, Words};
+use crate::random::{Stream, exponential};
 
 /// A token and the places of its living neighbours. One that has vanished is its own neighbour.
 #[derive(Clone, Copy)]
@@ -11,38 +13,74 @@ struct Link {
     previous: u32,
 }
 
+/// Removes a token and the next if it has caught up with that one, and says so.
+#[inline(always)]
+fn collide(links: &mut [Link], token: usize, n: i32) -> bool {
+    let Link { position, next, previous } = links[token];
+    let front = &links[next as usize];
+    let met = front.position + (n & -i32::from(next as usize <= token)) <= position;
+    if met {
+        let beyond = front.next;
+        links[previous as usize].next = beyond;
+        links[beyond as usize].previous = previous;
+        links[token].next = token as u32;
+        links[next as usize].next = next;
+    }
+    met
+}
+
 /// Runs a batch of moves. Vanished tokens keep their slots until its end, so that the rates stay fixed.
 #[derive(Default)]
 pub struct Singly {
     links: Vec<Link>,
     movers: Vec<u32>,
     alive: usize,
-    n: i32,
 }
 
 impl Singly {
-    /// Continuous time. Returns the ticks taken.
+    /// Continuous time, in which each event falls on a slot that half a random word picks. Returns the events.
     #[inline(always)]
-    pub fn events(&mut self, rng: &mut Stream, n: i32, tokens: &mut Vec<i32>, ticks_per_unit: u64) -> u64 {
-        let (slots, batch) = self.link(n, tokens);
-        let mut events = 0;
-        while events < batch && self.alive > 1 {
-            let token = below(rng, slots) as usize;
-            self.links[token].position += 1;
-            self.collide(token);
-            events += 1;
+    pub fn events<S: Simd>(
+        &mut self,
+        words: &mut Words,
+        rng: &mut LaneStream<S>,
+        n: i32,
+        tokens: &mut Vec<i32>,
+    ) -> u64 {
+        let slots = self.link(tokens);
+        // Passing over these fractions makes all slots equally likely (Lemire 2019).
+        let uneven = (slots as u32).wrapping_neg() % slots as u32;
+        let (links, mut events, mut alive) = (&mut self.links[..], 0, self.alive);
+        'batch: while 4 * alive as u64 > 3 * slots && events < 8 * slots {
+            for word in words.take(rng, slots as usize / 2 + 8) {
+                for product in [(word >> 32) * slots, (word & 0xffff_ffff) * slots] {
+                    if (product as u32) < uneven {
+                        continue;
+                    }
+                    let token = (product >> 32) as usize;
+                    events += 1;
+                    links[token].position += 1;
+                    if collide(links, token, n) {
+                        alive -= 2;
+                        if alive == 1 {
+                            break 'batch;
+                        }
+                    }
+                }
+            }
         }
+        self.alive = alive;
         self.unlink(tokens);
-        event_ticks(rng, events, slots as u32, ticks_per_unit as f64)
+        events
     }
 
-    /// Steps in which each token moves with probability `p`. Returns the steps taken.
+    /// Steps in which each token moves with probability 1 − exp(−1 / `mean_skip`). Returns the steps taken.
     ///
     /// The tokens' chances, step after step, form one row of coins, and the way to the next head is geometric.
     #[inline(always)]
-    pub fn steps(&mut self, rng: &mut Stream, n: i32, tokens: &mut Vec<i32>, p: f64) -> u64 {
-        let (slots, batch) = self.link(n, tokens);
-        let mean_skip = -1.0 / libm::log1p(-p);
+    pub fn steps(&mut self, rng: &mut Stream, n: i32, tokens: &mut Vec<i32>, mean_skip: f64) -> u64 {
+        let slots = self.link(tokens);
+        let batch = slots + 16;
         let (mut steps, mut moves) = (0u64, 0);
         let mut slot = (exponential(rng) * mean_skip) as u64;
         while moves < batch && self.alive > 1 {
@@ -56,17 +94,17 @@ impl Singly {
             }
             slot -= slots;
             moves += self.movers.len() as u64;
-            for index in 0..self.movers.len() {
-                self.collide(self.movers[index] as usize);
+            for &mover in &self.movers {
+                self.alive -= 2 * usize::from(collide(&mut self.links, mover as usize, n));
             }
         }
         self.unlink(tokens);
         steps
     }
 
-    /// Returns the number of slots, and of moves in a batch.
+    /// Returns the number of slots.
     #[inline(always)]
-    fn link(&mut self, n: i32, tokens: &[i32]) -> (u64, u64) {
+    fn link(&mut self, tokens: &[i32]) -> u64 {
         let last = tokens.len() as u32 - 1;
         self.links.clear();
         self.links.extend((0..).zip(tokens).map(|(i, &position)| Link {
@@ -74,21 +112,8 @@ impl Singly {
             next: if i == last { 0 } else { i + 1 },
             previous: if i == 0 { last } else { i - 1 },
         }));
-        (self.alive, self.n) = (tokens.len(), n);
-        (tokens.len() as u64, tokens.len() as u64 + 24)
-    }
-
-    #[inline(always)]
-    fn collide(&mut self, token: usize) {
-        let Link { position, next, previous } = self.links[token];
-        let front = self.links[next as usize];
-        if front.position + if next as usize <= token { self.n } else { 0 } <= position && self.alive > 1 {
-            self.links[previous as usize].next = front.next;
-            self.links[front.next as usize].previous = previous;
-            self.links[token].next = token as u32;
-            self.links[next as usize].next = next;
-            self.alive -= 2;
-        }
+        self.alive = tokens.len();
+        tokens.len() as u64
     }
 
     #[inline(always)]

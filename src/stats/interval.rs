@@ -53,18 +53,20 @@ pub struct Moments {
     pub std_dev: f64,
     /// Their third central moment, in standard deviations cubed.
     pub skewness: f64,
+    /// How large a rare value can be by the protocol's own account, whether or not one was seen; else 0.
+    pub tail_scale: f64,
 }
 
 impl Moments {
     /// Fewer trials than this cannot show that a tail is light.
     const FEWEST: u64 = 100;
-    /// The most skewness of the mean at which the upper limit keeps its coverage.
-    const MOST_SKEWNESS: f64 = 0.25;
+    /// Between these two values of [`Moments::dominance`] the interval widens, and beyond them it has no upper limit.
+    const DOMINANCE: [f64; 2] = [0.1, 0.25];
 
     /// The moments in another unit with the same zero.
     #[must_use]
     pub fn map(self, convert: impl Fn(f64) -> f64) -> Self {
-        Self { mean: convert(self.mean), std_dev: convert(self.std_dev), ..self }
+        Self { mean: convert(self.mean), std_dev: convert(self.std_dev), tail_scale: convert(self.tail_scale), ..self }
     }
 
     /// The standard error of the mean.
@@ -77,9 +79,14 @@ impl Moments {
         self.skewness / (self.count as f64).sqrt()
     }
 
+    /// How far a few trials dominate the variance, or would if one more were as long as the tail allows.
+    fn dominance(&self) -> f64 {
+        self.skewness_of_mean().abs().max(self.tail_scale / (self.count as f64 * self.std_error()))
+    }
+
     /// Whether the trials show enough of the upper tail to bound the mean from above.
     pub fn bounds_the_tail(&self) -> bool {
-        self.count >= Self::FEWEST && self.std_dev > 0.0 && self.skewness_of_mean().abs() <= Self::MOST_SKEWNESS
+        self.count >= Self::FEWEST && self.std_dev > 0.0 && self.dominance() <= Self::DOMINANCE[1]
     }
 
     /// Student's interval for the mean, lengthened on the side of the long tail.
@@ -88,7 +95,10 @@ impl Moments {
             // All that is known is that this value is common.
             return Interval { low: self.mean * (alpha / 2.0).powf(1.0 / self.count as f64), high: None };
         }
-        let t = student_critical(alpha, self.count as f64 - 1.0);
+        // A heavy-tailed sample that only just earns an upper limit does so by being unusual.
+        let [calm, most] = Self::DOMINANCE;
+        let doubt = if self.bounds_the_tail() { ((self.dominance() - calm) / (most - calm)).max(0.0) } else { 0.0 };
+        let t = student_critical(alpha, self.count as f64 - 1.0) * (1.0 + 0.75 * doubt * doubt);
         let skew = self.skewness_of_mean();
         // Hall's (1992) cubic, t + a·t² + a²·t³/3 + a/2 with a = skew/3, makes the t statistic normal.
         // Its inverse is written so that nothing cancels as the skew vanishes.
@@ -173,10 +183,12 @@ fn beta_quantile(a: f64, b: f64, tail: f64, side: Side) -> f64 {
             -(-2.0 * y / (2.0 * b + a - 1.0)).exp_m1()
         }
         _ => {
-            // The normal limit, with Cornish and Fisher's term for skew.
+            // The normal limit, with Cornish and Fisher's terms for skewness and kurtosis.
             let z = normal_critical(2.0 * tail) * if side == Side::Below { -1.0 } else { 1.0 };
-            let deviation = (a * b / (total + 1.0)).sqrt() / total;
-            a / total + z * deviation + (z * z - 1.0) * (b - a) / (3.0 * total * (total + 2.0))
+            let skewness = 2.0 * (b - a) * ((total + 1.0) / (a * b)).sqrt() / (total + 2.0);
+            let kurtosis = 1.5 * skewness * skewness * (total + 2.0) / (total + 3.0) - 6.0 / (total + 3.0);
+            let second = z * (z * z - 3.0) * kurtosis / 24.0 - z * (2.0 * z * z - 5.0) * skewness * skewness / 36.0;
+            (a + (z + (z * z - 1.0) * skewness / 6.0 + second) * (a * b / (total + 1.0)).sqrt()) / total
         }
     }
 }
@@ -236,7 +248,8 @@ mod tests {
     #[test]
     fn a_billion_trials_give_the_normal_interval() {
         let interval =
-            Moments { count: 1_000_000_000, mean: 10.0, std_dev: 1e9f64.sqrt(), skewness: 2.0 }.interval(0.05);
+            Moments { count: 1_000_000_000, mean: 10.0, std_dev: 1e9f64.sqrt(), skewness: 2.0, tail_scale: 0.0 }
+                .interval(0.05);
         assert_near(10.0 - interval.low, 1.96, 1e-4);
         assert_near(interval.high.unwrap() - 10.0, 1.96, 1e-4);
     }

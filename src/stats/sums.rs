@@ -57,6 +57,7 @@ impl PowerSums {
             mean: self.values as f64 / n,
             std_dev: (variance * n / (n - 1.0).max(1.0)).sqrt(),
             skewness: if variance > 0.0 { third / (variance * variance.sqrt()) } else { 0.0 },
+            tail_scale: 0.0,
         })
     }
 }

@@ -1,12 +1,14 @@
 //! Reading a study file. docs/studies.md describes the format.
 
+use std::collections::BTreeSet;
+
 use super::section::{Section, Source};
 use super::{Figure, Study};
 use crate::error::{InputError, suggestion};
 use crate::model::{Assertion, Claim, Formula, Number, Registry, Relation, TIME};
 use crate::report::figure::{Image, Plot, Scale};
 use crate::stats::Law;
-use crate::sweep::{Filter, Sampling, Sweep};
+use crate::sweep::{Conditions, Filter, Job, Sampling, Sweep};
 
 type Result<T> = std::result::Result<T, InputError>;
 
@@ -64,30 +66,27 @@ impl Study {
 
     /// The `where` of a section, which must match something that the study measures.
     fn filter(&self, registry: &Registry, section: &Section<'_>) -> Result<Filter> {
-        let mut filter = Filter::default();
-        for conditions in section.sections("where")? {
-            for key in conditions.keys() {
-                filter
-                    .require(registry, key, &conditions.required(key, "")?)
-                    .map_err(|error| conditions.locate(error))?;
+        let conditions = |table: &Section<'_>| {
+            let mut conditions = Conditions::default();
+            for key in table.keys() {
+                conditions.require(registry, key, &table.required(key, "")?).map_err(|error| table.locate(error))?;
             }
-            let mut measures: Vec<String> =
-                self.jobs.iter().filter(|job| filter.admits(&job.point)).flat_map(|job| job.measures()).collect();
-            measures.sort_unstable();
-            measures.dedup();
-            if measures.is_empty() {
-                return Err(conditions.locate(InputError::new(
-                    "no point of the study meets these conditions; change them, or add a sweep",
-                )));
+            let measures: BTreeSet<String> =
+                self.jobs.iter().filter(|job| conditions.admits(&job.point)).flat_map(Job::measures).collect();
+            match conditions.measures().iter().find(|&measure| !measures.contains(measure)) {
+                _ if measures.is_empty() => {
+                    Err(InputError::new("no point of the study meets these conditions; change them, or add a sweep"))
+                }
+                Some(unknown) => Err(InputError::setting(
+                    "measure",
+                    unknown,
+                    format!("these points have no such measure; {}", suggestion(unknown, &measures)),
+                )),
+                None => Ok(conditions),
             }
-            if let Some(unknown) =
-                filter.measures().unwrap_or_default().iter().find(|measure| !measures.contains(measure))
-            {
-                let problem = format!("these points have no such measure; {}", suggestion(unknown, &measures));
-                return Err(conditions.locate(InputError::setting("measure", unknown, problem)));
-            }
-        }
-        Ok(filter)
+            .map_err(|error| table.locate(error))
+        };
+        section.sections("where")?.iter().map(conditions).collect::<Result<_>>().map(Filter)
     }
 
     fn claim(&self, registry: &Registry, section: &Section<'_>) -> Result<Claim> {
@@ -122,10 +121,10 @@ impl Study {
                 return refuse("this claim says nothing; add a law, or one of at-most, at-least, equals and tends-to");
             }
         };
-        let measure = match filter.measures() {
-            None => TIME.to_owned(),
-            Some([measure]) if !measure.contains(":q") => measure.clone(),
-            Some(_) => return refuse("a claim is about one mean or probability; name one such measure in where"),
+        let measure = match Vec::from_iter(filter.measures())[..] {
+            [] => TIME.to_owned(),
+            [measure] if !measure.contains(":q") => measure.to_owned(),
+            _ => return refuse("a claim is about one mean or probability; name one such measure in where"),
         };
         let source = section.text("source")?.unwrap_or_else(|| "this study".to_owned());
         Ok(Claim::new(&name, &name, &source, assertion).about(&measure).only_if(move |point| filter.admits(point)))

@@ -75,7 +75,7 @@ impl Study {
         let everything = [(Filter::default(), None)];
         let wanted = if self.fits.is_empty() { &everything[..] } else { &self.fits };
         let series = wanted.iter().flat_map(|(filter, law)| {
-            let chosen = rows.iter().filter(|row| filter.admits(&row.point) && filter.admits_measure(&row.measure));
+            let chosen = rows.iter().filter(|row| filter.admits_row(row, true));
             Series::group(chosen).into_iter().map(move |series| (series, *law))
         });
         let fits = series.collect::<Vec<_>>().par_iter().filter_map(|(series, law)| series.analyse(*law)).collect();

@@ -1,14 +1,18 @@
 //! Picking result rows by their columns: the `where` of a study file.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use super::range;
+use super::{Row, range};
 use crate::error::{InputError, suggestion};
 use crate::model::{Fallback, Point, Registry, Value};
 
-/// Conditions on the protocol, the parameters and the measure, all of which must hold.
+/// Alternative sets of conditions on the protocol, the parameters and the measure. Without any, it admits all rows.
 #[derive(Clone, Debug, Default)]
-pub struct Filter {
+pub struct Filter(pub Vec<Conditions>);
+
+/// Conditions that must all hold.
+#[derive(Clone, Debug, Default)]
+pub struct Conditions {
     protocols: Option<Vec<&'static str>>,
     measures: Option<Vec<String>>,
     parameters: Vec<Wanted>,
@@ -23,6 +27,26 @@ struct Wanted {
 }
 
 impl Filter {
+    /// Whether a point meets the conditions on the protocol and the parameters.
+    pub fn admits(&self, point: &Point) -> bool {
+        self.0.is_empty() || self.0.iter().any(|conditions| conditions.admits(point))
+    }
+
+    /// Whether a row meets the conditions. Where they name no measure, `usual` says whether its measure will do.
+    pub fn admits_row(&self, row: &Row, usual: bool) -> bool {
+        let measure =
+            |conditions: &Conditions| conditions.measures.as_ref().map_or(usual, |names| names.contains(&row.measure));
+        self.0.is_empty() && usual
+            || self.0.iter().any(|conditions| conditions.admits(&row.point) && measure(conditions))
+    }
+
+    /// The measures that it names.
+    pub fn measures(&self) -> BTreeSet<&str> {
+        self.0.iter().flat_map(Conditions::measures).map(String::as_str).collect()
+    }
+}
+
+impl Conditions {
     /// Adds the condition that the column `name` has one of the values in `text`, a list or a range.
     pub fn require(&mut self, registry: &Registry, name: &str, text: &str) -> Result<(), InputError> {
         let items = || text.split(',').map(str::trim);
@@ -81,13 +105,8 @@ impl Filter {
             && self.parameters.iter().all(has)
     }
 
-    /// Whether a measure meets the condition on the measure.
-    pub fn admits_measure(&self, measure: &str) -> bool {
-        self.measures.as_ref().is_none_or(|names| names.iter().any(|name| name == measure))
-    }
-
-    /// The measures that it asks for, if it asks.
-    pub fn measures(&self) -> Option<&[String]> {
-        self.measures.as_deref()
+    /// The measures that they name.
+    pub fn measures(&self) -> &[String] {
+        self.measures.as_deref().unwrap_or_default()
     }
 }

@@ -9,7 +9,7 @@ use crate::error::{InputError, Result};
 use crate::model::{Model, Number, Point, Registry, TIME, Tallies};
 use crate::random::Streams;
 use crate::sampler::Sampler;
-use crate::stats::{Interval, Tally, quantile_ranks};
+use crate::stats::{Interval, Moments, Tally, quantile_ranks};
 
 /// A point, its protocol and the settings for its trials.
 pub struct Job {
@@ -103,7 +103,10 @@ impl Job {
                     ]);
                 tally.ranked(rank).map(|(low, high)| units(low.midpoint(high) as f64))
             };
-            let evidence = match tally.moments().map(|moments| moments.map(units)) {
+            let evidence = match tally
+                .moments()
+                .map(|moments| Moments { tail_scale: self.model.tail_scale(index), ..moments }.map(units))
+            {
                 Some(moments) if self.model.is_certain(index) && tally.censored() == 0 => {
                     Evidence::Certain(moments.mean)
                 }

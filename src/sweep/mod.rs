@@ -11,7 +11,7 @@ mod table;
 mod verdict;
 
 pub use expand::Sweep;
-pub use filter::Filter;
+pub use filter::{Conditions, Filter};
 pub use job::Job;
 pub use row::{Evidence, Row};
 pub use sampling::Sampling;

@@ -45,7 +45,7 @@ pub(super) fn published() -> Vec<Claim> {
             square(2.0),
         ),
         fair("nakata-2005", "Any start, fair coin", "Nakata 2005", square(0.93)),
-        with_d("kiefer-2011", "Any start", KIEFER, bound(4.0 * (PI * PI / 8.0 - 29.0 / 27.0))),
+        with_d("kiefer-2011", "Any start", KIEFER, bound(0.64)),
         fair("feng-2014", "Any start, fair coin", "Feng, Zhang 2014", square(0.167)),
         fair("haslegrave-2014", "Any start, fair coin", "Haslegrave 2014", square(0.156)),
         with_d(

@@ -14,8 +14,8 @@ use crate::model::{
 use crate::ring::{Engine, Motion, Plan, RingKernel, Start};
 use crate::stats::Tally;
 
-/// A trial outlasts this many times the longest mean with a probability below 10⁻⁴⁰.
-const LONGEST_IN_MEANS: f64 = 64.0;
+/// A trial outlasts this many crossing times with a probability below 10⁻⁴⁰.
+const LONGEST: f64 = 64.0;
 
 /// Herman's ring at one point.
 #[derive(Clone, Debug)]
@@ -48,6 +48,11 @@ impl Herman {
     fn plan(&self) -> Plan {
         Plan::new(self.lane_motion(), self.n, self.start.most_tokens(self.n))
     }
+}
+
+/// About how many ticks a token takes to wander across a good part of the ring.
+fn crossing_time(n: u32, motion: Motion) -> f64 {
+    (f64::from(n) / 5.0).powi(2) / motion.diffusion() * motion.ticks_per_unit() as f64
 }
 
 /// The D of the published formulas: r(1 − r), or the rate. `bit` has one only where it agrees with `pass`.
@@ -112,7 +117,7 @@ impl Protocol for Herman {
         let n = point.n() as u32;
         let start = point.value("start");
         let start = Start::new(start, n).map_err(|problem| InputError::setting("start", start, problem))?;
-        let longest = |motion: Motion| LONGEST_IN_MEANS * f64::from(n) * f64::from(n) / (27.0 * motion.diffusion());
+        let longest = |motion: Motion| LONGEST * crossing_time(n, motion);
         let (motion, rate) = if point.is("schedule", "async") {
             let room = (Tally::MAX as f64 / longest(Motion::Continuous(1))) as u64;
             (Motion::Continuous(1 << room.ilog2().min(40)), point.number("rate"))
@@ -155,6 +160,10 @@ impl Protocol for Herman {
 
     fn is_certain(&self, _: usize) -> bool {
         self.start.most_tokens(self.n) == 1
+    }
+
+    fn tail_scale(&self, _: usize) -> f64 {
+        crossing_time(self.n, self.motion)
     }
 
     fn derived(&self) -> Vec<Cell> {

@@ -19,7 +19,7 @@ pub(super) fn published() -> Vec<Claim> {
         Claim::new(
             "max-id-rounds",
             "max-id, N ids: rounds, large N",
-            "computed: 2 − 1/(e − 1)",
+            "computed as 2 − 1/(e − 1)",
             tends_to(2.0 - 1.0 / (E - 1.0)),
         )
         .about("rounds")

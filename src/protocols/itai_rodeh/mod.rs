@@ -5,12 +5,13 @@
 
 mod claims;
 mod max_id;
+mod rounds;
 mod volunteer;
 
 use crate::error::InputError;
 use crate::model::{
-    Choice, Description, Domain, Fallback, Measure, Number, Observer, Outcome, Parameter, Point, Protocol, SIZE, TIME,
-    Trial,
+    Choice, Description, Domain, Fallback, Kernel, Measure, Number, Observer, Outcome, Parameter, Point, Protocol,
+    SIZE, TIME, Trial,
 };
 use crate::network::{Delay, Network};
 
@@ -22,7 +23,8 @@ const TIME_INDEX: usize = 2;
 pub struct ItaiRodeh {
     n: u32,
     variant: Variant,
-    delay: Delay,
+    /// None on the synchronous ring.
+    delay: Option<Delay>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -81,25 +83,39 @@ impl Protocol for ItaiRodeh {
         } else {
             Variant::MaxId { ids: point.whole("ids") }
         };
-        Ok(Self { n: point.n() as u32, variant, delay: point.get("delay").map_or(Ok(Delay::STEP), Delay::new)? })
+        Ok(Self { n: point.n() as u32, variant, delay: point.get("delay").map(Delay::new).transpose()? })
     }
 
     fn trial<O: Observer>(&self, scratch: &mut Scratch, trial: &mut Trial<'_, O>) -> Outcome {
         match self.variant {
-            Variant::MaxId { ids } => max_id::elect(&mut scratch.network, self.n, ids, self.delay, trial),
+            Variant::MaxId { ids } => {
+                max_id::elect(&mut scratch.network, self.n, ids, self.delay.unwrap_or(Delay::STEP), trial)
+            }
             Variant::Volunteer => scratch.candidates.elect(self.n, trial),
         }
     }
 
+    fn kernel(&self) -> Option<Box<dyn Kernel + '_>> {
+        match (self.variant, self.delay) {
+            (_, Some(_)) => None,
+            (Variant::MaxId { ids }, None) => Some(Box::new(rounds::MaxId { n: self.n.into(), ids })),
+            (Variant::Volunteer, None) => Some(Box::new(rounds::Volunteer::new(self.n.into()))),
+        }
+    }
+
     fn block_size(&self) -> usize {
-        (8192 / self.n as usize).max(1)
+        match (self.variant, self.delay) {
+            (_, Some(_)) => 8192 / self.n as usize,
+            (Variant::MaxId { .. }, None) => (1 << 17) / self.n as usize,
+            (Variant::Volunteer, None) => 1 << 14,
+        }
     }
 
     fn ticks_per_unit(&self, index: usize) -> [Number; 2] {
-        if index == TIME_INDEX { self.delay.ticks_per_unit() } else { [Number::ONE; 2] }
+        self.delay.filter(|_| index == TIME_INDEX).unwrap_or(Delay::STEP).ticks_per_unit()
     }
 
     fn is_monitored(&self) -> bool {
-        matches!(self.variant, Variant::MaxId { .. })
+        self.delay.is_some()
     }
 }

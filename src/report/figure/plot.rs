@@ -47,10 +47,7 @@ impl Plot {
     }
 
     fn chart(&self, rows: &[Row]) -> Chart {
-        let wanted = |row: &&Row| {
-            self.filter.admits(&row.point)
-                && self.filter.measures().map_or(row.measure == TIME, |_| self.filter.admits_measure(&row.measure))
-        };
+        let wanted = |row: &&Row| self.filter.admits_row(row, row.measure == TIME);
         let placed =
             rows.iter().filter(wanted).filter_map(|row| Some((row, row.cell(&self.x).number()?, self.scale.at(row)?)));
         let mut placed: Vec<_> = placed.collect();
@@ -147,5 +144,5 @@ fn reference(claim: &Claim, placed: &[(&Row, f64, f64)]) -> Option<Reference> {
     } else {
         Course::Curve(curve)
     };
-    Some(Reference { label: format!("{}: {}", claim.statement, short_source(&claim.source)), course })
+    Some(Reference { label: format!("{} [{}]", claim.statement, short_source(&claim.source)), course })
 }

@@ -1,0 +1,129 @@
+//! Fits and verdicts, from the command line to the files.
+
+use std::path::Path;
+
+use crate::support::{Record, number, records_in, selfstab_in, study};
+
+fn find<'a>(table: &'a [Record], conditions: &[(&str, &str)]) -> &'a Record {
+    table
+        .iter()
+        .find(|row| conditions.iter().all(|(column, value)| row[*column] == *value))
+        .unwrap_or_else(|| panic!("no row has {conditions:?}"))
+}
+
+/// Each of the two 99.9% intervals misses once in a thousand.
+fn assert_constants(results: &Path) {
+    let fits = records_in(results.join("fits.csv"));
+    for (start, truth) in [("equilateral", 4.0 / 27.0), ("full", 0.107_072_3)] {
+        let fit = find(&fits, &[("start", start), ("schedule", "sync"), ("r", "0.5")]);
+        assert_eq!(
+            [&fit["law"], &fit["best_law"], &fit["quality"], &fit["confidence"]],
+            ["n^2", "n^2", "good", "0.999"]
+        );
+        assert!((number(fit, "ci_low")..number(fit, "ci_high")).contains(&truth), "{fit:?}");
+        assert!(
+            (number(fit, "constant") - truth).abs() < 0.0005 && (number(fit, "exponent") - 2.0).abs() < 0.01,
+            "{fit:?}"
+        );
+    }
+}
+
+#[test]
+fn a_plain_sweep_finds_the_published_constants() {
+    let folder = tempfile::tempdir().unwrap();
+    let run =
+        selfstab_in(folder.path(), "run herman --n 3..99 --start equilateral,full --confidence 0.999 --out sweep");
+    assert!(run.status == 0 && run.stdout.contains("Fits") && run.stdout.contains("holds"), "{}", run.stderr);
+    assert_constants(&folder.path().join("sweep"));
+    let claims = records_in(folder.path().join("sweep/claims.csv"));
+    for (id, verdict) in [
+        ("kiefer-2011", "holds"),
+        ("worst-case", "consistent"),
+        ("equilateral-limit", "consistent"),
+        ("recovery", "not applicable"),
+    ] {
+        assert_eq!(find(&claims, &[("id", id)])["verdict"], verdict, "{id}");
+    }
+    assert_eq!(
+        find(&claims, &[("id", "full-bound")])["exceptions"],
+        "herman --n 3 --start full; herman --n 5 --start full"
+    );
+}
+
+#[test]
+fn the_elections_have_their_growth_laws() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(
+        selfstab_in(folder.path(), "run itai-rodeh --n 4..256:x2,6..192:x2 --variant max-id,volunteer --out all")
+            .status,
+        0
+    );
+    let fits = records_in(folder.path().join("all/fits.csv"));
+    let laws: Vec<_> =
+        fits.iter().map(|fit| format!("{} {}: {}", fit["variant"], fit["measure"], fit["best_law"])).collect();
+    let expected = [
+        "max-id rounds: 1",
+        "max-id messages: n log n",
+        "max-id time: n",
+        "volunteer rounds: 1",
+        "volunteer messages: n",
+        "volunteer time: n",
+    ];
+    assert_eq!(laws, expected);
+}
+
+#[test]
+fn the_quick_reproduction_violates_nothing_and_writes_everything() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = selfstab_in(folder.path(), "reproduce --quick");
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    let results = folder.path().join("results/reproduce-quick");
+    assert_constants(&results);
+    assert!(records_in(results.join("claims.csv")).iter().any(|claim| claim["verdict"] == "holds"));
+    for (file, start) in [
+        ("summary.parquet", &b"PAR1"[..]),
+        ("fits.parquet", b"PAR1"),
+        ("claims.md", b"# The"),
+        ("herman.png", b"\x89PNG"),
+        ("herman.svg", b"<svg"),
+    ] {
+        assert!(std::fs::read(results.join(file)).unwrap().starts_with(start), "{file}");
+    }
+    let figure = std::fs::read_to_string(results.join("herman.svg")).unwrap();
+    assert!(["0.148", "0.114", "0.64", "E[T] / N²"].iter().all(|label| figure.contains(label)));
+}
+
+fn verdict(claim: &str) -> (i32, String) {
+    let (folder, run) =
+        study(&format!("trials = 2e4\n[[sweep]]\nprotocol = 'herman'\nn = '3..45'\n[[claim]]\nname = 'Mine'\n{claim}"));
+    let verdict =
+        find(&records_in(folder.path().join("results/mine/claims.csv")), &[("id", "Mine")])["verdict"].clone();
+    assert_eq!(run.stderr.contains("violated: \"Mine\""), verdict == "violated");
+    (run.status, verdict)
+}
+
+#[test]
+fn a_false_claim_is_violated_and_fails_the_run() {
+    for claim in [
+        "law = 'n^2'\nat-most = 0.14",
+        "at-least = 2",
+        "where = { n = 9 }\nequals = 12.5",
+        "law = 'n^2'\ntends-to = 0.15",
+        "law = 'n log n'",
+    ] {
+        assert_eq!(verdict(claim), (3, "violated".to_owned()), "{claim}");
+    }
+}
+
+#[test]
+fn a_true_claim_holds_or_is_consistent() {
+    for (claim, expected) in [
+        ("law = 'n^2'\nat-most = 0.16", "holds"),
+        ("law = 'n^2'\nat-most = '4/27'", "consistent"),
+        ("where = { n = 9 }\nequals = 12", "consistent"),
+        ("law = 'n^2'", "holds"),
+        ("where = { n = '3..7' }\nlaw = 'n^2'\ntends-to = 0.2", "no verdict"),
+    ] {
+        assert_eq!(verdict(claim), (0, expected.to_owned()), "{claim}");
+    }
+}

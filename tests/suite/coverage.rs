@@ -1,0 +1,71 @@
+//! Intervals, where given, cover the truth as often as they say.
+
+use rayon::prelude::*;
+use selfstab::random::Streams;
+use selfstab::sampler::Sampler;
+use statrs::distribution::{Binomial, DiscreteCDF};
+
+use crate::support::{ALARM, job};
+
+/// Over many seeds: how many intervals had an upper limit, and how many of those missed.
+///
+/// Fails if the misses are more than 5% would give once in a million, or the lower limits alone miss more than 2.5% would.
+fn given_and_missed(arguments: &str, measure: &str, truth: f64, seeds: u64) -> (u64, u64) {
+    let job = job(arguments);
+    let kernel = job.model.tuned();
+    let interval = |seed| {
+        let streams = Streams::new(seed, &job.point.key());
+        let tallies = Sampler::default().sample(
+            &*kernel,
+            &streams,
+            job.model.block_size(),
+            job.sampling.trials,
+            &job.empty_tallies(),
+        );
+        job.rows(&tallies.unwrap()).into_iter().find(|row| row.measure == measure).unwrap().interval().unwrap()
+    };
+    let intervals: Vec<_> = (0..seeds).into_par_iter().map(interval).collect();
+    let count = |test: &dyn Fn(f64, Option<f64>) -> bool| {
+        intervals.iter().filter(|interval| test(interval.low, interval.high)).count() as u64
+    };
+    let (given, missed) =
+        (count(&|_, high| high.is_some()), count(&|low, high| high.is_some_and(|high| !(low..=high).contains(&truth))));
+    let plausible =
+        |misses: u64, among: u64, rate: f64| misses == 0 || Binomial::new(rate, among).unwrap().sf(misses - 1) > ALARM;
+    assert!(plausible(missed, given, 0.05), "{arguments}: {missed} of {given} miss");
+    assert!(plausible(count(&|low, _| low > truth), seeds, 0.025), "{arguments}: the lower limits are too high");
+    (given, missed)
+}
+
+/// One inverted bit leaves gaps of 1, b and N − 1 − b, except that at two places it only moves the token.
+fn flip_one(n: u64) -> f64 {
+    (1..n - 1).map(|b| 4.0 * (b * (n - 1 - b)) as f64 / n as f64).sum::<f64>() / n as f64
+}
+
+#[test]
+fn light_tails_get_intervals_that_are_neither_short_nor_long() {
+    let (given, missed) = given_and_missed("herman --n 9 --trials 1000", "time", 12.0, 5000);
+    // Fewer than 178 misses in 5,000 happen once in a million.
+    assert!(given == 5000 && missed >= 178, "{missed} of {given}");
+    assert!(given_and_missed("herman --n 3 --trials 150", "time", 4.0 / 3.0, 5000).0 > 4000);
+    assert!(given_and_missed("herman --n 9 --schedule async --rate 3 --trials 300", "time", 1.0, 3000).0 > 2900);
+    assert!(given_and_missed("itai-rodeh --n 3 --trials 300", "messages", 10.1875, 3000).0 > 2900);
+}
+
+#[test]
+fn heavy_tails_get_an_upper_limit_only_when_it_is_honest() {
+    for trials in [300, 700, 1500] {
+        given_and_missed(&format!("herman --n 99 --start flip:1 --trials {trials}"), "time", flip_one(99), 4000);
+    }
+    assert!(given_and_missed("herman --n 99 --start flip:1 --trials 5000", "time", flip_one(99), 3000).0 > 2900);
+    given_and_missed("herman --n 9999 --start flip:1 --trials 1000", "time", flip_one(9999), 2000);
+    given_and_missed("herman --n 9999 --start tokens:0/1/2 --trials 1000", "time", 4.0 * 9997.0 / 9999.0, 2000);
+}
+
+#[test]
+fn probabilities_and_quantiles_are_covered() {
+    assert_eq!(given_and_missed("herman --n 9 --within 3 --trials 200", "time<=3", 0.046_875, 3000).0, 3000);
+    // Three adjacent tokens in continuous time meet at the first move, so their time is exponential.
+    let arguments = "herman --n 3 --schedule async --quantile 0.9 --trials 200";
+    assert_eq!(given_and_missed(arguments, "time:q0.9", 10f64.ln() / 3.0, 2000).0, 2000);
+}

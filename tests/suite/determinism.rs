@@ -1,0 +1,58 @@
+//! A seed fixes the result.
+
+use selfstab::protocols::registry;
+use selfstab::random::InstructionSet;
+use selfstab::sampler::Sampler;
+
+use crate::support::{jobs, rows, selfstab};
+
+/// Between them these reach every engine with every law of the moves, and end on a short block.
+const SWEEPS: [&str; 5] = [
+    "herman --n 9,33,129 --schedule sync,async --variant pass,bit --r 0.5,0.3 --start equilateral,random,flip:3 --trials 8500",
+    "herman --n 999 --schedule sync,async --r 0.5,0.9,1e-4 --start full,spaced:7 --trials 1100",
+    "herman --n 100001 --schedule sync,async --start equilateral,flip:2 --trials 3000",
+    "herman --n 99 --start full --r 0.5,0.3 --censor-at 300 --within 100 --trials 9000",
+    "itai-rodeh --n 3,40 --schedule sync,async --variant max-id,volunteer --trials 4000",
+];
+
+fn output(sweep: &str, option: &str) -> String {
+    let run = selfstab(&format!("run {sweep} --format csv {option}"));
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    run.stdout
+}
+
+#[test]
+fn neither_threads_nor_instructions_change_a_byte() {
+    let instructions = InstructionSet::available().into_iter().map(|set| format!("--simd {}", set.name()));
+    let options: Vec<String> = instructions.chain(["--threads 2".to_owned(), "--threads 7".to_owned()]).collect();
+    for sweep in SWEEPS {
+        let expected = output(sweep, "--threads 1");
+        options.iter().for_each(|option| assert!(output(sweep, option) == expected, "{sweep} {option}"));
+    }
+}
+
+#[test]
+fn a_point_depends_on_its_values_and_the_seed_alone() {
+    let alone = rows("run herman --n 9 --r 0.3");
+    assert_eq!(rows("run herman --n 7..11 --r 3/10,0.1 --schedule sync --start equilateral --seed 1")[1], alone[0]);
+    assert_ne!(rows("run herman --n 9 --r 0.3 --seed 2")[0]["mean"], alone[0]["mean"]);
+}
+
+/// If this fails, samples have changed: raise the protocol's stream version, and pin the new digest beside it.
+#[test]
+fn each_stream_version_has_its_pinned_tallies() {
+    let mut found = Vec::new();
+    for entry in registry().entries() {
+        let (name, mut digest) = (entry.description.name, 0u64);
+        for job in SWEEPS.iter().filter(|sweep| sweep.starts_with(name)).flat_map(|sweep| jobs(sweep)) {
+            for tally in job.sample(&Sampler::default()).unwrap().measures() {
+                digest = tally
+                    .cells()
+                    .flat_map(|cell| [cell.0, cell.2])
+                    .fold(digest, |digest, x| (digest ^ x).wrapping_mul(0x100_0000_01b3));
+            }
+        }
+        found.push(format!("{name} {} {digest:016x}", entry.description.stream_version));
+    }
+    assert_eq!(found, ["herman 1 0866c87b97a478a4", "itai-rodeh 1 69c7e6efee87db64"]);
+}

@@ -1,0 +1,91 @@
+//! Each tuned path has the law of the plain one. Each of the 500 or so comparisons fails once in a million.
+
+use selfstab::model::{Kernel, Protocol, Tallies};
+use selfstab::protocols::Herman;
+use selfstab::ring::Engine;
+use selfstab::sweep::Job;
+
+use crate::support::{ALARM, job, jobs, same_law, sample};
+
+fn assert_same_law(job: &Job, plain: &Tallies, kernel: &dyn Kernel, name: &str) {
+    let tuned = sample(job, kernel, 2 * plain.measures()[0].count());
+    for (plain, tuned) in plain.measures().iter().zip(tuned.measures()) {
+        let p = same_law(plain, tuned);
+        assert!(p > ALARM, "{} on {name}: p = {p:e}", job.point);
+    }
+}
+
+fn check_every_engine(arguments: &str, trials: u64) {
+    for job in jobs(arguments) {
+        let plain = sample(&job, &*job.model.plain(), trials);
+        assert_same_law(&job, &plain, &*job.model.tuned(), "its own plan");
+        for engine in [Engine::Crowded, Engine::Near, Engine::Far] {
+            assert_same_law(
+                &job,
+                &plain,
+                &Herman::new(&job.point).unwrap().kernel_preferring(engine),
+                &format!("{engine:?}"),
+            );
+        }
+    }
+}
+
+const MOTIONS: &str = "--schedule sync,async --variant pass,bit --r 0.5,0.3";
+
+#[test]
+fn small_rings_from_every_kind_of_start() {
+    check_every_engine(
+        &format!("herman --n 11 {MOTIONS} --start equilateral,full,random,flip:2,spaced:5,bits:11010011101"),
+        60_000,
+    );
+    check_every_engine("herman --n 3,7 --variant pass,bit --r 0.02,0.75,0.9 --start full", 60_000);
+}
+
+#[test]
+fn rings_around_each_word_width() {
+    check_every_engine(&format!("herman --n 31,33 {MOTIONS} --start random"), 20_000);
+    check_every_engine(&format!("herman --n 63,65 {MOTIONS} --start full"), 5000);
+    check_every_engine(&format!("herman --n 127,129 {MOTIONS} --start full"), 1200);
+}
+
+/// Adjacent tokens at the end of a word meet across it in the first few steps, so many short trials test the carry.
+#[test]
+fn tokens_that_cross_a_word_boundary() {
+    for n in [31, 33, 63, 65, 127, 129, 301] {
+        let edge = (n - 3) / 32 * 32;
+        let start = format!("tokens:0/{}/{}/{}/{}", edge.max(8) - 3, edge.max(8) - 1, n - 2, n - 1);
+        check_every_engine(
+            &format!("herman --n {n} --schedule sync,async --variant pass,bit --r 0.3 --start {start} --censor-at 8"),
+            8000,
+        );
+    }
+}
+
+#[test]
+fn elections_round_by_round() {
+    for job in jobs("itai-rodeh --n 2,5,16,17,40 --variant max-id,volunteer --ids 2,n") {
+        assert_same_law(&job, &sample(&job, &*job.model.plain(), 15_000), &*job.model.tuned(), "its kernel");
+    }
+}
+
+#[test]
+fn delays_change_neither_rounds_nor_messages() {
+    let sync = job("itai-rodeh --n 6 --ids 3");
+    let expected = sample(&sync, &*sync.model.tuned(), 200_000);
+    for job in jobs("itai-rodeh --n 6 --ids 3 --schedule async --delay uniform:0/1,exp:2,lognormal:1/2") {
+        let tallies = sample(&job, &*job.model.tuned(), 50_000);
+        assert_eq!(tallies.violations(), 0);
+        assert!(
+            (0..2).all(|measure| same_law(&tallies.measures()[measure], &expected.measures()[measure]) > ALARM),
+            "{}",
+            job.point
+        );
+    }
+}
+
+#[test]
+fn the_comparison_notices_a_slightly_different_law() {
+    let [a, b] = ["0.3", "0.32"].map(|r| job(&format!("herman --n 11 --r {r}")));
+    let [a, b] = [sample(&a, &*a.model.plain(), 60_000), sample(&b, &*b.model.tuned(), 120_000)];
+    assert!(same_law(&a.measures()[0], &b.measures()[0]) < ALARM);
+}

@@ -1,0 +1,15 @@
+//! Tests through the public library and the command line.
+//!
+//! Every statistical test has a fixed seed and states its false-alarm rate.
+
+mod bad_input;
+mod claims;
+mod command;
+mod coverage;
+mod determinism;
+mod distributions;
+mod manual;
+mod reference_values;
+mod rules;
+mod support;
+mod table;

@@ -1,0 +1,68 @@
+//! The manual shows only what works.
+
+use std::path::Path;
+
+use selfstab::protocols::registry;
+use selfstab::report::{Markup, reference};
+
+use crate::support::{selfstab_in, study};
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The fenced blocks of one language, from every page.
+fn blocks(language: &str) -> Vec<String> {
+    let pages =
+        root().join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path()).chain([root().join("README.md")]);
+    let texts = pages
+        .filter(|page| page.extension().is_some_and(|ending| ending == "md"))
+        .map(|page| std::fs::read_to_string(page).unwrap());
+    let blocks_of = |text: String| {
+        text.split(&format!("```{language}\n"))
+            .skip(1)
+            .map(|rest| rest.split("```").next().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    texts.flat_map(blocks_of).collect()
+}
+
+#[test]
+fn every_command_runs() {
+    let help = ["run", "list"].map(|command| selfstab_in(root(), &format!("{command} --help")).stdout);
+    let mut count = 0;
+    for block in blocks("sh").iter().chain(&help) {
+        let folder = tempfile::tempdir().unwrap();
+        for arguments in block.lines().filter_map(|line| line.trim().strip_prefix("selfstab ")) {
+            let run = selfstab_in(folder.path(), arguments.split('#').next().unwrap());
+            assert_eq!(run.status, 0, "{arguments}: {}", run.stderr);
+            count += 1;
+        }
+    }
+    assert!(count > 10);
+}
+
+#[test]
+fn every_study_runs() {
+    let studies: Vec<_> = blocks("toml").into_iter().filter(|block| block.contains("[[sweep]]")).collect();
+    assert!(!studies.is_empty());
+    studies.iter().map(|text| study(text).1).for_each(|run| assert_eq!(run.status, 0, "{}", run.stderr));
+}
+
+/// To rewrite the page, run this test with `UPDATE_MANUAL=1`.
+#[test]
+fn the_protocol_reference_is_that_of_the_registry() {
+    let path = root().join("docs/protocols.md");
+    let page = std::fs::read_to_string(&path).unwrap();
+    let mut expected = page[..page.find("-->").unwrap()].to_owned() + "-->\n";
+    for description in registry().entries().iter().map(|entry| &entry.description) {
+        expected += &format!("\n## Reference: `{}`\n", description.name);
+        reference::protocol(description)
+            .iter()
+            .for_each(|section| expected += &format!("\n{}", section.render(Markup::Markdown)));
+    }
+    if std::env::var_os("UPDATE_MANUAL").is_some() {
+        std::fs::write(&path, &expected).unwrap();
+    }
+    assert!(std::fs::read_to_string(&path).unwrap() == expected, "docs/protocols.md is out of date");
+}

@@ -1,0 +1,122 @@
+//! What the tests share.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::process::Command;
+
+use selfstab::model::{Kernel, Tallies};
+use selfstab::protocols::registry;
+use selfstab::sampler::Sampler;
+use selfstab::stats::Tally;
+use selfstab::sweep::{Job, Sampling, Sweep};
+use statrs::distribution::{ChiSquared, ContinuousCDF};
+
+/// The false-alarm rate of one statistical comparison.
+pub const ALARM: f64 = 1e-6;
+
+/// The jobs that a command line's arguments stand for.
+pub fn jobs(arguments: &str) -> Vec<Job> {
+    let mut parts = arguments.split(" --");
+    let (mut sweep, mut sampling) = (Sweep::new(parts.next().unwrap()), Sampling::default());
+    for (name, text) in parts.map(|part| part.split_once(' ').unwrap()) {
+        if Sampling::SETTINGS.iter().any(|setting| setting.0 == name) {
+            sampling.set(name, text).unwrap();
+        } else {
+            sweep = sweep.with(name, text);
+        }
+    }
+    let job = |point| Job::new(&registry(), point, sampling.clone().into()).unwrap();
+    sweep.points(&registry()).unwrap().into_iter().map(job).collect()
+}
+
+pub fn job(arguments: &str) -> Job {
+    jobs(arguments).remove(0)
+}
+
+/// Samples a job's point with any kernel.
+pub fn sample(job: &Job, kernel: &dyn Kernel, trials: u64) -> Tallies {
+    Sampler::default().sample(kernel, &job.streams(), job.model.block_size(), trials, &job.empty_tallies()).unwrap()
+}
+
+/// The p-value of Pearson's test that two tallies have one law, on about 40 equally likely cells.
+pub fn same_law(a: &Tally, b: &Tally) -> f64 {
+    let mut counts = BTreeMap::<u64, [f64; 2]>::new();
+    for (side, tally) in [a, b].into_iter().enumerate() {
+        // The outermost cells of a tally are trimmed to its values, so cells are matched by their leading bits.
+        let cell = |low: u64| if low < 4096 { low } else { low >> (low.ilog2() - 7) << (low.ilog2() - 7) };
+        tally.cells().for_each(|(low, _, count)| counts.entry(cell(low)).or_default()[side] += count as f64);
+        counts.entry(u64::MAX).or_default()[side] += tally.censored() as f64;
+    }
+    let sizes = [a.count() as f64, b.count() as f64];
+    let (total, mut cells) = (sizes[0] + sizes[1], vec![[0.0; 2]]);
+    let mut left = total;
+    for count in counts.into_values() {
+        let cell = cells.last_mut().unwrap();
+        *cell = [cell[0] + count[0], cell[1] + count[1]];
+        left -= count[0] + count[1];
+        if cell[0] + cell[1] >= total / 40.0 && left >= total / 80.0 {
+            cells.push([0.0; 2]);
+        }
+    }
+    let deviation = |cell: &[f64; 2]| {
+        (cell[0] * sizes[1] - cell[1] * sizes[0]).powi(2) / (sizes[0] * sizes[1] * (cell[0] + cell[1]))
+    };
+    assert!(cells.len() > 1, "the tallies have only one cell to compare");
+    ChiSquared::new(cells.len() as f64 - 1.0).unwrap().sf(cells.iter().map(deviation).sum())
+}
+
+/// What a run of the binary left.
+pub struct Run {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// Runs the binary in `folder`. The arguments are separated by spaces.
+pub fn selfstab_in(folder: &Path, arguments: &str) -> Run {
+    let output = Command::new(env!("CARGO_BIN_EXE_selfstab"))
+        .args(arguments.split_whitespace())
+        .current_dir(folder)
+        .output()
+        .unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+}
+
+/// Runs the binary in an empty folder, and checks that it leaves that empty.
+pub fn selfstab(arguments: &str) -> Run {
+    let folder = tempfile::tempdir().unwrap();
+    let run = selfstab_in(folder.path(), arguments);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0, "{arguments} wrote a file");
+    run
+}
+
+/// Runs a study, given as text, in a folder of its own.
+pub fn study(text: &str) -> (tempfile::TempDir, Run) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("mine.toml"), text).unwrap();
+    let run = selfstab_in(folder.path(), "run mine.toml");
+    (folder, run)
+}
+
+pub type Record = HashMap<String, String>;
+
+/// The rows of a CSV text, by column name.
+pub fn records(text: &str) -> Vec<Record> {
+    csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
+}
+
+pub fn records_in(path: impl AsRef<Path>) -> Vec<Record> {
+    records(&std::fs::read_to_string(path).unwrap())
+}
+
+/// The rows that a command prints as CSV.
+pub fn rows(arguments: &str) -> Vec<Record> {
+    let run = selfstab(&format!("{arguments} --format csv"));
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    records(&run.stdout)
+}
+
+pub fn number(record: &Record, column: &str) -> f64 {
+    record[column].parse().unwrap_or_else(|_| panic!("{column} is {:?}", record[column]))
+}
