@@ -177,7 +177,7 @@ fn beta_quantile(a: f64, b: f64, tail: f64, side: Side) -> f64 {
     let total = a + b;
     match Beta::new(a, b) {
         Ok(law) if total <= 10_000.0 => solve(1.0, &|x| law.cdf(x), &|x| law.sf(x)),
-        _ if a <= 500.0 => {
+        _ if a <= 200.0 => {
             // Bol'shev's refinement of the Poisson limit.
             let y = solve(1000.0, &|y| gamma_lr(a, y), &|y| gamma_ur(a, y));
             -(-2.0 * y / (2.0 * b + a - 1.0)).exp_m1()
@@ -235,7 +235,7 @@ mod tests {
     #[test]
     fn each_limit_leaves_its_share_in_the_binomial_tail() {
         for trials in [20, 9000, 11_000, 1_000_000, 1_000_000_000] {
-            for hits in [1, 7, 480, 520, trials / 3, trials - 2].into_iter().filter(|&hits| hits < trials) {
+            for hits in [1, 7, 190, 210, 480, 520, trials / 3, trials - 2].into_iter().filter(|&hits| hits < trials) {
                 for alpha in [0.05, 1e-5] {
                     let interval = Proportion { hits, undecided: 0, trials }.interval(alpha);
                     assert_near(tail_from(hits, trials, interval.low, Side::Above), alpha / 2.0, 0.02);
