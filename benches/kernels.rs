@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use selfstab::model::{Cancel, Kernel};
 use selfstab::sampler::Sampler;
-use selfstab::sweep::{Job, Sampling, Sweep};
+use selfstab::sweep::{Job, Sampling, Sweep, Work};
 
 const SWEEPS: [&str; 5] = [
     "herman --n 21,99,999,9999 --schedule sync,async --r 0.5,0.3 --start equilateral,full",
@@ -21,7 +21,7 @@ const LONG_ENOUGH: Duration = Duration::from_millis(300);
 const TOO_LONG: Duration = Duration::from_secs(4);
 
 /// Nanoseconds a trial, or `None` if a few trials already take too long.
-fn time(job: &Job, kernel: &dyn Kernel, mut trials: u64) -> Option<f64> {
+fn time(job: &Work, kernel: &dyn Kernel, mut trials: u64) -> Option<f64> {
     loop {
         let (cancel, (finished, waiting)) = (Cancel::new(), std::sync::mpsc::channel::<()>());
         let (sampler, began) = (Sampler { cancel: &cancel, ..Sampler::default() }, Instant::now());
@@ -51,7 +51,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let sweep =
             parts.filter_map(|part| part.split_once(' ')).fold(sweep, |sweep, (name, values)| sweep.with(name, values));
         for point in sweep.points(&registry)? {
-            let job = Job::new(&registry, point, Sampling::default().into())?;
+            let job = Job::new(&registry, point, Sampling::default().into())?.prepare(&Cancel::new())?;
             let tuned = time(&job, &*job.model.tuned(), job.model.block_size() as u64);
             let plain = time(&job, &*job.model.plain(), 8);
             let show = |value: Option<f64>| value.map_or(String::new(), |value| format!("{value:.0}"));

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::path::Path;
 
 /// The result of anything that reads input, samples or writes files.
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a request was not carried out.
 #[derive(Debug, thiserror::Error)]

@@ -9,7 +9,7 @@
 //! let registry = selfstab::protocols::registry();
 //! let point = Sweep::new("herman").with("n", "9").points(&registry)?.remove(0);
 //! let job = Job::new(&registry, point, Sampling::default().into())?;
-//! let time = &job.rows(&job.sample(&Sampler::default())?)[0];
+//! let time = &job.run(&Sampler::default())?[0];
 //!
 //! // Three tokens with gaps a, b and c take 4abc/N steps on average.
 //! assert!((time.mean().unwrap() - 12.0).abs() < 0.2);

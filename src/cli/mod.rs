@@ -1,8 +1,11 @@
 //! The command line. Each command parses its options, calls the library and prints.
 
+mod exact;
 mod list;
+mod optimize;
 mod output;
 mod reproduce;
+mod request;
 mod run;
 mod session;
 mod usage;
@@ -29,7 +32,13 @@ fn command(registry: &Registry) -> Command {
         .after_help(EXIT_STATUS)
         .arg_required_else_help(true)
         .subcommand_required(true)
-        .subcommands([reproduce::command(), run::command(registry), list::command()])
+        .subcommands([
+            reproduce::command(),
+            run::command(registry),
+            exact::command(registry),
+            optimize::command(registry),
+            list::command(),
+        ])
 }
 
 /// Runs the command that this process was started with, on the protocols of `registry`.
@@ -53,6 +62,8 @@ fn dispatch(registry: &Registry) -> Result<Ending> {
     match matches.subcommand() {
         Some(("reproduce", matches)) => reproduce::execute(registry, matches),
         Some(("run", matches)) => run::execute(registry, matches),
+        Some(("exact", matches)) => exact::execute(registry, matches),
+        Some(("optimize", matches)) => optimize::execute(registry, matches),
         Some(("list", matches)) => list::execute(registry, matches),
         _ => unreachable!("clap requires one of the commands"),
     }

@@ -15,6 +15,7 @@ use crate::report::short;
 use crate::sampler::Sampler;
 use crate::store::Folder;
 use crate::study::{Findings, Study};
+use crate::sweep::Method;
 
 const MOST_THREADS: u64 = 4096;
 
@@ -48,7 +49,7 @@ pub fn options() -> [Arg; 4] {
 pub fn carry_out(study: &Study, matches: &ArgMatches, default_folder: Option<&Path>) -> Result<Findings> {
     let (threads, instructions) = (threads(matches)?, instructions(matches)?);
     let path = matches.get_one::<PathBuf>("out").map(PathBuf::as_path).or(default_folder);
-    let folder = path.map(|path| Folder::prepare(path, &study.file_names(), study.jobs())).transpose()?;
+    let folder = path.map(|path| Folder::prepare(path, &study.file_names(), &study.results())).transpose()?;
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
         .build()
@@ -58,18 +59,16 @@ pub fn carry_out(study: &Study, matches: &ArgMatches, default_folder: Option<&Pa
         if SAMPLING.swap(false, Ordering::Relaxed) { CANCEL.raise() } else { std::process::exit(130) }
     });
 
-    let trials = study.jobs().iter().fold(0u64, |sum, job| sum.saturating_add(job.sampling.trials));
-    let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {human_pos} of {human_len} trials  {elapsed}");
-    let bar = ProgressBar::new(trials)
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-        .with_finish(ProgressFinish::AndClear);
+    let sampled = study.jobs().iter().filter(|job| job.sampling.method == Method::Sample);
+    let trials = sampled.fold(0u64, |sum, job| sum.saturating_add(job.sampling.trials));
+    let bar = progress_bar(trials);
     let began = Instant::now();
     let findings =
         pool.install(|| study.run(&Sampler { instructions, cancel: &CANCEL, progress: &|trials| bar.inc(trials) }));
     SAMPLING.store(false, Ordering::Relaxed);
     drop(bar);
     let findings = findings?;
-    if began.elapsed() > NOTICEABLE {
+    if trials > 0 && began.elapsed() > NOTICEABLE {
         output::message(&format!("Sampled {} trials in {:.1} s.", HumanCount(trials), began.elapsed().as_secs_f64()));
     }
     if let (Some(folder), Some(path)) = (folder, path) {
@@ -80,9 +79,27 @@ pub fn carry_out(study: &Study, matches: &ArgMatches, default_folder: Option<&Pa
     Ok(findings)
 }
 
+/// A bar for the trials, or a clock where the work cannot be counted in trials.
+fn progress_bar(trials: u64) -> ProgressBar {
+    let template = if trials > 0 {
+        "{wide_bar} {percent:>3}%  {human_len} trials  {elapsed}"
+    } else {
+        "{spinner} working  {elapsed}"
+    };
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::new(trials).with_style(style).with_finish(ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    bar
+}
+
 /// Says what the printed tables may not have, and gives the ending.
 pub fn conclude(findings: &Findings) -> Ending {
-    short::warnings(&findings.rows).iter().for_each(|warning| output::message(&format!("note: {warning}")));
+    [&findings.rows, &findings.optima]
+        .into_iter()
+        .flat_map(|rows| short::warnings(rows))
+        .for_each(|warning| output::message(&format!("note: {warning}")));
     let mut ending = Ending::Done;
     for judgement in findings.violated() {
         let at = judgement.decisive.as_ref().map_or("", |test| &test.at);

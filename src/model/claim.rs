@@ -15,7 +15,7 @@ pub struct Claim {
     pub statement: String,
     /// Who says so.
     pub source: String,
-    /// The measure that it is about.
+    /// The measure that it is about; all, if empty.
     pub measure: String,
     /// What it says.
     pub assertion: Assertion,
@@ -42,6 +42,17 @@ pub enum Assertion {
     Limit(Relation, Formula, Law),
     /// It grows no faster than this law.
     Growth(Law),
+    /// Its sampled value is its exact one.
+    Exact,
+    /// The least values of the parameter `over` at which it is least, each with its size N, pass a test.
+    Optimum {
+        /// The parameter.
+        over: &'static str,
+        /// What the test says, in a few words.
+        says: &'static str,
+        /// The test, which gets the sizes in increasing order. It has no answer if they are too few.
+        test: fn(&[(u64, f64)]) -> Option<bool>,
+    },
 }
 
 /// How a mean stands to a formula.
@@ -105,7 +116,7 @@ impl Claim {
     pub fn formula(&self) -> Option<&Formula> {
         match &self.assertion {
             Assertion::Mean(_, formula) | Assertion::Limit(_, formula, _) => Some(formula),
-            Assertion::Growth(_) => None,
+            _ => None,
         }
     }
 }
@@ -117,6 +128,8 @@ impl Assertion {
             Self::Mean(relation, _) => ["≤", "≥", "equals"][relation as usize],
             Self::Limit(relation, ..) => ["→ ≤", "→ ≥", "→"][relation as usize],
             Self::Growth(_) => "O",
+            Self::Exact => "equals",
+            Self::Optimum { .. } => "best",
         }
     }
 }

@@ -10,6 +10,7 @@ mod parameter;
 mod point;
 mod protocol;
 mod registry;
+mod statistic;
 mod tallies;
 mod trial;
 mod value;
@@ -24,6 +25,9 @@ pub use parameter::{Arguments, Choice, Condition, Domain, Fallback, Parameter, S
 pub use point::Point;
 pub use protocol::{Model, Protocol};
 pub use registry::{Entry, Registry};
+pub use statistic::{Reach, Statistic};
 pub use tallies::Tallies;
 pub use trial::{Outcome, Trial};
 pub use value::Value;
+
+pub use crate::numerics::Exact;

@@ -7,11 +7,13 @@ use ethnum::I256;
 use num_rational::Ratio;
 use num_traits::{CheckedAdd, CheckedDiv, CheckedMul, CheckedSub};
 
+use crate::random::Coin;
+
 /// A fraction whose numerator and denominator fit in 64 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Number(Ratio<i128>);
 
-const NOT_A_NUMBER: &str = "this is not a number; write one like 9, 0.3, 3/10 or 1e6";
+pub(super) const NOT_A_NUMBER: &str = "this is not a number; write one like 9, 0.3, 3/10 or 1e6";
 const TOO_LONG: &str = "a number may have at most 19 digits, counting the zeros of its exponent; write a shorter one";
 
 impl Number {
@@ -48,6 +50,11 @@ impl Number {
     /// The numerator's size and the denominator, in lowest terms.
     pub fn parts(self) -> (u64, u64) {
         (self.0.numer().unsigned_abs() as u64, *self.0.denom() as u64)
+    }
+
+    /// A coin that shows heads with this probability, which is below 1.
+    pub fn coin(self) -> Coin {
+        Coin::new(self.parts().0, self.parts().1)
     }
 
     /// The sum, unless it has too many digits.

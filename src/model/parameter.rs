@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 
+use super::number::NOT_A_NUMBER;
 use super::{Number, Value};
 use crate::error::suggestion;
 
@@ -173,7 +174,11 @@ impl Domain {
     /// Reads one value. The error gives the rule and the remedy.
     pub fn parse(&self, text: &str) -> Result<Value, String> {
         let Self::Choices(choices) = self else {
-            return self.admit(text.parse().map_err(|problem| format!("it must be {self}, and {problem}"))?);
+            return self.admit(text.parse::<Number>().map_err(|problem| match self {
+                _ if problem != NOT_A_NUMBER => problem.to_owned(),
+                Self::Whole { .. } => format!("it must be {self}; write one like 9 or 1_001"),
+                _ => format!("it must be {self}; write one like 0.3 or 3/10"),
+            })?);
         };
         let (name, arguments) = text.split_once(':').map_or((text, None), |(name, rest)| (name, Some(rest)));
         match choices.iter().find(|choice| choice.name.eq_ignore_ascii_case(name.trim())) {

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Write};
 use std::sync::Arc;
 
-use super::{Condition, Description, Fallback, Number, Parameter, SIZE, Value};
+use super::{Cell, Condition, Description, Fallback, Number, Parameter, SIZE, Value};
 
 /// One point of a sweep.
 ///
@@ -65,6 +65,15 @@ impl Point {
     /// The value of a whole-number parameter.
     pub fn whole(&self, name: &str) -> u64 {
         self.number(name).as_whole().unwrap_or_else(|| panic!("{name} is not a whole number"))
+    }
+
+    /// The entry in a column that describes it, given the values of its `derived` columns.
+    pub(crate) fn cell(&self, derived: &[Cell], column: &str) -> Cell {
+        match self.description.derived.iter().position(|derived| derived.name == column) {
+            Some(index) => derived.get(index).cloned().unwrap_or_default(),
+            None if column == "protocol" => self.description.name.into(),
+            None => self.get(column).into(),
+        }
     }
 
     /// The size N.

@@ -1,9 +1,10 @@
 //! The trait that a protocol implements, and the form in which the rest of the toolkit holds it.
 
 use super::{
-    Block, Cancel, Cell, Description, Event, Kernel, Number, Observer, Outcome, Point, Tallies, Trial, Worker,
+    Block, Cancel, Cell, Description, Event, Exact, Kernel, Number, Observer, Outcome, Point, Reach, Statistic,
+    Tallies, Trial, Worker,
 };
-use crate::error::InputError;
+use crate::error::{InputError, Result};
 use crate::random::Streams;
 use crate::stats::Tally;
 
@@ -17,6 +18,11 @@ pub trait Protocol: Sized + Send + Sync + 'static {
 
     /// Checks what the parameters' domains cannot. It runs for every point before any is sampled, so it is quick.
     fn new(point: &Point) -> Result<Self, InputError>;
+
+    /// Any slow part of setting up, such as a search. It runs just before the point is sampled or computed.
+    fn prepare(&mut self, _cancel: &Cancel) -> Result<()> {
+        Ok(())
+    }
 
     /// One plain trial, which follows the rules step by step and polls [`Trial::must_stop`].
     fn trial<O: Observer>(&self, scratch: &mut Self::Scratch, trial: &mut Trial<'_, O>) -> Outcome;
@@ -52,14 +58,26 @@ pub trait Protocol: Sized + Send + Sync + 'static {
         false
     }
 
+    /// Whether a statistic of the measure at `index` can be computed exactly. It may be asked before [`Protocol::prepare`].
+    fn reach(&self, _index: usize, _statistic: Statistic) -> Reach {
+        Err("this protocol has no exact values".to_owned())
+    }
+
+    /// Computes statistics of the measure at `index`, all of which are within reach.
+    fn exact(&self, _index: usize, _statistics: &[Statistic], _cancel: &Cancel) -> Result<Vec<Exact>> {
+        Ok(Vec::new())
+    }
+
     /// The values of the derived columns, in the order of the declaration.
     fn derived(&self) -> Vec<Cell> {
         Vec::new()
     }
 }
 
-/// Any [`Protocol`] at one point. The methods without a description are those of that trait.
+/// Any [`Protocol`] at one point.
 pub trait Model: Send + Sync {
+    /// See [`Protocol::prepare`].
+    fn prepare(&mut self, cancel: &Cancel) -> Result<()>;
     /// The tuned kernel if there is one, else the plain one.
     fn tuned(&self) -> Box<dyn Kernel + '_>;
     /// The kernel that runs plain trials.
@@ -76,6 +94,10 @@ pub trait Model: Send + Sync {
     fn tail_scale(&self, index: usize) -> f64;
     /// See [`Protocol::is_monitored`].
     fn is_monitored(&self) -> bool;
+    /// See [`Protocol::reach`].
+    fn reach(&self, index: usize, statistic: Statistic) -> Reach;
+    /// See [`Protocol::exact`].
+    fn exact(&self, index: usize, statistics: &[Statistic], cancel: &Cancel) -> Result<Vec<Exact>>;
     /// See [`Protocol::derived`].
     fn derived(&self) -> Vec<Cell>;
 }
@@ -84,6 +106,10 @@ pub trait Model: Send + Sync {
 pub(super) struct Erased<P>(pub P);
 
 impl<P: Protocol> Model for Erased<P> {
+    fn prepare(&mut self, cancel: &Cancel) -> Result<()> {
+        self.0.prepare(cancel)
+    }
+
     fn tuned(&self) -> Box<dyn Kernel + '_> {
         self.0.kernel().unwrap_or_else(|| self.plain())
     }
@@ -115,6 +141,14 @@ impl<P: Protocol> Model for Erased<P> {
 
     fn is_monitored(&self) -> bool {
         self.0.is_monitored()
+    }
+
+    fn reach(&self, index: usize, statistic: Statistic) -> Reach {
+        self.0.reach(index, statistic)
+    }
+
+    fn exact(&self, index: usize, statistics: &[Statistic], cancel: &Cancel) -> Result<Vec<Exact>> {
+        self.0.exact(index, statistics, cancel)
     }
 
     fn derived(&self) -> Vec<Cell> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::protocol::Erased;
 use super::{Description, Model, Point, Protocol, SIZE};
-use crate::error::{InputError, suggestion};
+use crate::error::{InputError, Result, suggestion};
 
 /// A list of protocols, handed to the command line or searched by name.
 #[derive(Clone, Default)]
@@ -47,8 +47,8 @@ impl Registry {
 }
 
 impl Entry {
-    /// The protocol at one of its points.
-    pub fn model(&self, point: &Point) -> Result<Box<dyn Model>, InputError> {
+    /// The protocol at one of its points, before [`Model::prepare`].
+    pub(crate) fn model(&self, point: &Point) -> Result<Box<dyn Model>, InputError> {
         (self.build)(point)
     }
 }

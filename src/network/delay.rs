@@ -71,6 +71,15 @@ impl Delay {
         [self.per_mean, Number::whole(if let Shape::Constant = self.shape { 1 } else { TICKS_PER_MEAN })]
     }
 
+    /// The rare long delays that carry the variance, in ticks, if the tail is heavy.
+    pub fn tail_scale(&self) -> f64 {
+        if let Shape::Lognormal { sigma } = self.shape {
+            libm::exp(1.5 * sigma * sigma) * TICKS_PER_MEAN as f64
+        } else {
+            0.0
+        }
+    }
+
     /// One delay, in ticks.
     #[inline]
     pub fn draw(&self, rng: &mut Stream) -> u64 {

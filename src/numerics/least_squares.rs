@@ -1,5 +1,7 @@
 //! Linear least squares for a handful of columns.
 
+use super::dot;
+
 /// The coefficients that bring a combination of the columns nearest to the target.
 #[derive(Clone, Debug)]
 pub struct Solution {
@@ -8,10 +10,6 @@ pub struct Solution {
     pub std_errors: Vec<f64>,
     /// The sum of the squared residuals.
     pub misfit: f64,
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 /// Removes from `column` its parts along the orthonormal `basis`, and returns their sizes.

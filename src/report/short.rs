@@ -2,9 +2,9 @@
 
 use super::digits::{significant, to_error};
 use super::{Markup, render};
-use crate::model::{Assertion, Cell, Claim, Relation};
+use crate::model::{Assertion, Cell, Claim, Exact, Relation, Statistic};
 use crate::stats::{Coefficient, Interval, Law};
-use crate::sweep::{Evidence, FALSE_ALARMS, Judgement, Kind, Row, SeriesFit, Table, Verdict};
+use crate::sweep::{FALSE_ALARMS, Judgement, Kind, Row, SeriesFit, Table, Verdict};
 
 /// A table, with what all its rows share above it and remarks below.
 pub struct Short {
@@ -31,10 +31,10 @@ impl Short {
 }
 
 /// Moves the columns that have one value throughout into a line of text.
-fn take_constant(table: &mut Table) -> String {
+fn take_constant(table: &mut Table, except: Option<&str>) -> String {
     let mut shared = Vec::new();
     table.columns.retain(|column| {
-        let varies = column.cells.iter().any(|cell| *cell != column.cells[0]);
+        let varies = Some(column.name.as_str()) == except || column.cells.iter().any(|cell| *cell != column.cells[0]);
         match column.cells.first() {
             None | Some(Cell::Empty) => {}
             Some(_) if varies => {}
@@ -70,43 +70,71 @@ fn with_interval(value: Option<f64>, interval: Interval) -> String {
     )
 }
 
+/// An exact value with the digits that its error supports, up to twelve.
+fn exactly(exact: Exact) -> String {
+    exact.digits().map_or_else(|| format!("below {:e}", exact.bound()), |digits| significant(digits, 12))
+}
+
 /// The result table.
 pub fn summary(rows: &[Row]) -> Short {
     let mut table = Table::of_parameters(rows.iter().map(|row| &*row.point), rows, Row::cell);
-    table.add("trials", Kind::Whole, rows, |row| row.trials);
-    table.add("seed", Kind::Whole, rows, |row| row.sampling.seed);
-    table.add("censor-at", Kind::Real, rows, |row| row.sampling.censor_at.map(|cut| cut.to_f64()));
-    let heading = take_constant(&mut table);
+    let sampled: Vec<_> = rows.iter().map(|row| row.is_sampled().then_some(row)).collect();
+    table.add("trials", Kind::Whole, &sampled, |row| row.map(|row| row.trials));
+    table.add("seed", Kind::Whole, &sampled, |row| row.map(|row| row.sampling.seed));
+    table.add("censor-at", Kind::Real, &sampled, |row| row.as_ref()?.sampling.censor_at.map(|cut| cut.to_f64()));
+    let searched = rows.iter().find_map(|row| row.standing).map(|standing| standing.over);
+    let heading = take_constant(&mut table, searched);
 
-    let estimates: Vec<_> =
-        rows.iter().map(|row| (row, row.interval().map(|interval| (interval, reach(interval, row.mean()))))).collect();
+    let estimate = |row: &&Row| {
+        row.interval().map(|interval| (row.mean(), row.mean_over_n2(), interval, reach(interval, row.mean())))
+    };
+    let estimates: Vec<_> = sampled.iter().map(|row| row.as_ref().and_then(estimate)).collect();
     let confidence = rows.first().map_or(String::new(), |row| percent(row.sampling.confidence));
+    let digits = |row: &Row| if row.is_sampled() { 3 } else { 8 };
     table.add("measure", Kind::Text, rows, |row| row.measure.as_str());
-    table.add("mean", Kind::Real, &estimates, |(row, interval)| Some(to_error(row.mean()?, interval.as_ref()?.1)));
-    table.add(&format!("{confidence} interval"), Kind::Real, &estimates, |(_, interval)| {
-        interval.map(|(interval, error)| spell(interval, error))
+    table.add("mean", Kind::Real, &estimates, |estimate| {
+        estimate.and_then(|(mean, _, _, error)| Some(to_error(mean?, error)))
     });
-    let optional = table.columns.len();
-    table.add("mean/N²", Kind::Real, &estimates, |(row, interval)| {
-        let square = (row.point.n() as f64).powi(2);
-        Some(to_error(
-            row.mean().filter(|_| matches!(row.evidence, Evidence::Mean(_)))? / square,
-            interval.as_ref()?.1 / square,
-        ))
+    table.add(&format!("{confidence} interval"), Kind::Real, &estimates, |estimate| {
+        estimate.map(|(_, _, interval, error)| spell(interval, error))
     });
+    table.add("exact", Kind::Real, rows, |row| {
+        if row.is_sampled() { row.exact_digits().map(|exact| significant(exact, 7)) } else { row.exact.map(exactly) }
+    });
+    table.add(
+        "mean/N²",
+        Kind::Real,
+        &rows.iter().zip(&estimates).collect::<Vec<_>>(),
+        |(row, estimate)| match estimate {
+            _ if row.statistic.1 != Statistic::Mean => None,
+            Some((_, over, _, error)) => over.map(|over| to_error(over, error / (row.point.n() as f64).powi(2))),
+            None => row.mean_over_n2().map(|over| significant(over, 8)),
+        },
+    );
     table.add("std dev", Kind::Real, rows, |row| {
-        row.moments().and(row.std_dev()).map(|deviation| significant(deviation, 3))
+        row.std_dev()
+            .filter(|_| row.statistic.1 == Statistic::Mean)
+            .map(|deviation| significant(deviation, digits(row)))
     });
     for (index, name) in [(0, "median"), (2, "p99"), (3, "max")] {
-        table.add(name, Kind::Real, rows, |row| row.quantiles[index].map(|value| significant(value, 3)));
+        table.add(name, Kind::Real, rows, |row| {
+            row.quantiles[index].map(|value| match row.is_sampled() && value >= 4096.0 && name != "max" {
+                true => to_error(value, value / 10.0),
+                false => significant(value, digits(row)),
+            })
+        });
     }
     let any = |count: fn(&Row) -> u64| rows.iter().any(|row| count(row) > 0);
     let (censored, violated) = (any(|row| row.censored), any(|row| row.violations.unwrap_or(0)));
     table.add("censored", Kind::Whole, rows, |row| censored.then_some(row.censored));
     table.add("violations", Kind::Whole, rows, |row| row.violations.filter(|_| violated));
-    let shown: Vec<_> =
-        table.columns.drain(optional..).filter(|column| column.cells.iter().any(|cell| *cell != Cell::Empty)).collect();
-    table.columns.extend(shown);
+    table.add("optimum", Kind::Text, rows, Row::optimum);
+    for column in rows.iter().flat_map(|row| &row.point.description().derived).filter(|column| !column.numeric) {
+        if table.column(column.name).is_none() {
+            table.add(column.name, Kind::Text, rows, |row| row.cell(column.name));
+        }
+    }
+    table.columns.retain(|column| column.cells.iter().any(|cell| *cell != Cell::Empty));
     Short { heading, table, notes: Vec::new() }
 }
 
@@ -136,7 +164,7 @@ pub fn warnings(rows: &[Row]) -> Vec<String> {
 /// The table of fits.
 pub fn fits(fits: &[SeriesFit]) -> Short {
     let mut table = SeriesFit::identify(fits);
-    let shared = take_constant(&mut table);
+    let shared = take_constant(&mut table, None);
     let confidence = fits.first().map_or(0.95, |fit| fit.row.sampling.confidence);
     let fitted =
         |coefficient: Coefficient| with_interval(Some(coefficient.value), coefficient.interval(1.0 - confidence));
@@ -159,10 +187,7 @@ pub fn fits(fits: &[SeriesFit]) -> Short {
 
 /// The table of the claims that apply.
 pub fn claims(all: &[Judgement]) -> Short {
-    let shown: Vec<_> = all
-        .iter()
-        .filter(|judgement| judgement.verdict != Verdict::NotApplicable || judgement.protocol.is_none())
-        .collect();
+    let shown: Vec<_> = all.iter().filter(|judgement| judgement.verdict != Verdict::NotApplicable).collect();
     let mut table = Table::default();
     table.add("protocol", Kind::Text, &shown, |j| j.protocol);
     table.columns.retain(|column| column.cells.iter().any(|cell| *cell != column.cells[0]));
@@ -171,8 +196,10 @@ pub fn claims(all: &[Judgement]) -> Short {
     table.add("published", Kind::Text, &shown, |j| published(&j.claim));
     table.add("measured", Kind::Text, &shown, |j| {
         let test = j.decisive.as_ref()?;
-        test.law.map(order).or(test.interval.map(|interval| with_interval(test.value, interval)))
+        test.found.clone().or(test.interval.map(|interval| with_interval(test.value, interval)))
     });
+    table.add("exact", Kind::Real, &shown, |j| j.decisive.as_ref()?.exact.map(|exact| significant(exact, 6)));
+    table.columns.retain(|column| column.cells.iter().any(|cell| *cell != Cell::Empty));
     table.add("verdict", Kind::Text, &shown, |j| j.verdict.to_string());
 
     let mut notes = Vec::new();
@@ -191,20 +218,18 @@ pub fn claims(all: &[Judgement]) -> Short {
         notes.push("A limit or a growth law gets no verdict without a good fit over several sizes.".to_owned());
     }
     let heading = format!(
-        "Claims, each at its hardest test; intervals are widened to {} false alarms for the whole run",
+        "Claims, each at the test that decides it; intervals are widened to {} false alarms for the whole run",
         percent(FALSE_ALARMS)
     );
     Short { heading, table, notes }
 }
 
-fn order(law: Law) -> String {
-    format!("O({})", law.leading())
-}
-
 /// What a claim says, as a formula.
 pub fn published(claim: &Claim) -> String {
     let formula = match &claim.assertion {
-        Assertion::Growth(law) => return order(*law),
+        Assertion::Growth(law) => return format!("O({})", law.leading()),
+        Assertion::Exact => return "ratio = 1".to_owned(),
+        Assertion::Optimum { says, .. } => return (*says).to_owned(),
         Assertion::Mean(_, formula) | Assertion::Limit(_, formula, _) => formula,
     };
     let sign = if let Assertion::Mean(Relation::Equals, _) = claim.assertion { "=" } else { claim.assertion.sign() };

@@ -74,7 +74,7 @@ impl Markup {
 }
 
 /// What plain pdfLaTeX would misread or reject. A bracket or star could be taken for an argument of the line break before it.
-const LATEX: [(char, &str); 17] = [
+const LATEX: [(char, &str); 16] = [
     ('\\', r"\textbackslash{}"),
     ('~', r"\textasciitilde{}"),
     ('^', r"\textasciicircum{}"),
@@ -86,7 +86,6 @@ const LATEX: [(char, &str); 17] = [
     ('≤', r"$\le$"),
     ('≥', r"$\ge$"),
     ('→', r"$\to$"),
-    ('≡', r"$\equiv$"),
     ('±', r"$\pm$"),
     ('·', r"$\cdot$"),
     ('−', "$-$"),

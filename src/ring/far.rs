@@ -34,7 +34,8 @@ pub struct Far<'a> {
     meetings: Vec<(usize, i32)>,
     singly: Singly,
     /// How many advances have been drawn, on which the error bound depends.
-    pub drawn: u64,
+    #[cfg(test)]
+    drawn: u64,
 }
 
 impl<'a> Far<'a> {
@@ -54,6 +55,7 @@ impl<'a> Far<'a> {
             suspects,
             meetings,
             singly,
+            #[cfg(test)]
             drawn: 0,
         }
     }
@@ -123,7 +125,10 @@ impl<'a> Far<'a> {
     #[inline(always)]
     fn leap<S: Simd>(&mut self, lanes: &mut LaneStream<S>, rng: &mut Stream, rung: &Rung, k: usize) {
         self.meetings.clear();
-        self.drawn += k as u64;
+        #[cfg(test)]
+        {
+            self.drawn += k as u64;
+        }
         let (picks, chances) = self.words.take(lanes, 2 * k).split_at(k);
         let (tokens, advances, suspects) = (&mut self.tokens[..k], &mut self.advances[..=k], &mut self.suspects[..k]);
         let mut unsettled = 0;
@@ -184,5 +189,51 @@ impl<'a> Far<'a> {
             return rung.ticks;
         }
         self.meetings.iter().map(|&(_, gap)| rung.meeting_time(rng, gap)).max().unwrap_or(0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Cancel, Number};
+    use crate::random::lanes::with_instructions;
+    use crate::random::{InstructionSet, Streams};
+    use crate::ring::Start;
+    use crate::ring::clock::Clocks;
+
+    /// The error bound divides the error of a trial among this many advances.
+    #[test]
+    fn a_trial_draws_fewer_advances_than_the_error_bound_allows_for() {
+        let motions = [
+            Motion::Pass(Number::fraction(1, 2)),
+            Motion::Pass(Number::fraction(1, 1000)),
+            Motion::Continuous(1 << 19),
+        ];
+        let rings = [
+            (3, 3, 500),
+            (45, 3, 500),
+            (99, 3, 500),
+            (9999, 3, 500),
+            (2_000_001, 3, 200),
+            (99, 7, 200),
+            (9999, 31, 30),
+            (999, 301, 5),
+            (99_999, 1001, 2),
+        ];
+        for (motion, (n, tokens, trials)) in motions.into_iter().flat_map(|motion| rings.map(|ring| (motion, ring))) {
+            let (ladder, streams, mut clocks) =
+                (Ladder::new(motion, n, tokens), Streams::new(1, "far"), Clocks::new(motion));
+            let mut far = Far::new(&ladder, motion, n);
+            clocks.reset(trials, u64::MAX);
+            with_instructions!(InstructionSet::default(), simd => {
+                let lanes = LaneStream::new(simd, streams.lanes(0));
+                let mut context = Context { lanes, rng: streams.block(0), clocks: &mut clocks, cancel: &Cancel::new() };
+                for trial in 0..trials {
+                    far.run(&mut context, trial, &mut Start::Spaced(tokens).fixed(n).unwrap().tokens, 1);
+                }
+            });
+            let (drawn, allowed) = (far.drawn as f64 / trials as f64, Ladder::advances_allowed(tokens, n));
+            assert!(drawn < allowed, "{motion:?}, {tokens} tokens on {n}: {drawn} of {allowed}");
+        }
     }
 }

@@ -11,7 +11,6 @@ use super::near::{self, Near};
 use super::pool::{Context, Pool};
 use super::{Configuration, Engine, Motion, Plan, Start};
 use crate::model::{Block, Kernel, Number, Tallies, Worker};
-use crate::random::Coin;
 use crate::random::lane_binomial::LaneBinomial;
 use crate::random::lanes::{LaneStream, with_instructions};
 
@@ -52,13 +51,12 @@ impl RingKernel {
 
 impl Kernel for RingKernel {
     fn worker(&self) -> Worker<'_> {
-        let coin = |r: Number| Coin::new(r.parts().0, r.parts().1);
         match self.plan.motion {
             Motion::Pass(r) => match &self.binomial {
-                Some(binomial) => self.worker_for(Biased(coin(r), binomial)),
+                Some(binomial) => self.worker_for(Biased(r.coin(), binomial)),
                 None => self.worker_for(Fair),
             },
-            Motion::Bit(r) => self.worker_for(Bit(coin(r))),
+            Motion::Bit(r) => self.worker_for(Bit(r.coin())),
             Motion::Continuous(_) => self.worker_for(OneAtATime),
         }
     }

@@ -4,44 +4,14 @@
 
 use super::Motion;
 use super::motion::rarer;
+use crate::numerics::counts::Counts;
 use crate::numerics::search::first_passing;
 use crate::random::alias::SmoothAlias;
 use crate::random::passage::first_passage;
 use crate::random::{Stream, binomial, gamma};
 
-/// A table ends where its entries fall below this share of the likeliest.
-const NEGLIGIBLE: f64 = 1e-22;
-
 /// Wider tables would cost more in memory and cache misses than their length saves.
 const WIDEST: usize = 1 << 19;
-
-/// The law of a count of moves, from its least likely value to its greatest.
-struct Table {
-    least: u64,
-    probabilities: Vec<f64>,
-}
-
-impl Table {
-    /// The moves in `ticks` of something that moves with probability `p` a tick, or in continuous time at rate `p`.
-    fn new(ticks: u64, p: f64, continuous: bool) -> Self {
-        let mean = ticks as f64 * p;
-        let rise =
-            |count: u64| if continuous { mean } else { (ticks - count) as f64 * (p / (1.0 - p)) } / (count + 1) as f64;
-        let outward = |ratios: &mut dyn Iterator<Item = f64>| {
-            let weights = ratios.scan(1.0, |weight, ratio| Some(*weight * ratio).inspect(|next| *weight = *next));
-            weights.take_while(|&weight| weight > NEGLIGIBLE).collect::<Vec<_>>()
-        };
-        let mode = mean as u64;
-        let mut probabilities = outward(&mut (0..mode).rev().map(|count| 1.0 / rise(count)));
-        let least = mode - probabilities.len() as u64;
-        probabilities.reverse();
-        probabilities.push(1.0);
-        probabilities.extend(outward(&mut (mode..).map(rise)));
-        let total: f64 = probabilities.iter().sum();
-        probabilities.iter_mut().for_each(|weight| *weight /= total);
-        Self { least, probabilities }
-    }
-}
 
 /// One length of leap.
 pub struct Rung {
@@ -59,9 +29,12 @@ pub struct Rung {
 }
 
 impl Rung {
+    /// For tokens that move with probability `p` a tick, or in `continuous` time at that rate.
     fn new(ticks: u64, p: f64, continuous: bool) -> Self {
-        let Table { probabilities, .. } = Table::new(ticks, p, continuous);
-        let changes = Table::new(ticks, if continuous { 2.0 * p } else { 2.0 * p * (1.0 - p) }, continuous);
+        let (Counts { probabilities, .. }, changes) = match continuous {
+            true => (Counts::poisson(ticks as f64 * p), Counts::poisson(ticks as f64 * 2.0 * p)),
+            false => (Counts::binomial(ticks, p), Counts::binomial(ticks, 2.0 * p * (1.0 - p))),
+        };
         let flattest = probabilities.windows(3).map(|q| q[1] / q[0] * (q[1] / q[2])).fold(f64::INFINITY, f64::min);
         Self {
             ticks,

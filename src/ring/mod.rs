@@ -6,7 +6,10 @@
 //! - [`crowded`] steps whole rings as bits, one trial to a vector lane.
 //! - [`near`] leaps as many steps as the smallest gap allows, one trial to a vector lane.
 //! - [`far`] leaps about the square of the distance between tokens, one trial at a time.
+//!
+//! Apart from those, [`Chain`] solves any ring with a [`LocalRule`] exactly.
 
+mod chain;
 mod clock;
 mod crowded;
 mod far;
@@ -15,12 +18,16 @@ mod ladder;
 mod motion;
 mod moves;
 mod near;
+mod necklaces;
+mod operator;
 mod plan;
 mod pool;
 mod single;
 mod start;
 
+pub use chain::{Chain, Stepwise, Values, Weights};
 pub use kernel::RingKernel;
 pub use motion::Motion;
+pub use operator::LocalRule;
 pub use plan::{Engine, Plan};
 pub use start::{Configuration, Start};

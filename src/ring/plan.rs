@@ -9,7 +9,6 @@ use super::motion::rarer;
 use super::moves::OneAtATime;
 use super::{Motion, near};
 use crate::model::Number;
-use crate::random::Coin;
 
 /// A way to advance trials.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,8 +124,8 @@ impl Costs {
     /// The cost of tossing `coins` coins in one vector, digit by digit.
     fn toss(&self, coins: f64) -> f64 {
         let (Motion::Pass(r) | Motion::Bit(r)) = self.motion else { return 0.0 };
-        let (numerator, denominator) = r.parts();
-        let digits = Coin::new(numerator, denominator).length().map_or(f64::INFINITY, f64::from);
+
+        let digits = r.coin().length().map_or(f64::INFINITY, f64::from);
         2.0 * digits.min((libm::log2(coins) + 2.5).max(9.0))
     }
 

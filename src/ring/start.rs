@@ -142,6 +142,20 @@ impl Start {
         }
     }
 
+    /// Visits each configuration that a trial can start from; all are equally likely. [`Start::Random`] has too many, and visits none.
+    pub fn for_each(&self, n: u32, visit: &mut dyn FnMut(&Configuration)) {
+        let &Self::Flip(flips) = self else { return self.fixed(n).iter().for_each(visit) };
+        let (most, count) = fewer(n, flips);
+        let (mut chosen, mut ring): (Vec<u32>, _) = ((0..count as u32).collect(), Configuration::default());
+        loop {
+            ring.tokens.clone_from(&chosen);
+            invert(n, most, &mut ring);
+            visit(&ring);
+            let Some(last) = (0..count).rfind(|&i| chosen[i] < n - (count - i) as u32) else { return };
+            (chosen[last] + 1..).zip(&mut chosen[last..]).for_each(|(process, slot)| *slot = process);
+        }
+    }
+
     /// Puts one trial's configuration into `ring`, whose memory it reuses.
     pub fn draw(&self, n: u32, rng: &mut Stream, ring: &mut Configuration) {
         ring.tokens.clear();
@@ -177,18 +191,29 @@ fn random(n: u32, rng: &mut Stream, ring: &mut Configuration) {
     }
 }
 
-/// The stable ring has its token at 0. Inverting a bit toggles the token there and the one after it.
+/// Inverting every bit moves no token, so most of them is the same as all and then the rest.
+/// Returns whether it is most, and how many are left to choose.
+fn fewer(n: u32, flips: u32) -> (bool, usize) {
+    (flips > n - flips, flips.min(n - flips) as usize)
+}
+
 fn flipped(n: u32, flips: u32, rng: &mut Stream, ring: &mut Configuration) {
-    // Inverting every bit moves no token, so most of them is the same as all and then the rest.
-    let most = flips > n - flips;
-    let count = flips.min(n - flips) as usize;
+    let (most, count) = fewer(n, flips);
     let tokens = &mut ring.tokens;
     while tokens.len() < count {
         (tokens.len()..count).for_each(|_| tokens.push(below(rng, n.into()) as u32));
         tokens.sort_unstable();
         tokens.dedup();
     }
-    ring.first_bit = most ^ (tokens.first() == Some(&0));
+    invert(n, most, ring);
+}
+
+/// Turns a list of processes into the stable ring with their bits inverted, or with `all` the others'.
+///
+/// The stable ring has its token at 0. Inverting a bit toggles the token there and the one after it.
+fn invert(n: u32, all: bool, ring: &mut Configuration) {
+    let (count, tokens) = (ring.tokens.len(), &mut ring.tokens);
+    ring.first_bit = all ^ (tokens.first() == Some(&0));
     (0..count).for_each(|i| tokens.push(if tokens[i] + 1 == n { 0 } else { tokens[i] + 1 }));
     tokens.push(0);
     tokens.sort_unstable();
@@ -242,6 +267,12 @@ mod tests {
         for (flips, ways) in (0..).zip([1.0, 7.0, 21.0, 35.0, 35.0, 21.0, 7.0, 1.0]) {
             let chance = |word: u32| if (word ^ 0b010_1010).count_ones() == flips { 1.0 / ways } else { 0.0 };
             assert_frequencies(&counts(&Start::Flip(flips)), &(0..128).map(chance).collect::<Vec<_>>());
+            let mut seen = std::collections::HashSet::new();
+            Start::Flip(flips).for_each(7, &mut |ring| {
+                let word = (0..).zip(ring.bits(7)).map(|(i, bit)| u32::from(bit) << i).sum();
+                assert!(chance(word) > 0.0 && seen.insert(word));
+            });
+            assert_eq!(seen.len() as f64, ways);
         }
     }
 }

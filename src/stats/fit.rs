@@ -9,6 +9,9 @@ use crate::numerics::{least_squares, search};
 /// A fit is poor if the right law would misfit as much less often than this.
 const POOR: f64 = 0.001;
 
+/// Sizes must span this factor for the leading term to stand clear of those that the law lacks.
+const WIDE: u64 = 4;
+
 /// The mean at one size.
 #[derive(Clone, Copy, Debug)]
 pub struct Observation {
@@ -50,8 +53,8 @@ impl Coefficient {
 pub struct Fit {
     /// The leading term's constant, or for a free exponent the exponent.
     pub leading: Coefficient,
-    /// The other terms, each with the value of N modulo the period for which it holds.
-    pub others: Vec<(Term, Option<u64>, f64)>,
+    /// The other terms, each with the remainder of N and the period, if it holds only for those.
+    pub others: Vec<(Term, Option<[u64; 2]>, f64)>,
     /// The sizes used.
     pub sizes: Vec<u64>,
     /// How many of the smallest sizes had to go before the law fitted.
@@ -65,19 +68,21 @@ pub struct Fit {
 impl Fit {
     /// Fits `growth` to observations in order of size. There is no fit to fewer sizes than can test it.
     pub fn law(growth: &Growth, observations: &[Observation]) -> Option<Self> {
-        on_larger_sizes(observations, |kept| linear(&[&|n| growth.law.leading().at(n)], growth, kept).map(|fit| fit.0))
+        on_larger_sizes(growth, observations, |growth, kept| {
+            linear(&[&|n| growth.law.leading().at(n)], growth, kept).map(|fit| fit.0)
+        })
     }
 
     /// Fits c·Nᵅ and the corrections of `growth`, with α free.
     pub fn exponent(growth: &Growth, observations: &[Observation]) -> Option<Self> {
-        on_larger_sizes(observations, |kept| {
+        on_larger_sizes(growth, observations, |growth, kept| {
             let power = |alpha: f64| linear(&[&|n| libm::pow(n, alpha)], growth, kept).map(|fit| fit.0);
             let misfit = |alpha: f64| power(alpha).map_or(f64::INFINITY, |fit| fit.chi_squared);
             // The grid avoids whole exponents, where the power may coincide with a correction.
             let grid = (0..20).map(|i| 0.25 * f64::from(i) - 0.875).map(|alpha| (alpha, misfit(alpha)));
             let (near, _) = grid.min_by(|a, b| a.1.total_cmp(&b.1))?;
             let alpha = search::minimum(near - 0.25, near + 0.25, 1e-7, misfit);
-            // A last Gauss-Newton step gives α its error: the second column is the derivative by α.
+            // A last Gauss-Newton step gives α its error: the first column is the derivative by α.
             let c = power(alpha)?.leading.value;
             let slope = |n: f64| c * libm::pow(n, alpha) * libm::log(n);
             let (mut fit, factors) = linear(&[&slope, &|n| libm::pow(n, alpha)], growth, kept)?;
@@ -101,24 +106,32 @@ impl Fit {
 /// Drops the smallest sizes, half of them at most, until the law fits.
 ///
 /// A term too small to spoil the fit can still bias it. So the sizes below twice the first that fitted
-/// go as well, as far as that half allows.
-fn on_larger_sizes(observations: &[Observation], fit: impl Fn(&[Observation]) -> Option<Fit>) -> Option<Fit> {
+/// go as well. Where that is not possible, or leaves a narrow range, the error allows for the next term instead.
+fn on_larger_sizes(
+    growth: &Growth,
+    observations: &[Observation],
+    fit: impl Fn(&Growth, &[Observation]) -> Option<Fit>,
+) -> Option<Fit> {
+    let tested = |dropped: usize| fit(growth, &observations[dropped..]).filter(|fit| fit.freedom >= 2);
     let most = observations.len() / 2;
-    let mut poor = None;
-    let mut dropped = 0;
-    while let Some(first) = fit(&observations[dropped..]) {
-        let first = Fit { misfits: dropped, ..first };
+    let (mut poor, mut misfits) = (None, 0);
+    while let Some(first) = tested(misfits) {
         if first.is_good() {
-            let margin = observations.partition_point(|o| o.n < 2 * observations[dropped].n).min(most);
-            let safer = (dropped + 1..=margin).rev().find_map(|more| fit(&observations[more..]));
-            return Some(safer.map_or(first, |fit| Fit { misfits: dropped, ..fit }));
+            let margin = observations.partition_point(|o| o.n < 2 * observations[misfits].n);
+            let wide = |fit: &Fit| fit.sizes[fit.sizes.len() - 1] >= WIDE * fit.sizes[0];
+            if let Some(safer) = (margin <= most).then(|| tested(margin)).flatten().filter(wide) {
+                return Some(Fit { misfits, ..safer });
+            }
+            let richer = fit(&growth.with_next_term(), &observations[misfits..])?.leading;
+            let std_error = richer.std_error.hypot(richer.value - first.leading.value);
+            return Some(Fit { misfits, leading: Coefficient { std_error, ..first.leading }, ..first });
         }
-        poor = Some(first);
-        if dropped == most {
+        poor = Some(Fit { misfits, ..first });
+        if misfits == most {
             break;
         }
         // Growing strides keep a long series from being fitted once for each of its sizes.
-        dropped = (dropped + 1 + dropped / 4).min(most);
+        misfits = (misfits + 1 + misfits / 4).min(most);
     }
     poor
 }
@@ -129,7 +142,7 @@ fn linear(shapes: &[&dyn Fn(f64) -> f64], growth: &Growth, kept: &[Observation])
     classes.sort_unstable();
     classes.dedup();
     let unknowns = shapes.len() + growth.corrections.len() * classes.len();
-    let freedom = kept.len().checked_sub(unknowns).filter(|&freedom| freedom >= 2)?;
+    let freedom = kept.len().checked_sub(unknowns)?;
     let corrections = growth.corrections.iter().flat_map(|&term| classes.iter().map(move |&class| (term, class)));
     let column = |value: &dyn Fn(&Observation) -> f64| kept.iter().map(|o| value(o) / o.std_error).collect::<Vec<_>>();
     let columns = shapes.iter().map(|shape| column(&|o| shape(o.n as f64))).chain(
@@ -141,7 +154,9 @@ fn linear(shapes: &[&dyn Fn(f64) -> f64], growth: &Growth, kept: &[Observation])
     let others = corrections.zip(&solution.coefficients[shapes.len()..]);
     let fit = Fit {
         leading: Coefficient { value: solution.coefficients[0], std_error: solution.std_errors[0] },
-        others: others.map(|((term, class), &value)| (term, (classes.len() > 1).then_some(class), value)).collect(),
+        others: others
+            .map(|((term, class), &value)| (term, (classes.len() > 1).then_some([class, growth.period]), value))
+            .collect(),
         sizes: kept.iter().map(|o| o.n).collect(),
         misfits: 0,
         chi_squared: solution.misfit,
@@ -192,6 +207,23 @@ mod tests {
         let fits = (0..500).map(|seed| Fit::exponent(&by_thirds(), &equilateral(seed, 1e5)).unwrap());
         let covered = fits.filter(|fit| fit.leading.std_error < 0.01 && covers(fit, 2.0)).count();
         assert!(covered >= 449, "{covered}");
+    }
+
+    /// The rounds of `max-id` at N = 2 to 8, whose 1/N² term is too small to fail the fit and too large to ignore.
+    #[test]
+    fn a_short_series_gets_an_interval_that_allows_for_the_next_term() {
+        let means = [2.0, 1.6875, 1.6005, 1.5549, 1.5286, 1.5108, 1.4979];
+        for (sizes, std_error) in [(5, 2.5e-3), (7, 2.5e-3), (7, 8e-4)] {
+            let observations: Vec<_> =
+                (2..).zip(means).take(sizes).map(|(n, mean)| Observation { n, mean, std_error }).collect();
+            let interval = Fit::law(&Law::Bounded.into(), &observations)
+                .filter(Fit::is_good)
+                .map(|fit| fit.leading.interval(0.05));
+            assert!(
+                interval.is_none_or(|interval| (interval.low..interval.high.unwrap()).contains(&1.418)),
+                "{interval:?}"
+            );
+        }
     }
 
     #[test]

@@ -92,6 +92,15 @@ pub struct Growth {
     pub period: u64,
 }
 
+impl Growth {
+    /// The same with one more correction, a power of N below the last.
+    #[must_use]
+    pub fn with_next_term(&self) -> Self {
+        let next = if let Some(&Term::Power(exponent)) = self.corrections.last() { exponent - 1.0 } else { 0.0 };
+        Self { corrections: self.corrections.iter().copied().chain([Term::Power(next)]).collect(), ..*self }
+    }
+}
+
 impl From<Law> for Growth {
     fn from(law: Law) -> Self {
         Self { law, corrections: vec![law.correction()], period: 1 }

@@ -5,7 +5,6 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, InputError, Result};
-use crate::sweep::Job;
 
 /// Lists the files that selfstab wrote here, and the points that they hold.
 const MANIFEST: &str = "manifest.txt";
@@ -18,8 +17,8 @@ pub struct Folder {
 }
 
 impl Folder {
-    /// Prepares `path` for the named `files`, which will hold the results of `jobs`.
-    pub fn prepare(path: &Path, files: &[String], jobs: &[Job]) -> std::result::Result<Self, InputError> {
+    /// Prepares `path` for the named `files`, which will hold `results`, each a command and its trial count.
+    pub fn prepare(path: &Path, files: &[String], results: &[(String, u64)]) -> Result<Self, InputError> {
         let refuse = |problem: String| InputError::setting("out", path.display(), problem);
         let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
         if !path.is_dir()
@@ -50,19 +49,18 @@ impl Folder {
                 ours.push(file);
             }
         }
-        let point = |job: &Job| format!("{} --seed {}", job.point, job.sampling.seed);
-        let planned: HashMap<String, u64> = jobs.iter().map(|job| (point(job), job.sampling.trials)).collect();
-        for (trials, point) in listed("trials ").filter_map(|line| line.split_once(' ')) {
-            if planned.get(point).copied() < trials.parse().ok() {
+        let planned: HashMap<&str, u64> = results.iter().map(|(command, trials)| (command.as_str(), *trials)).collect();
+        for (trials, command) in listed("trials ").filter_map(|line| line.split_once(' ')) {
+            if planned.get(command).copied() < trials.parse().ok() {
                 return Err(refuse(format!(
-                    "it holds results that this run would lose ({point} --trials {trials}); choose another folder"
+                    "it holds results that this run would lose ({command}); choose another folder"
                 )));
             }
         }
         let lines = ours
             .iter()
             .map(|file| format!("file {file}\n"))
-            .chain(jobs.iter().map(|job| format!("trials {} {}\n", job.sampling.trials, point(job))));
+            .chain(results.iter().map(|(command, trials)| format!("trials {trials} {command}\n")));
         Ok(Self { path: path.to_owned(), manifest: format!("{HEADING}\n{}", lines.collect::<String>()) })
     }
 

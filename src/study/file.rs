@@ -8,9 +8,39 @@ use crate::error::{InputError, suggestion};
 use crate::model::{Assertion, Claim, Formula, Number, Registry, Relation, TIME};
 use crate::report::figure::{Image, Plot, Scale};
 use crate::stats::Law;
-use crate::sweep::{Conditions, Filter, Job, Sampling, Sweep};
+use crate::sweep::{Conditions, Filter, Job, Method, Sampling, Sweep};
 
 type Result<T> = std::result::Result<T, InputError>;
+
+fn switch(text: &str) -> std::result::Result<bool, String> {
+    text.to_lowercase().parse().map_err(|_| "this is a switch; write true or false".to_owned())
+}
+
+fn only_means(section: &Section<'_>, filter: &Filter) -> Result<()> {
+    let problem = "growth laws are fitted to means, not to probabilities or quantiles; name a measure such as time";
+    let other = filter.measures().into_iter().find(|measure| measure.contains(['<', '>', ':']));
+    other.map_or(Ok(()), |measure| Err(section.locate(InputError::setting("measure", measure, problem))))
+}
+
+/// The protocol, the parameters and the trials of a section, which may have `other` keys too.
+fn points(section: &Section<'_>, shared: &Sampling, other: &[&str]) -> Result<(Sweep, Sampling)> {
+    let (mut sweep, mut sampling) = (Sweep::new(&section.required("protocol", "herman")?), shared.clone());
+    for key in section.keys().filter(|key| *key != "protocol" && !other.contains(key)) {
+        let text = section.required(key, "")?;
+        match key {
+            "trials" => sampling.set(key, &text).map_err(|error| section.locate(error))?,
+            _ if key == "title" || Sampling::SETTINGS.iter().any(|(name, ..)| *name == key) => {
+                return Err(section.locate(InputError::setting(
+                    key,
+                    text,
+                    "this holds for the whole study; move it above the first [[sweep]]",
+                )));
+            }
+            _ => sweep = sweep.with(key, &text),
+        }
+    }
+    Ok((sweep, sampling))
+}
 
 impl Study {
     /// Reads and checks the `text` of the study file `name`. `adjust` has the last word on each sweep's settings.
@@ -22,7 +52,7 @@ impl Study {
     ) -> Result<Self> {
         let root = Section::root(Source { name, text })?;
         let settings = Sampling::SETTINGS.map(|(name, ..)| name);
-        root.allow(&[&["title", "sweep", "fit", "claim", "figure"], &settings[..]].concat())?;
+        root.allow(&[&["title", "sweep", "optimize", "fit", "claim", "figure"], &settings[..]].concat())?;
         let mut shared = Sampling::default();
         for key in root.keys().filter(|key| settings.contains(key)) {
             shared.set(key, &root.required(key, "")?).map_err(|error| root.locate(error))?;
@@ -30,30 +60,29 @@ impl Study {
 
         let mut study = Self { title: root.text("title")?.unwrap_or_default(), ..Self::default() };
         for section in root.sections("sweep")? {
-            let (mut sweep, mut sampling) = (Sweep::new(&section.required("protocol", "herman")?), shared.clone());
-            for key in section.keys().filter(|&key| key != "protocol") {
-                let text = section.required(key, "")?;
-                match key {
-                    "trials" => sampling.set(key, &text).map_err(|error| section.locate(error))?,
-                    _ if settings.contains(&key) || key == "title" => {
-                        return Err(section.locate(InputError::setting(
-                            key,
-                            text,
-                            "this holds for the whole study; move it above the first [[sweep]]",
-                        )));
-                    }
-                    _ => sweep = sweep.with(key, &text),
-                }
-            }
+            let (sweep, mut sampling) = points(&section, &shared, &["exact"])?;
             adjust(&mut sampling)?;
+            if section.parsed("exact", switch)? == Some(true) {
+                sampling.method = Method::Exact;
+            }
             study.add(registry, &sweep, sampling).map_err(|error| section.locate(error))?;
         }
-        if study.jobs.is_empty() {
+        for section in root.sections("optimize")? {
+            let (sweep, mut sampling) = points(&section, &shared, &["over", "measure"])?;
+            adjust(&mut sampling)?;
+            let (over, measure) = (section.required("over", "r")?, section.text("measure")?);
+            study
+                .add_search(registry, &sweep, &over, measure.as_deref(), &sampling)
+                .map_err(|error| section.locate(error))?;
+        }
+        if study.jobs.is_empty() && study.searches.is_empty() {
             return Err(root.locate(InputError::new("a study needs points; add a [[sweep]] with a protocol and its n")));
         }
         for section in root.sections("fit")? {
             section.allow(&["where", "law"])?;
-            study.fits.push((study.filter(registry, &section)?, section.parsed("law", Law::parse)?));
+            let filter = study.filter(registry, &section)?;
+            only_means(&section, &filter)?;
+            study.fits.push((filter, section.parsed("law", Law::parse)?));
         }
         for section in root.sections("claim")? {
             study.claims.push(study.claim(registry, &section)?);
@@ -121,11 +150,17 @@ impl Study {
                 return refuse("this claim says nothing; add a law, or one of at-most, at-least, equals and tends-to");
             }
         };
-        let measure = match Vec::from_iter(filter.measures())[..] {
-            [] => TIME.to_owned(),
-            [measure] if !measure.contains(":q") => measure.to_owned(),
-            _ => return refuse("a claim is about one mean or probability; name one such measure in where"),
+        let named = |conditions: &Conditions| {
+            if conditions.measures().is_empty() { vec![TIME.to_owned()] } else { conditions.measures().to_vec() }
         };
+        let measure = match Vec::from_iter(filter.0.iter().flat_map(named).collect::<BTreeSet<_>>()).as_slice() {
+            [] => TIME.to_owned(),
+            [measure] if !measure.contains(":q") => measure.clone(),
+            _ => return refuse("a claim is about one mean or probability; name the same one throughout where"),
+        };
+        if !matches!(assertion, Assertion::Mean(..)) {
+            only_means(section, &filter)?;
+        }
         let source = section.text("source")?.unwrap_or_else(|| "this study".to_owned());
         Ok(Claim::new(&name, &name, &source, assertion).about(&measure).only_if(move |point| filter.admits(point)))
     }
@@ -155,8 +190,6 @@ impl Study {
                 .and_then(|scale| scale.column().map(|name| column(name, true)).transpose().map(|_| scale.clone()))
         };
         let by = |text: &str| text.split(',').map(|name| column(name, false)).collect();
-        let switch =
-            |text: &str| text.to_lowercase().parse().map_err(|_| "this is a switch; write true or false".to_owned());
         let mut plot = Plot {
             title: section.text("title")?.unwrap_or_default(),
             by: section.parsed("by", by)?.unwrap_or_default(),
@@ -165,6 +198,17 @@ impl Study {
             ..Plot::default()
         };
         plot.x = section.parsed("x", |name| column(name, true))?.unwrap_or(plot.x);
+
+        let drawn = |job: &Job| {
+            filter.admits(&job.point)
+                && job.has_number(&plot.x)
+                && plot.scale.column().is_none_or(|column| job.has_number(column))
+        };
+        if !self.jobs.iter().any(drawn) {
+            return Err(section.locate(InputError::new(
+                "no point has the columns that x and scale need, so the figure would be empty; change those",
+            )));
+        }
 
         let published = self
             .published_claims()

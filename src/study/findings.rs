@@ -9,13 +9,14 @@ use crate::report::short::{self, Short};
 use crate::store::{Encoding, encode};
 use crate::sweep::{Judgement, Row, SeriesFit, Table, Verdict};
 
-const TABLES: [&str; 3] = ["summary", "fits", "claims"];
 const ENDINGS: [&str; 3] = ["csv", "parquet", "md"];
 
 /// The results of a study.
 pub struct Findings {
     /// A row for each point and measure.
     pub rows: Vec<Row>,
+    /// The minima that the searches found.
+    pub optima: Vec<Row>,
     /// A fit for each series that has enough sizes.
     pub fits: Vec<SeriesFit>,
     /// A verdict on each claim.
@@ -28,27 +29,43 @@ impl Findings {
         self.judgements.iter().filter(|judgement| judgement.verdict == Verdict::Violated)
     }
 
-    /// The full and the short form of each of the [`TABLES`].
-    fn tables(&self) -> [(Table, Short); 3] {
-        [
-            (Row::table(&self.rows), Short { notes: short::warnings(&self.rows), ..short::summary(&self.rows) }),
-            (SeriesFit::table(&self.fits), short::fits(&self.fits)),
-            (Judgement::table(&self.judgements), short::claims(&self.judgements)),
-        ]
+    /// The full and the short form of the named table.
+    fn table(&self, name: &str) -> (Table, Short) {
+        let of_rows = |rows| (Row::table(rows), Short { notes: short::warnings(rows), ..short::summary(rows) });
+        match name {
+            "summary" => of_rows(&self.rows),
+            "optima" => of_rows(&self.optima),
+            "fits" => (SeriesFit::table(&self.fits), short::fits(&self.fits)),
+            _ => (Judgement::table(&self.judgements), short::claims(&self.judgements)),
+        }
     }
 }
 
 impl Study {
+    fn table_names(&self) -> impl Iterator<Item = &'static str> {
+        let (points, searches) = (!self.jobs.is_empty(), !self.searches.is_empty());
+        [("summary", points), ("fits", points), ("optima", searches), ("claims", true)]
+            .into_iter()
+            .filter(|table| table.1)
+            .map(|table| table.0)
+    }
+
+    /// What its files will hold: a command for each point or search, and its trial count.
+    pub fn results(&self) -> Vec<(String, u64)> {
+        let points = self.jobs.iter().map(|job| (job.command(), job.sampling.trials));
+        points.chain(self.searches.iter().map(|search| search.result())).collect()
+    }
+
     /// The names of the files that it writes.
     pub fn file_names(&self) -> Vec<String> {
-        let tables = TABLES.iter().flat_map(|table| ENDINGS.map(|ending| format!("{table}.{ending}")));
+        let tables = self.table_names().flat_map(|table| ENDINGS.map(|ending| format!("{table}.{ending}")));
         tables.chain(self.figures.iter().flat_map(|figure| &figure.files).map(|(name, _)| name.clone())).collect()
     }
 
     /// The name and the bytes of each table's files.
     pub fn table_files(&self, findings: &Findings) -> Result<Vec<(String, Vec<u8>)>> {
         let mut contents = Vec::new();
-        for (full, short) in findings.tables() {
+        for (full, short) in self.table_names().map(|name| findings.table(name)) {
             let title = if self.title.is_empty() {
                 String::new()
             } else {

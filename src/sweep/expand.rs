@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{MOST_POINTS, range};
 use crate::error::{InputError, suggestion};
-use crate::model::{Entry, Fallback, Parameter, Point, Registry, Value};
+use crate::model::{Domain, Entry, Fallback, Parameter, Point, Registry, Value};
 
 /// Protocols and parameter values as a user writes them. The points are their product.
 #[derive(Clone, Debug)]
@@ -35,6 +35,16 @@ impl Sweep {
         self
     }
 
+    /// The protocols, as they were written.
+    pub fn protocols(&self) -> &str {
+        &self.protocols
+    }
+
+    /// Whether it gives a parameter any values.
+    pub fn has(&self, parameter: &str) -> bool {
+        self.settings.iter().any(|(name, _)| name == parameter)
+    }
+
     /// Its points, each once, with the size varying fastest.
     ///
     /// A parameter that applies to only some points does not multiply the others. A value that applies to none is an error.
@@ -53,8 +63,10 @@ impl Sweep {
         let (mut unused, mut used) = (Vec::new(), HashSet::new());
         for entry in &entries {
             let parameters = &entry.description.parameters;
-            let mut given =
-                parameters.iter().map(|parameter| self.given(entry, parameter)).collect::<Result<Vec<_>, _>>()?;
+            let mut given = parameters
+                .iter()
+                .map(|parameter| self.given(entry, parameter, &entries))
+                .collect::<Result<Vec<_>, _>>()?;
             expand(entry, &mut given, &mut points)?;
             for (parameter, given) in
                 parameters.iter().zip(given).filter_map(|(parameter, given)| Some((parameter, given?)))
@@ -84,7 +96,7 @@ impl Sweep {
         Ok(points)
     }
 
-    fn given(&self, entry: &Entry, parameter: &Parameter) -> Result<Option<Given>, InputError> {
+    fn given(&self, entry: &Entry, parameter: &Parameter, all: &[&Entry]) -> Result<Option<Given>, InputError> {
         let Some((name, text)) = self.settings.iter().find(|(name, _)| name == parameter.name) else {
             if parameter.fallback == Fallback::Required {
                 let (protocol, Parameter { name, help, domain, .. }) = (entry.description.name, parameter);
@@ -93,7 +105,19 @@ impl Sweep {
             return Ok(None);
         };
         let is_size = |item: &&str| parameter.fallback == Fallback::Size && item.trim().eq_ignore_ascii_case("n");
-        let (sizes, others): (Vec<_>, Vec<_>) = text.split(',').partition(is_size);
+        // A name that only another of the protocols knows is meant for that one.
+        let knows = |entry: &&Entry, item: &str| {
+            entry.description.parameter(name).is_some_and(|other| range::values(name, &other.domain, item).is_ok())
+        };
+        let ours = |item: &&str| {
+            !matches!(parameter.domain, Domain::Choices(_))
+                || knows(&entry, item)
+                || !all.iter().any(|other| knows(other, item))
+        };
+        let (sizes, others): (Vec<_>, Vec<_>) = text.split(',').filter(ours).partition(is_size);
+        if sizes.is_empty() && others.is_empty() {
+            return Ok(None);
+        }
         let values =
             if others.is_empty() { Vec::new() } else { range::values(name, &parameter.domain, &others.join(","))? };
         Ok(Some(Given { used: vec![false; values.len()], values, follows_size: !sizes.is_empty() }))
@@ -174,6 +198,12 @@ mod tests {
     fn each_protocol_takes_the_sizes_that_it_can() {
         let expected = ["herman --n 3 --r 0.1", "itai-rodeh --n 2", "itai-rodeh --n 3"];
         assert_eq!(keys(Sweep::new("herman,itai-rodeh").with("n", "2..3").with("r", "0.1")).unwrap(), expected);
+    }
+
+    #[test]
+    fn each_protocol_takes_the_names_that_it_knows() {
+        let sweep = Sweep::new("herman,itai-rodeh").with("n", "3").with("variant", "bit,volunteer");
+        assert_eq!(keys(sweep).unwrap(), ["herman --n 3 --variant bit", "itai-rodeh --n 3 --variant volunteer"]);
     }
 
     #[test]

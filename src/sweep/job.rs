@@ -1,143 +1,116 @@
-//! One point that has passed every check and can be sampled.
+//! One point that has passed every check.
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Evidence, Row, Sampling};
+use super::{Method, Row, Sampling, Work};
 use crate::error::{InputError, Result};
-use crate::model::{Model, Number, Point, Registry, TIME, Tallies};
-use crate::random::Streams;
+use crate::model::{Cancel, Entry, Point, Reach, Registry, Statistic, TIME};
 use crate::sampler::Sampler;
-use crate::stats::{Interval, Moments, Tally, quantile_ranks};
 
 /// A point, its protocol and the settings for its trials.
+#[derive(Clone)]
 pub struct Job {
     /// The point.
     pub point: Arc<Point>,
-    /// The protocol at that point.
-    pub model: Box<dyn Model>,
     /// The settings.
     pub sampling: Arc<Sampling>,
+    entry: Entry,
 }
 
 impl Job {
     /// Checks a point and its settings.
-    pub fn new(registry: &Registry, point: Point, sampling: Arc<Sampling>) -> std::result::Result<Self, InputError> {
+    pub fn new(registry: &Registry, point: Point, sampling: Arc<Sampling>) -> Result<Self, InputError> {
         sampling.check()?;
         let description = point.description();
-        let timed = sampling.censor_at.is_some() || !sampling.within.is_empty() || !sampling.beyond.is_empty();
+        let timed = sampling.censor_at.is_some() || sampling.thresholds().next().is_some();
         if timed && description.measure(TIME).is_none() {
             return Err(InputError::new(format!(
                 "{} does not measure time; leave out within, beyond and censor-at",
                 description.name
             )));
         }
-        Ok(Self { model: registry.find(description.name)?.model(&point)?, point: Arc::new(point), sampling })
-    }
-
-    /// Samples all the jobs on the current rayon pool, and returns their rows in order.
-    pub fn run_all(jobs: &[Self], sampler: &Sampler<'_>) -> Result<Vec<Row>> {
-        let rows = jobs
-            .par_iter()
-            .with_max_len(1)
-            .map(|job| Ok(job.rows(&job.sample(sampler)?)))
-            .collect::<Result<Vec<_>>>()?;
-        Ok(rows.into_iter().flatten().collect())
-    }
-
-    /// The `measure` of each of its rows.
-    pub fn measures(&self) -> Vec<String> {
-        self.rows(&self.empty_tallies()).into_iter().map(|row| row.measure).collect()
-    }
-
-    /// The streams that the seed and the point fix.
-    pub fn streams(&self) -> Streams {
-        Streams::new(self.sampling.seed, &self.point.key())
-    }
-
-    /// Tallies with this job's cut and thresholds, and no trials.
-    pub fn empty_tallies(&self) -> Tallies {
-        let description = self.point.description();
-        let [a, b] = self.model.ticks_per_unit(description.measure(TIME).unwrap_or(0));
-        let ticks = |&time: &Number| Number::whole_part_of_product([time, a, b]);
-        let limits: Vec<u64> = self.sampling.within.iter().chain(&self.sampling.beyond).map(ticks).collect();
-        Tallies::new(description, self.sampling.censor_at.as_ref().map(ticks), &limits)
-    }
-
-    /// Samples the trials with the protocol's fastest kernel.
-    pub fn sample(&self, sampler: &Sampler<'_>) -> Result<Tallies> {
-        sampler.sample(
-            &*self.model.tuned(),
-            &self.streams(),
-            self.model.block_size(),
-            self.sampling.trials,
-            &self.empty_tallies(),
-        )
-    }
-
-    /// The result rows of this job's tallies.
-    pub fn rows(&self, tallies: &Tallies) -> Vec<Row> {
-        let (sampling, derived) = (&self.sampling, self.model.derived());
-        let mut rows = Vec::new();
-        for (index, (measure, tally)) in self.point.description().measures.iter().zip(tallies.measures()).enumerate() {
-            let [a, b] = self.model.ticks_per_unit(index).map(Number::to_f64);
-            let units = |ticks: f64| ticks / a / b;
-            let row = |measure: String, evidence| Row {
-                point: self.point.clone(),
-                derived: derived.clone(),
-                measure,
-                sampling: sampling.clone(),
-                trials: tally.count(),
-                censored: tally.censored(),
-                violations: self.model.is_monitored().then(|| tallies.violations()),
-                evidence,
-                quantiles: [None; 4],
-            };
-            let quantile = |level: Number| {
-                let rank = tally.count()
-                    - Number::whole_part_of_product([
-                        Number::ONE.minus(level)?,
-                        Number::whole(tally.count()),
-                        Number::ONE,
-                    ]);
-                tally.ranked(rank).map(|(low, high)| units(low.midpoint(high) as f64))
-            };
-            let evidence = match tally
-                .moments()
-                .map(|moments| Moments { tail_scale: self.model.tail_scale(index), ..moments }.map(units))
-            {
-                Some(moments) if self.model.is_certain(index) && tally.censored() == 0 => {
-                    Evidence::Certain(moments.mean)
-                }
-                Some(moments) => Evidence::Mean(moments),
-                None => Evidence::None,
-            };
-            let [median, p90, p99] = [50, 90, 99].map(|percent| quantile(Number::fraction(percent, 100)));
-            let max = tally.max().map(|ticks| units(ticks as f64));
-            rows.push(Row { quantiles: [median, p90, p99, max], ..row(measure.name.to_owned(), evidence) });
-
-            let limits = sampling
-                .within
+        let entry = registry.find(description.name)?.clone();
+        let model = entry.model(&point)?;
+        let reach = |index, statistic| model.reach(index, statistic);
+        if sampling.method == Method::Exact {
+            // Some measures may lack exact values, but not all, and nothing that was asked for by name.
+            let means: Vec<_> = (0..description.measures.len()).map(|index| reach(index, Statistic::Mean)).collect();
+            let known: Vec<_> = (0..means.len()).filter(|&index| means[index].is_ok()).collect();
+            let time = description.measure(TIME).unwrap_or(0);
+            let thresholds = sampling.thresholds().map(|statistic| reach(time, statistic));
+            let quantiles = known
                 .iter()
-                .map(|limit| (limit, true))
-                .chain(sampling.beyond.iter().map(|limit| (limit, false)));
-            for ((limit, within), share) in limits.zip(tally.within()) {
-                let (sign, share) = if within { ("<=", share) } else { (">", share.complement()) };
-                rows.push(row(format!("{TIME}{sign}{limit}"), Evidence::Share(share)));
-            }
-            for &level in &sampling.quantiles {
-                let interval = quantile_interval(tally, level.to_f64(), 1.0 - sampling.confidence).map(units);
-                rows.push(row(format!("{}:q{level}", measure.name), Evidence::Quantile(quantile(level), interval)));
+                .take(1)
+                .flat_map(|&index| sampling.quantiles.iter().map(move |&level| (index, Statistic::Quantile(level))));
+            let needed = means
+                .into_iter()
+                .filter(|_| known.is_empty())
+                .chain(thresholds)
+                .chain(quantiles.map(|(index, statistic)| reach(index, statistic)));
+            if let Some(limit) = needed.filter_map(Reach::err).next() {
+                let command = format!("selfstab run {point}{}", sampling.extra_options());
+                return Err(InputError::new(format!("this is out of exact reach: {limit}; sample it with: {command}")));
             }
         }
-        rows
+        Ok(Self { entry, point: Arc::new(point), sampling })
     }
-}
 
-/// The interval between two order statistics, in ticks.
-fn quantile_interval(tally: &Tally, level: f64, alpha: f64) -> Interval {
-    let (low, high) = quantile_ranks(tally.count(), level, alpha);
-    let least = if low == 0 { 0 } else { tally.ranked(low).map_or_else(|| tally.hidden_from(), |cell| cell.0) };
-    Interval { low: least as f64, high: tally.ranked(high).map(|cell| cell.1 as f64) }
+    /// Whether the mean of the measure at `index` can be computed exactly.
+    pub fn has_exact_mean(&self, index: usize) -> bool {
+        self.entry.model(&self.point).is_ok_and(|model| model.reach(index, Statistic::Mean).is_ok())
+    }
+
+    /// Whether a parameter or a derived column is a number here.
+    pub fn has_number(&self, column: &str) -> bool {
+        let derived = self.entry.model(&self.point).map(|model| model.derived()).unwrap_or_default();
+        self.point.cell(&derived, column).number().is_some()
+    }
+
+    /// A command that asks for just this, less its trial count.
+    pub fn command(&self) -> String {
+        let Sampling { method, seed, censor_at, .. } = *self.sampling;
+        let (point, extra, cut) = (
+            &self.point,
+            self.sampling.extra_options(),
+            censor_at.map_or(String::new(), |cut| format!(" --censor-at {cut}")),
+        );
+        if method == Method::Exact {
+            format!("exact {point}{extra}")
+        } else {
+            format!("run {point} --seed {seed}{cut}{extra}")
+        }
+    }
+
+    /// The `measure` of each row that it can have.
+    pub fn measures(&self) -> impl Iterator<Item = String> {
+        let measures = self.point.description().measures.iter();
+        measures
+            .flat_map(|measure| self.sampling.statistics(measure.name).map(|statistic| statistic.label(measure.name)))
+    }
+
+    /// Sets the protocol up at this point, which may take a search.
+    pub fn prepare(&self, cancel: &Cancel) -> Result<Work> {
+        let mut model = self.entry.model(&self.point)?;
+        model.prepare(cancel)?;
+        Ok(Work { model, point: self.point.clone(), sampling: self.sampling.clone() })
+    }
+
+    /// Samples or computes its rows, on the current rayon pool.
+    pub fn run(&self, sampler: &Sampler<'_>) -> Result<Vec<Row>> {
+        let work = self.prepare(sampler.cancel)?;
+        if self.sampling.method == Method::Exact {
+            return work.exact_rows(true, sampler.cancel).inspect(|_| (sampler.progress)(1));
+        }
+        let mut rows = work.rows(&work.sample(sampler)?);
+        work.add_cheap_exact_values(&mut rows, sampler.cancel)?;
+        Ok(rows)
+    }
+
+    /// The rows of all the jobs, in order.
+    pub fn run_all(jobs: &[Self], sampler: &Sampler<'_>) -> Result<Vec<Row>> {
+        let rows = jobs.par_iter().with_max_len(1).map(|job| job.run(sampler)).collect::<Result<Vec<_>>>()?;
+        Ok(rows.into_iter().flatten().collect())
+    }
 }

@@ -9,15 +9,17 @@ mod sampling;
 mod series;
 mod table;
 mod verdict;
+mod work;
 
 pub use expand::Sweep;
 pub use filter::{Conditions, Filter};
 pub use job::Job;
-pub use row::{Evidence, Row};
-pub use sampling::Sampling;
+pub use row::{Evidence, Row, Standing};
+pub use sampling::{Method, Sampling};
 pub use series::{Series, SeriesFit};
 pub use table::{Column, Kind, Table};
 pub use verdict::{FALSE_ALARMS, Judgement, Test, Verdict, judge};
+pub use work::Work;
 
 /// The most points in one run.
 pub const MOST_POINTS: usize = 1_000_000;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Kind, Sampling, Table};
-use crate::model::{Cell, Point};
+use crate::model::{Cell, Exact, Point, Statistic};
 use crate::stats::{Interval, Moments, Proportion};
 
 /// One row of the result table.
@@ -15,6 +15,8 @@ pub struct Row {
     pub derived: Vec<Cell>,
     /// `time`, `messages`, `time<=20` and so on.
     pub measure: String,
+    /// Where its measure stands among the protocol's, and which statistic of that it is.
+    pub statistic: (usize, Statistic),
     /// The settings of the run.
     pub sampling: Arc<Sampling>,
     /// The trials that have this measure.
@@ -27,6 +29,23 @@ pub struct Row {
     pub evidence: Evidence,
     /// The median, the 90th and 99th percentiles and the maximum, as far as censoring leaves them.
     pub quantiles: [Option<f64>; 4],
+    /// The exact value, if it was computed.
+    pub exact: Option<Exact>,
+    /// How it came out of a search, if it did.
+    pub standing: Option<Standing>,
+}
+
+/// A row's place in a search for the least mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Standing {
+    /// The parameter that was varied.
+    pub over: &'static str,
+    /// Whether no row is lower. The others are local minima if exact, and else cannot be told from the best.
+    pub best: bool,
+    /// Whether it lies at an end of the values that were searched.
+    pub edge: bool,
+    /// Whether those were the parameter's whole range.
+    pub whole_range: bool,
 }
 
 /// What trials say about the value in a row's `mean` column.
@@ -34,6 +53,8 @@ pub struct Row {
 pub enum Evidence {
     /// No trial had the measure.
     None,
+    /// There were no trials, but the row has an exact value, and perhaps this standard deviation.
+    Exact(Option<f64>),
     /// The rules allow only this value.
     Certain(f64),
     /// A sample's moments, with any censored trials at the values that they had reached.
@@ -50,9 +71,33 @@ impl Row {
         if let (Evidence::Mean(moments), 0) = (self.evidence, self.censored) { Some(moments) } else { None }
     }
 
+    /// Whether it rests on trials.
+    pub fn is_sampled(&self) -> bool {
+        !matches!(self.evidence, Evidence::Exact(_))
+    }
+
+    /// The exact value, with the digits that its error supports.
+    pub fn exact_digits(&self) -> Option<f64> {
+        self.exact?.digits()
+    }
+
+    /// Its standing in a search, in words.
+    pub fn optimum(&self) -> Option<String> {
+        let Standing { best, edge, .. } = self.standing?;
+        let rank = if best {
+            "best"
+        } else if self.is_sampled() {
+            "not told from the best"
+        } else {
+            "local"
+        };
+        Some(format!("{rank}{}", if edge { ", at the edge" } else { "" }))
+    }
+
     /// The estimate, unless censoring hides it.
     pub fn mean(&self) -> Option<f64> {
         match self.evidence {
+            Evidence::Exact(_) => self.exact_digits(),
             Evidence::Certain(value) => Some(value),
             Evidence::Share(Proportion { hits, undecided: 0, trials }) => Some(hits as f64 / trials as f64),
             Evidence::Quantile(value, _) => value,
@@ -60,9 +105,21 @@ impl Row {
         }
     }
 
+    /// The estimate over N², unless it is a probability.
+    pub fn mean_over_n2(&self) -> Option<f64> {
+        let square = (self.point.n() as f64).powi(2);
+        let over = if self.is_sampled() {
+            self.mean().map(|mean| mean / square)
+        } else {
+            self.exact?.times(1.0 / square).digits()
+        };
+        over.filter(|_| !self.statistic.1.is_probability())
+    }
+
     /// The standard deviation of one trial. Trials that all agree by chance say nothing of it.
     pub fn std_dev(&self) -> Option<f64> {
         match self.evidence {
+            Evidence::Exact(deviation) => return deviation,
             Evidence::Certain(_) => return Some(0.0),
             Evidence::Share(_) => self.mean().map(|p| (p * (1.0 - p)).sqrt()),
             _ => self.moments().map(|moments| moments.std_dev),
@@ -72,13 +129,16 @@ impl Row {
 
     /// The standard error of the estimate.
     pub fn std_error(&self) -> Option<f64> {
-        self.std_dev().map(|deviation| deviation / (self.trials as f64).sqrt())
+        self.std_dev().filter(|_| self.is_sampled()).map(|deviation| deviation / (self.trials as f64).sqrt())
     }
 
-    /// The interval that misses the true value with probability `alpha`.
+    /// The interval that misses the true value with probability `alpha`; for an exact value, its error bound.
     pub fn interval_at(&self, alpha: f64) -> Option<Interval> {
         match self.evidence {
             Evidence::None => None,
+            Evidence::Exact(_) => self
+                .exact
+                .map(|Exact { value, error }| Interval { low: (value - error).max(0.0), high: Some(value + error) }),
             Evidence::Certain(value) => Some(Interval { low: value, high: Some(value) }),
             Evidence::Mean(moments) if self.censored > 0 => Some(Interval { high: None, ..moments.interval(alpha) }),
             Evidence::Mean(moments) => Some(moments.interval(alpha)),
@@ -102,13 +162,7 @@ impl Row {
 
     /// The value of a parameter or a derived column.
     pub fn cell(&self, name: &str) -> Cell {
-        let description = self.point.description();
-        match (name, description.derived.iter().position(|column| column.name == name)) {
-            ("protocol", _) => description.name.into(),
-            ("measure", _) => self.measure.as_str().into(),
-            (_, Some(index)) => self.derived.get(index).cloned().unwrap_or_default(),
-            (_, None) => self.point.get(name).into(),
-        }
+        if name == "measure" { self.measure.as_str().into() } else { self.point.cell(&self.derived, name) }
     }
 
     /// The result table, with every column at full precision.
@@ -121,29 +175,31 @@ impl Row {
                 table.add(column.name, kind, rows, |row| row.cell(column.name));
             }
         }
-        let intervals: Vec<_> = rows.iter().map(Self::interval).collect();
         table.add("measure", Kind::Text, rows, |row| row.measure.as_str());
-        table.add("trials", Kind::Whole, rows, |row| row.trials);
-        table.add("censor_at", Kind::Real, rows, |row| row.sampling.censor_at.map(|cut| cut.to_f64()));
-        table.add("censored", Kind::Whole, rows, |row| row.censored);
+        let sampled: Vec<_> = rows.iter().map(|row| row.is_sampled().then(|| (row, row.interval()))).collect();
+        table.add("trials", Kind::Whole, &sampled, |row| row.map(|(row, _)| row.trials));
+        table.add("censor_at", Kind::Real, &sampled, |row| {
+            row.and_then(|(row, _)| row.sampling.censor_at).map(|cut| cut.to_f64())
+        });
+        table.add("censored", Kind::Whole, &sampled, |row| row.map(|(row, _)| row.censored));
         table.add("violations", Kind::Whole, rows, |row| row.violations);
         table.add("mean", Kind::Real, rows, Self::mean);
         table.add("std_dev", Kind::Real, rows, Self::std_dev);
         table.add("std_error", Kind::Real, rows, Self::std_error);
-        table.add("ci_low", Kind::Real, &intervals, |interval| interval.map(|interval| interval.low));
-        table.add("ci_high", Kind::Real, &intervals, |interval| interval.and_then(|interval| interval.high));
-        table.add("confidence", Kind::Real, rows, |row| row.sampling.confidence);
+        table.add("ci_low", Kind::Real, &sampled, |row| Some(row.as_ref()?.1?.low));
+        table.add("ci_high", Kind::Real, &sampled, |row| row.as_ref()?.1?.high);
+        table.add("confidence", Kind::Real, &sampled, |row| row.map(|(row, _)| row.sampling.confidence));
         for (index, name) in ["median", "p90", "p99", "max"].into_iter().enumerate() {
             table.add(name, Kind::Real, rows, |row| row.quantiles[index]);
         }
-        table.add("mean_over_n2", Kind::Real, rows, |row| {
-            row.mean()
-                .filter(|_| !matches!(row.evidence, Evidence::Share(_)))
-                .map(|mean| mean / (row.point.n() as f64).powi(2))
-        });
-        table.add("exact", Kind::Real, rows, |_| Cell::Empty);
-        table.add("seed", Kind::Whole, rows, |row| row.sampling.seed);
+        table.add("mean_over_n2", Kind::Real, rows, Self::mean_over_n2);
+        table.add("exact", Kind::Real, rows, Self::exact_digits);
+        table.add("seed", Kind::Whole, &sampled, |row| row.map(|(row, _)| row.sampling.seed));
+        table.add("exact_error", Kind::Real, rows, |row| row.exact.map(Exact::bound));
         table.add("skewness", Kind::Real, rows, |row| row.moments().filter(|m| m.std_dev > 0.0).map(|m| m.skewness));
+        if rows.iter().any(|row| row.standing.is_some()) {
+            table.add("optimum", Kind::Text, rows, Self::optimum);
+        }
         table
     }
 }

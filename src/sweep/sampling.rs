@@ -2,11 +2,22 @@
 
 use super::range;
 use crate::error::InputError;
-use crate::model::{Domain, Number};
+use crate::model::{Domain, Number, Statistic, TIME};
+
+/// How values are found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// From trials.
+    Sample,
+    /// By computation.
+    Exact,
+}
 
 /// How many trials to take, and what to report of them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sampling {
+    /// Whether to take trials at all.
+    pub method: Method,
     /// Trials at each point.
     pub trials: u64,
     /// Fixes every sample.
@@ -26,7 +37,16 @@ pub struct Sampling {
 impl Default for Sampling {
     fn default() -> Self {
         let (within, beyond, quantiles) = Default::default();
-        Self { trials: 100_000, seed: 1, confidence: 0.95, within, beyond, quantiles, censor_at: None }
+        Self {
+            method: Method::Sample,
+            trials: 100_000,
+            seed: 1,
+            confidence: 0.95,
+            within,
+            beyond,
+            quantiles,
+            censor_at: None,
+        }
     }
 }
 
@@ -75,6 +95,26 @@ impl Sampling {
             _ => return Err(refuse("there is no such setting".into())),
         }
         Ok(())
+    }
+
+    /// The probabilities that are asked for.
+    pub(super) fn thresholds(&self) -> impl Iterator<Item = Statistic> {
+        self.within.iter().copied().map(Statistic::Within).chain(self.beyond.iter().copied().map(Statistic::Beyond))
+    }
+
+    /// What gets a row for a measure, in order.
+    pub(super) fn statistics(&self, measure: &str) -> impl Iterator<Item = Statistic> {
+        let thresholds = self.thresholds().filter(move |_| measure == TIME);
+        [Statistic::Mean].into_iter().chain(thresholds).chain(self.quantiles.iter().copied().map(Statistic::Quantile))
+    }
+
+    /// The options that ask for its extra rows.
+    pub(super) fn extra_options(&self) -> String {
+        let lists = [("within", &self.within), ("beyond", &self.beyond), ("quantile", &self.quantiles)];
+        let option = |(name, list): (&str, &Vec<Number>)| {
+            format!(" --{name} {}", list.iter().map(Number::to_string).collect::<Vec<_>>().join(","))
+        };
+        lists.into_iter().filter(|(_, list)| !list.is_empty()).map(option).collect()
     }
 
     /// Checks the settings against each other.

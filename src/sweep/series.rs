@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Kind, Row, Table};
-use crate::model::{Cell, Fallback, Point, SIZE};
+use crate::model::{Cell, Fallback, Point, SIZE, Statistic};
 use crate::stats::{Fit, Growth, Law, Observation, Term};
 
 /// One measure at several sizes, with everything else the same.
@@ -32,10 +32,10 @@ pub struct SeriesFit {
 }
 
 impl<'a> Series<'a> {
-    /// Sorts the rows of protocols' own measures into series, in the order of their first rows.
+    /// Sorts the sampled means into series, in the order of their first rows.
     pub fn group(rows: impl IntoIterator<Item = &'a Row>) -> Vec<Self> {
         let (mut all, mut places) = (Vec::<Self>::new(), HashMap::new());
-        for row in rows.into_iter().filter(|row| row.point.description().measure(&row.measure).is_some()) {
+        for row in rows.into_iter().filter(|row| row.statistic.1 == Statistic::Mean && row.is_sampled()) {
             let point = &*row.point;
             let mut followers =
                 point.settings().filter(|(parameter, _)| parameter.fallback == Fallback::Size).peekable();
@@ -73,9 +73,8 @@ impl<'a> Series<'a> {
     }
 
     fn declared(&self) -> Option<Growth> {
-        let Row { point, measure, .. } = self.largest();
-        let description = point.description();
-        (description.measures[description.measure(measure)?].growth)(point)
+        let Row { point, statistic, .. } = self.largest();
+        (point.description().measures[statistic.0].growth)(point)
     }
 
     /// A law with the corrections that the protocol declares for it, or else with its usual one.
@@ -86,6 +85,11 @@ impl<'a> Series<'a> {
     /// The fit of one law, if there are enough sizes.
     pub fn fit(&self, law: Law) -> Option<Fit> {
         Fit::law(&self.growth(law), &self.observations())
+    }
+
+    /// Whether a law fails at the level `alpha` even on the larger sizes, and even with one more correction.
+    pub fn rules_out(&self, law: Law, alpha: f64) -> bool {
+        Fit::law(&self.growth(law).with_next_term(), &self.observations()).is_some_and(|fit| fit.p_value() < alpha)
     }
 
     /// Of the laws whose leading term is clearly there, the one that fits the most sizes; the slowest on a tie.
@@ -113,10 +117,8 @@ impl<'a> Series<'a> {
 
     /// The series' parameters as a command would give them.
     pub fn label(&self) -> String {
-        let point = &self.largest().point;
-        let words: Vec<String> =
-            point.key().split(" --").filter(|setting| !setting.starts_with("n ")).map(str::to_owned).collect();
-        words.join(" --")
+        let (first, last) = (&self.rows[0].point, &self.largest().point);
+        last.key().replacen(&format!("--n {}", last.n()), &format!("--n {}..{}", first.n(), last.n()), 1)
     }
 }
 
@@ -128,13 +130,13 @@ impl SeriesFit {
 
     /// The fitted lower-order terms, with their coefficients as `spell` writes them.
     pub fn lower_order(&self, spell: impl Fn(f64) -> String) -> String {
-        let term = |&(term, class, value): &(Term, Option<u64>, f64)| {
+        let term = |&(term, class, value): &(Term, Option<[u64; 2]>, f64)| {
             let factor = match term {
                 Term::Power(0.0) => String::new(),
                 Term::Power(-1.0) => "/N".to_owned(),
                 term => format!(" {term}"),
             };
-            let class = class.map_or(String::new(), |class| format!(" if N ≡ {class}"));
+            let class = class.map_or(String::new(), |[class, period]| format!(" if N mod {period} = {class}"));
             format!("{}{}{factor}{class}", if value < 0.0 { "−" } else { "" }, spell(value.abs()))
         };
         self.fit.others.iter().map(term).collect::<Vec<_>>().join(", ")

@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use super::{Kind, Row, Series, Table};
-use crate::model::{Assertion, Claim, Formula, Relation, Scope};
+use super::{Evidence, Kind, Row, Series, Table};
+use crate::model::{Assertion, Claim, Relation, Scope};
 use crate::stats::{Interval, Law};
 
 /// The chance that a whole run calls any true claim violated.
@@ -13,9 +13,10 @@ pub const FALSE_ALARMS: f64 = 0.001;
 const TELLING_SPAN: u64 = 4;
 
 /// What the samples say of a claim, from the least to the most pressing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     /// No point meets its conditions.
+    #[default]
     NotApplicable,
     /// It needs a fit, and there is no good one.
     Undecided,
@@ -45,7 +46,7 @@ pub struct Judgement {
 }
 
 /// One point or series held against a claim.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Test {
     /// The point or series.
     pub at: String,
@@ -53,17 +54,30 @@ pub struct Test {
     pub value: Option<f64>,
     /// Its interval, widened for the whole run.
     pub interval: Option<Interval>,
-    /// The best law, for a claim about growth.
-    pub law: Option<Law>,
+    /// The exact value at that point, in the claim's unit.
+    pub exact: Option<f64>,
+    /// What was found, for a claim that is not about a number.
+    pub found: Option<String>,
+    law: Option<Law>,
     verdict: Verdict,
 }
 
 /// Judges each claim, given with the protocol that it is limited to, by the rows that it covers.
-pub fn judge(claims: &[(Option<&'static str>, Claim)], rows: &[Row]) -> Vec<Judgement> {
-    let cases: Vec<_> = claims.iter().map(|(protocol, claim)| Case::new(*protocol, claim, rows)).collect();
+/// A claim about an optimum is judged by the `optima` instead.
+pub fn judge(claims: &[(Option<&'static str>, Claim)], rows: &[Row], optima: &[Row]) -> Vec<Judgement> {
+    let cases: Vec<_> = claims
+        .iter()
+        .map(|(protocol, claim)| {
+            Case::new(*protocol, claim, if let Assertion::Optimum { .. } = claim.assertion { optima } else { rows })
+        })
+        .collect();
     // Claims about one row share its interval, so it can raise only one false alarm among them.
     let mut judged = vec![false; rows.len()];
-    cases.iter().flat_map(|case| &case.rows).for_each(|&(index, _)| judged[index] = true);
+    cases
+        .iter()
+        .filter(|case| !matches!(case.claim.assertion, Assertion::Optimum { .. }))
+        .flat_map(|case| &case.rows)
+        .for_each(|&(index, _)| judged[index] = true);
     let intervals =
         judged.iter().filter(|&&judged| judged).count() + cases.iter().map(|case| case.series.len()).sum::<usize>();
     let alpha = FALSE_ALARMS / intervals.max(1) as f64;
@@ -85,7 +99,18 @@ impl<'a> Case<'a> {
     fn new(protocol: Option<&'static str>, claim: &'a Claim, all: &'a [Row]) -> Self {
         let (mut rows, mut exceptions) = (Vec::new(), Vec::new());
         let concerned = |(_, row): &(usize, &Row)| {
-            row.measure == claim.measure && protocol.is_none_or(|name| name == row.point.description().name)
+            let fits = match claim.assertion {
+                Assertion::Exact => {
+                    matches!(row.evidence, Evidence::Mean(_) | Evidence::Share(_))
+                        && row.exact_digits().is_some_and(|exact| exact > 0.0)
+                }
+                Assertion::Optimum { over, .. } => {
+                    !row.is_sampled() && row.standing.is_some_and(|s| s.best && s.whole_range && s.over == over)
+                }
+                _ => true,
+            };
+            fits && (claim.measure.is_empty() || row.measure == claim.measure)
+                && protocol.is_none_or(|name| name == row.point.description().name)
         };
         for (index, row) in all.iter().enumerate().filter(concerned) {
             match claim.scope(&row.point) {
@@ -94,47 +119,43 @@ impl<'a> Case<'a> {
                 Scope::Outside => {}
             }
         }
-        let series = if let Assertion::Mean(..) = claim.assertion {
-            Vec::new()
-        } else {
-            Series::group(rows.drain(..).map(|(_, row)| row))
-        };
+        let by_series = matches!(claim.assertion, Assertion::Limit(..) | Assertion::Growth(_));
+        let series = if by_series { Series::group(rows.drain(..).map(|(_, row)| row)) } else { Vec::new() };
         Self { protocol, claim, rows, series, exceptions }
     }
 
     fn judge(self, widened: &[Option<Interval>], alpha: f64) -> Judgement {
+        let at_points = |relation, constant, unit: &dyn Fn(&Row) -> f64| {
+            let test = |&(index, row): &(usize, &Row)| {
+                Some(
+                    Test::of(row.point.key(), [row.mean(), row.exact_digits()], widened[index]?, unit(row))
+                        .against(relation, constant),
+                )
+            };
+            (self.rows.iter().filter_map(test).collect(), relation)
+        };
         let (tests, relation): (Vec<Test>, _) = match &self.claim.assertion {
             Assertion::Mean(relation, formula) => {
-                let test = |&(index, row): &(usize, &Row)| {
-                    Some(compare(
-                        row.point.key(),
-                        row.mean(),
-                        widened[index]?,
-                        formula.unit_at(&row.point),
-                        *relation,
-                        formula,
-                    ))
-                };
-                (self.rows.iter().filter_map(test).collect(), *relation)
+                at_points(*relation, formula.constant, &|row| formula.unit_at(&row.point))
             }
+            Assertion::Exact => at_points(Relation::Equals, 1.0, &|row| row.exact.map_or(1.0, |exact| exact.value)),
             Assertion::Limit(relation, formula, law) => {
                 let test = |series: &Series<'_>| {
                     let (leading, point) =
                         (series.fit(*law).filter(|fit| fit.is_good())?.leading, &series.largest().point);
                     let unit = formula.unit_at(point) / law.leading().at(point.n() as f64);
-                    Some(compare(
-                        series.label(),
-                        Some(leading.value),
-                        leading.interval(alpha),
-                        unit,
-                        *relation,
-                        formula,
-                    ))
+                    Some(
+                        Test::of(series.label(), [Some(leading.value), None], leading.interval(alpha), unit)
+                            .against(*relation, formula.constant),
+                    )
                 };
                 (self.series.iter().filter_map(test).collect(), *relation)
             }
             Assertion::Growth(law) => {
                 (self.series.iter().filter_map(|series| growth(series, *law, alpha)).collect(), Relation::AtMost)
+            }
+            Assertion::Optimum { over, test, .. } => {
+                (optimum(&self.rows, over, *test).into_iter().collect(), Relation::Equals)
             }
         };
         let nearness = |test: &Test| match (relation, test.interval) {
@@ -158,35 +179,64 @@ impl<'a> Case<'a> {
     }
 }
 
-fn compare(
-    at: String,
-    value: Option<f64>,
-    interval: Interval,
-    unit: f64,
-    relation: Relation,
-    formula: &Formula,
-) -> Test {
-    let interval = interval.map(|limit| limit / unit);
-    let (above, below) = (interval.low > formula.constant, interval.high.is_some_and(|high| high < formula.constant));
-    let verdict = match (relation, above, below) {
-        (_, false, false) => Verdict::Consistent,
-        (Relation::AtMost, false, true) | (Relation::AtLeast, true, false) => Verdict::Holds,
-        _ => Verdict::Violated,
-    };
-    Test { at, value: value.map(|value| value / unit), interval: Some(interval), law: None, verdict }
+impl Test {
+    /// An estimate, its exact value and its interval, in a claim's `unit`.
+    fn of(at: String, values: [Option<f64>; 2], interval: Interval, unit: f64) -> Self {
+        let [value, exact] = values.map(|value| value.map(|value| value / unit));
+        Self { at, value, exact, interval: Some(interval.map(|limit| limit / unit)), ..Self::default() }
+    }
+
+    fn against(self, relation: Relation, constant: f64) -> Self {
+        // An exact value and a formula for it can differ by their rounding.
+        let slack = 1e-11 * constant.abs();
+        let above = self.interval.is_some_and(|interval| interval.low > constant + slack);
+        let below = self.interval.and_then(|interval| interval.high).is_some_and(|high| high < constant - slack);
+        let verdict = match (relation, above, below) {
+            (_, false, false) => Verdict::Consistent,
+            (Relation::AtMost, false, true) | (Relation::AtLeast, true, false) => Verdict::Holds,
+            _ => Verdict::Violated,
+        };
+        Self { verdict, ..self }
+    }
+}
+
+type OptimumTest = fn(&[(u64, f64)]) -> Option<bool>;
+
+fn optimum(rows: &[(usize, &Row)], over: &str, test: OptimumTest) -> Option<Test> {
+    let mut best: Vec<_> = rows.iter().map(|(_, row)| (row.point.n(), row.point.number(over).to_f64())).collect();
+    best.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    best.dedup_by_key(|(n, _)| *n);
+    let verdict = if test(&best)? { Verdict::Holds } else { Verdict::Violated };
+    let mut shown = best.clone();
+    // Of a run of sizes with one best value, the last says it all.
+    shown.reverse();
+    shown.dedup_by_key(|(_, value)| *value);
+    let found = shown.iter().rev().map(|(n, value)| format!("{n}: {value:.3}")).collect::<Vec<_>>().join(", ");
+    Some(Test {
+        at: format!("N = {}..{}", best.first()?.0, best.last()?.0),
+        found: Some(found),
+        verdict,
+        ..Test::default()
+    })
 }
 
 /// A growth law is violated only if a faster one fits, and it and all slower ones fail even on the larger sizes.
 fn growth(series: &Series<'_>, claimed: Law, alpha: f64) -> Option<Test> {
     let sizes = series.observations();
     let best = series.best_law().filter(|_| sizes[sizes.len() - 1].n >= TELLING_SPAN * sizes[0].n)?;
-    let fails = |&law: &Law| law > claimed || series.fit(law).is_some_and(|fit| fit.p_value() < alpha);
+    let fails = |&law: &Law| law > claimed || series.rules_out(law, alpha);
     let verdict = match best {
         _ if best <= claimed => Verdict::Holds,
         _ if Law::ALL.iter().all(fails) => Verdict::Violated,
         _ => Verdict::Consistent,
     };
-    Some(Test { at: series.label(), value: None, interval: None, law: Some(best), verdict })
+    Some(Test {
+        at: series.label(),
+        law: Some(best),
+        found: Some(format!("O({})", best.leading())),
+        verdict,
+        ..Test::default()
+    })
 }
 
 impl Judgement {
@@ -202,12 +252,15 @@ impl Judgement {
         table.add("published", Kind::Real, all, |j| j.claim.formula().map(|formula| formula.constant));
         table.add("unit", Kind::Text, all, |j| match &j.claim.assertion {
             Assertion::Growth(law) => law.leading().to_string(),
+            Assertion::Exact => "exact value".to_owned(),
+            Assertion::Optimum { says, .. } => (*says).to_owned(),
             Assertion::Mean(_, formula) | Assertion::Limit(_, formula, _) => formula.unit.clone(),
         });
         table.add("measured", Kind::Real, all, |j| test(j)?.value);
         table.add("ci_low", Kind::Real, all, |j| test(j)?.interval.map(|interval| interval.low));
         table.add("ci_high", Kind::Real, all, |j| test(j)?.interval?.high);
-        table.add("best_law", Kind::Text, all, |j| test(j)?.law.map(Law::name));
+        table.add("exact", Kind::Real, all, |j| test(j)?.exact);
+        table.add("found", Kind::Text, all, |j| test(j)?.found.as_deref());
         table.add("verdict", Kind::Text, all, |j| j.verdict.to_string());
         table.add("decided_at", Kind::Text, all, |j| test(j).map(|test| test.at.as_str()));
         table.add("tests", Kind::Whole, all, |j| j.tests as u64);

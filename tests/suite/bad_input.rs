@@ -44,6 +44,25 @@ fn on_the_command_line() {
         assert_refused(&selfstab(&format!("run {arguments} --trials 1e14")), parts);
     }
     assert_refused(&selfstab("run herman --n 9 --trials 0"), &["--trials 0", "from 1", "use at least 1"]);
+    for (arguments, parts) in [
+        (
+            "exact herman --n 99 --variant bit --r 0.3 --within 5",
+            &["up to n = 27", "selfstab run herman --n 99 --r 0.3 --variant bit --within 5"][..],
+        ),
+        ("exact herman --n 9999 --start spaced:999", &["at most 701 tokens", "selfstab run herman"]),
+        ("exact herman --n 999 --start flip:9", &["too many", "selfstab run herman"]),
+        ("exact itai-rodeh --n 9 --schedule async --within 5", &["synchronous", "selfstab run itai-rodeh"]),
+        (
+            "run herman --n 29 --variant bit --r 0.3 --start worst",
+            &["--start worst", "up to n = 27", "selfstab run herman"],
+        ),
+        ("run herman --n 9 --start worst --tokens 11", &["--tokens 11", "at most 9"]),
+        ("run herman --n 9 --tokens 3", &["--tokens 3", "worst or best"]),
+        ("optimize herman --n 9 --over start", &["--over start", "numeric"]),
+        ("optimize herman --n 9 --over r --r 0.3", &["--r 0.3", "give a range"]),
+    ] {
+        assert_refused(&selfstab(arguments), parts);
+    }
     assert_refused(&selfstab("lsit"), &["lsit", "did you mean list?"]);
 }
 
@@ -66,6 +85,7 @@ fn a_folder_whose_contents_would_be_lost() {
     assert_eq!(std::fs::read_to_string(folder.path().join("fits.csv")).unwrap(), "mine");
 
     assert_eq!((run("--n 9 --out ours").status, run("--n 9,11 --out ours").status), (0, 0));
+    assert_refused(&run("--n 9,11 --censor-at 2 --out ours"), &["would lose", "--n 9"]);
     assert_refused(&run("--n 11 --out ours"), &["would lose", "--n 9"]);
 }
 
@@ -84,6 +104,8 @@ fn in_a_study_file() {
         (format!("{SWEEP}[[claim]]\nname = 'x'\nwhere = {{ n = 11 }}\nequals = 1"), &["mine.toml:6", "no point"]),
         (format!("{SWEEP}[[figure]]\nout = '../a.svg'"), &["mine.toml:5", "without a path"]),
         (format!("{SWEEP}[[figure]]\nout = 'a.svg'\nx = 'start'"), &["mine.toml:6", "numeric column"]),
+        (format!("{SWEEP}variant = 'bit'\nr = 0.3\n[[figure]]\nout = 'a.svg'\nscale = 'n^2/4d'"), &["would be empty"]),
+        (format!("within = 3\n{SWEEP}[[fit]]\nwhere = {{ measure = 'time<=3' }}"), &["fitted to means"]),
         ("title = 'Empty'".to_owned(), &["add a [[sweep]]"]),
     ] {
         let (folder, run) = study(&text);

@@ -95,7 +95,7 @@ fn the_quick_reproduction_violates_nothing_and_writes_everything() {
 
 fn verdict(claim: &str) -> (i32, String) {
     let (folder, run) =
-        study(&format!("trials = 2e4\n[[sweep]]\nprotocol = 'herman'\nn = '3..45'\n[[claim]]\nname = 'Mine'\n{claim}"));
+        study(&format!("trials = 2e4\n[[sweep]]\nprotocol = 'herman'\nn = '3..45,63..1701:x3'\n[[claim]]\nname = 'Mine'\n{claim}"));
     let verdict =
         find(&records_in(folder.path().join("results/mine/claims.csv")), &[("id", "Mine")])["verdict"].clone();
     assert_eq!(run.stderr.contains("violated: \"Mine\""), verdict == "violated");
@@ -125,5 +125,20 @@ fn a_true_claim_holds_or_is_consistent() {
         ("where = { n = '3..7' }\nlaw = 'n^2'\ntends-to = 0.2", "no verdict"),
     ] {
         assert_eq!(verdict(claim), (0, expected.to_owned()), "{claim}");
+    }
+}
+
+/// Small rings are far from their limits. These 60 runs raise a false alarm at most 6 times in 100.
+#[test]
+fn short_sweeps_do_not_refute_true_limits_and_laws() {
+    let sweeps = [
+        "itai-rodeh --n 2..6",
+        "itai-rodeh --n 2..8 --trials 1e6",
+        "herman --n 3..15 --start full --schedule async --trials 2e6",
+        "herman --n 11..91:10 --start flip:10 --trials 2e4",
+    ];
+    for (sweep, seed) in sweeps.into_iter().flat_map(|sweep| (1..=15).map(move |seed| (sweep, seed))) {
+        let run = crate::support::selfstab(&format!("run {sweep} --seed {seed}"));
+        assert_eq!(run.status, 0, "{sweep} --seed {seed}: {}", run.stderr);
     }
 }

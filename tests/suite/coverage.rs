@@ -58,6 +58,17 @@ fn heavy_tails_get_an_upper_limit_only_when_it_is_honest() {
         given_and_missed(&format!("herman --n 99 --start flip:1 --trials {trials}"), "time", flip_one(99), 4000);
     }
     assert!(given_and_missed("herman --n 99 --start flip:1 --trials 5000", "time", flip_one(99), 3000).0 > 2900);
+    // With delays this heavy no interval has an upper limit, so the truth is not needed.
+    assert_eq!(
+        given_and_missed(
+            "itai-rodeh --n 2 --ids 1e9 --schedule async --delay lognormal:1/3 --trials 1000",
+            "time",
+            f64::MAX,
+            500
+        )
+        .0,
+        0
+    );
     given_and_missed("herman --n 9999 --start flip:1 --trials 1000", "time", flip_one(9999), 2000);
     given_and_missed("herman --n 9999 --start tokens:0/1/2 --trials 1000", "time", 4.0 * 9997.0 / 9999.0, 2000);
 }

@@ -3,11 +3,11 @@
 use selfstab::model::{Kernel, Protocol, Tallies};
 use selfstab::protocols::Herman;
 use selfstab::ring::Engine;
-use selfstab::sweep::Job;
+use selfstab::sweep::Work;
 
 use crate::support::{ALARM, job, jobs, same_law, sample};
 
-fn assert_same_law(job: &Job, plain: &Tallies, kernel: &dyn Kernel, name: &str) {
+fn assert_same_law(job: &Work, plain: &Tallies, kernel: &dyn Kernel, name: &str) {
     let tuned = sample(job, kernel, 2 * plain.measures()[0].count());
     for (plain, tuned) in plain.measures().iter().zip(tuned.measures()) {
         let p = same_law(plain, tuned);

@@ -8,6 +8,7 @@ mod command;
 mod coverage;
 mod determinism;
 mod distributions;
+mod exact;
 mod manual;
 mod reference_values;
 mod rules;

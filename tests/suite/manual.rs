@@ -29,7 +29,8 @@ fn blocks(language: &str) -> Vec<String> {
 
 #[test]
 fn every_command_runs() {
-    let help = ["run", "list"].map(|command| selfstab_in(root(), &format!("{command} --help")).stdout);
+    let help =
+        ["run", "exact", "optimize", "list"].map(|command| selfstab_in(root(), &format!("{command} --help")).stdout);
     let mut count = 0;
     for block in blocks("sh").iter().chain(&help) {
         let folder = tempfile::tempdir().unwrap();

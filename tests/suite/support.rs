@@ -4,18 +4,18 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::process::Command;
 
-use selfstab::model::{Kernel, Tallies};
+use selfstab::model::{Cancel, Kernel, Tallies};
 use selfstab::protocols::registry;
 use selfstab::sampler::Sampler;
 use selfstab::stats::Tally;
-use selfstab::sweep::{Job, Sampling, Sweep};
+use selfstab::sweep::{Job, Sampling, Sweep, Work};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 /// The false-alarm rate of one statistical comparison.
 pub const ALARM: f64 = 1e-6;
 
 /// The jobs that a command line's arguments stand for.
-pub fn jobs(arguments: &str) -> Vec<Job> {
+pub fn jobs(arguments: &str) -> Vec<Work> {
     let mut parts = arguments.split(" --");
     let (mut sweep, mut sampling) = (Sweep::new(parts.next().unwrap()), Sampling::default());
     for (name, text) in parts.map(|part| part.split_once(' ').unwrap()) {
@@ -25,16 +25,16 @@ pub fn jobs(arguments: &str) -> Vec<Job> {
             sweep = sweep.with(name, text);
         }
     }
-    let job = |point| Job::new(&registry(), point, sampling.clone().into()).unwrap();
+    let job = |point| Job::new(&registry(), point, sampling.clone().into()).unwrap().prepare(&Cancel::new()).unwrap();
     sweep.points(&registry()).unwrap().into_iter().map(job).collect()
 }
 
-pub fn job(arguments: &str) -> Job {
+pub fn job(arguments: &str) -> Work {
     jobs(arguments).remove(0)
 }
 
 /// Samples a job's point with any kernel.
-pub fn sample(job: &Job, kernel: &dyn Kernel, trials: u64) -> Tallies {
+pub fn sample(job: &Work, kernel: &dyn Kernel, trials: u64) -> Tallies {
     Sampler::default().sample(kernel, &job.streams(), job.model.block_size(), trials, &job.empty_tallies()).unwrap()
 }
 

@@ -3,11 +3,11 @@
 //! A constant that was published for the fair synchronous ring, where D = 1/4, is given in units of
 //! N²/4D. It then has its familiar value for every coin and schedule.
 
-use std::f64::consts::PI;
-
 use super::diffusion;
+use super::formula::Spread;
 use crate::model::Relation::{AtMost, Equals};
 use crate::model::{Assertion, Claim, Formula, Point, Relation};
+use crate::numerics::waiting;
 use crate::ring::Start;
 use crate::stats::{Growth, Law, Term};
 
@@ -31,6 +31,11 @@ pub(super) fn published() -> Vec<Claim> {
     let bound = |constant| Assertion::Mean(AtMost, scaled(constant));
     let limit = |relation: Relation, constant| Assertion::Limit(relation, scaled(constant), Law::Square);
     let three_gaps = Formula::new(1.0, "abc/DN", |p| gap_product(p).unwrap_or(f64::NAN) / (d(p) * size(p)));
+    let even_gaps = Formula::new(1.0, "abc/DN", |p| even_gap_product(p) / (d(p) * size(p)));
+    let best_bias = |id, statement, source, says, test| {
+        Claim::new(id, statement, source, Assertion::Optimum { over: "r", says, test })
+            .only_if(|p| p.is("variant", "bit"))
+    };
     vec![
         fair(
             "herman-1990",
@@ -63,13 +68,38 @@ pub(super) fn published() -> Vec<Claim> {
             Assertion::Mean(Equals, three_gaps),
         )
         .only_if(|p| gap_product(p).is_some()),
-        with_d("full-bound", "Full start, almost all N", KIEFER, bound(FULL_BOUND))
+        with_d("full-bound", "Full start, almost all N (0.0285 N²/D)", KIEFER, bound(FULL_BOUND))
             .only_if(|p| p.is("start", "full"))
-            .except(|p| p.n() <= 15 && small_full_mean(p) > FULL_BOUND * scale(p)),
-        with_d("full-limit", "Full start, large N", "computed from the product formula", limit(Equals, FULL_LIMIT))
+            .except(|p| p.n() <= 31 && full_mean(p) > FULL_BOUND * scale(p)),
+        with_d("full-limit", "Full start, large N (0.0267681 N²/D)", "computed", limit(Equals, FULL_LIMIT))
             .only_if(|p| p.is("start", "full")),
-        with_d("recovery", "A fixed number of corrupted bits", KIEFER, Assertion::Growth(Law::Linear))
-            .only_if(|p| p.is("start", "flip")),
+        with_d(
+            "worst-start",
+            "Three even gaps are the worst start",
+            "Bruna, Grigore, Kiefer, Ouaknine, Worrell 2015",
+            Assertion::Mean(Equals, even_gaps),
+        )
+        .only_if(|p| {
+            p.is("start", "worst") && p.get("tokens").is_none() && p.n() <= super::SEARCHED_DESPITE_PROOF.into()
+        }),
+        best_bias(
+            "bit-worst",
+            "bit, worst start: best r",
+            "Kwiatkowska, Norman, Parker 2012",
+            "0.5 only up to N = 9",
+            fair_up_to_nine,
+        )
+        .only_if(|p| p.is("start", "worst") && p.get("tokens").is_none()),
+        best_bias(
+            "bit-random",
+            "bit, random start: best r",
+            "Volk, Bonakdarpour, Katoen, Aflaki 2022",
+            "bias grows with N",
+            bias_grows,
+        )
+        .only_if(|p| p.is("start", "random")),
+        with_d("recovery", "M corrupted bits, from N = 4M", KIEFER, Assertion::Growth(Law::Linear))
+            .only_if(|p| p.is("start", "flip") && size(p) >= 4.0 * p.value("start").arguments()[0].to_f64()),
     ]
 }
 
@@ -97,20 +127,27 @@ fn gap_product(point: &Point) -> Option<f64> {
     Some([b - a, c - b, a + n - c].map(f64::from).iter().product())
 }
 
-/// The product formula's mean, multiplied out, which is practical for the small rings where the bound fails.
-fn small_full_mean(point: &Point) -> f64 {
-    let rates: Vec<f64> =
-        (1..=point.n() / 2).map(|k| 4.0 * d(point) * (PI * k as f64 / size(point)).sin().powi(2)).collect();
-    let term = |subset: u32| {
-        let chosen = rates.iter().enumerate().filter(|(k, _)| subset >> k & 1 == 1).map(|(_, rate)| rate);
-        let decay = if point.is("schedule", "sync") {
-            -chosen.map(|rate| (-rate).ln_1p()).sum::<f64>().exp_m1()
-        } else {
-            chosen.sum()
-        };
-        -(-1f64).powi(subset.count_ones() as i32) / decay
-    };
-    (1..1 << rates.len()).map(term).sum()
+fn full_mean(point: &Point) -> f64 {
+    let spread = Spread { n: point.n(), d: d(point), whole: point.is("schedule", "sync") };
+    waiting::moments(spread.whole, spread.slowest(), |t| spread.product(false, t)).0.value
+}
+
+/// The mean from three tokens that are spread as evenly as they can be, times DN.
+fn even_gap_product(point: &Point) -> f64 {
+    (0..3).map(|i| ((point.n() + i) / 3) as f64).product()
+}
+
+/// Whether the fair coin is the best one for exactly the sizes up to 9.
+fn fair_up_to_nine(best: &[(u64, f64)]) -> Option<bool> {
+    (!best.is_empty()).then(|| best.iter().all(|&(n, r)| (r == 0.5) == (n <= 9)))
+}
+
+/// The mirror of a best bias is one too, so the lesser of the two must never rise.
+fn bias_grows(best: &[(u64, f64)]) -> Option<bool> {
+    best.first()
+        .zip(best.last())
+        .filter(|(first, last)| first.1 != last.1)
+        .map(|_| best.is_sorted_by(|a, b| a.1 >= b.1))
 }
 
 /// Rounding the tokens' positions makes the lower-order terms periodic in N.
@@ -121,6 +158,7 @@ pub(super) fn growth(point: &Point) -> Option<Growth> {
     let linear = start.name() == "gaps" || diffusion(point).is_none();
     let period = match start.name() {
         "equilateral" => 3,
+        "worst" if point.get("tokens").is_none() => 3,
         "spaced" | "gaps" => parts,
         "full" | "random" => 1,
         "flip" => return Some(Law::Linear.into()),

@@ -4,21 +4,33 @@
 //! predecessor's. Tokens move clockwise at random, and two that meet vanish, until one is left.
 
 mod claims;
+mod exact;
+mod formula;
+mod search;
 mod stepper;
 
-use crate::error::InputError;
+use std::sync::Arc;
+
+use self::exact::Question;
+use self::search::Extreme;
+use crate::error::{Error, InputError, Result};
 use crate::model::{
-    Cell, Choice, Derived, Description, Domain, Kernel, Measure, Number, Observer, Outcome, Parameter, Point, Protocol,
-    SIZE, TIME, Trial,
+    Cancel, Cell, Choice, Derived, Description, Domain, Exact, Fallback, Kernel, Measure, Number, Observer, Outcome,
+    Parameter, Point, Protocol, Reach, SIZE, Statistic, TIME, Trial, Value,
 };
-use crate::ring::{Engine, Motion, Plan, RingKernel, Start};
+use crate::ring::{Configuration, Engine, Motion, Plan, RingKernel, Start, Values};
 use crate::stats::Tally;
 
 /// A trial outlasts this many crossing times with a probability below 10⁻⁴⁰.
 const LONGEST: f64 = 64.0;
 
+/// Up to here the worst start is searched for even where a theorem names it; it takes about a second.
+const SEARCHED_DESPITE_PROOF: u32 = 21;
+
+const MOST_PROCESSES: u64 = 2_000_001;
+
 /// Herman's ring at one point.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Herman {
     n: u32,
     /// Continuous time runs at rate 1, and is scaled by `rate` afterwards.
@@ -26,6 +38,12 @@ pub struct Herman {
     rate: Number,
     start: Start,
     d: Option<f64>,
+    /// A search that [`Protocol::prepare`] has yet to make. Until then `start` only stands in.
+    search: Option<Extreme>,
+    /// How `worst` or `best` was turned into `start`.
+    resolved_by: Option<&'static str>,
+    /// The mean times from all starts, if a search has found them.
+    means: Option<Arc<Values>>,
 }
 
 impl Herman {
@@ -43,6 +61,50 @@ impl Herman {
             Motion::Bit(r) if r == Number::fraction(1, 2) => Motion::Pass(r),
             motion => motion,
         }
+    }
+
+    fn question(&self) -> Question<'_> {
+        Question { n: self.n, motion: self.lane_motion(), start: &self.start }
+    }
+
+    /// Settles on a start that is known to be the extreme one, or else on a search for it.
+    fn choose(&mut self, extreme: Extreme) -> Result<(), String> {
+        let (n, limit) = (self.n, exact::chain_limit(self.lane_motion(), self.n));
+        let proved = self.d.is_some() && extreme.worst && extreme.tokens.is_none_or(|tokens| tokens == 3);
+        (self.start, self.resolved_by) = match (extreme.tokens, limit) {
+            (Some(1), _) | (None, _) if extreme.tokens == Some(1) || !extreme.worst => {
+                (Start::Spaced(1), Some("being stable"))
+            }
+            (_, limit) if proved && (limit.is_some() || n > SEARCHED_DESPITE_PROOF) => {
+                (Start::Spaced(3), Some("theorem, not search"))
+            }
+            (Some(tokens), Some(_)) if tokens == n && self.d.is_some() => {
+                (Start::Spaced(n), Some("being the only one"))
+            }
+            (_, Some(limit)) => {
+                return Err(format!(
+                    "this needs a search of all starts, and {limit}; name a start, as in: selfstab run herman --n {n} --start equilateral"
+                ));
+            }
+            (tokens, None) => {
+                self.search = Some(extreme);
+                (Start::Spaced(tokens.unwrap_or(3)), Some("search of all starts"))
+            }
+        };
+        Ok(())
+    }
+
+    /// The start as a value that asks for it.
+    fn resolved_start(&self) -> Option<Value> {
+        let ring: Configuration = self.start.fixed(self.n).filter(|_| self.resolved_by.is_some())?;
+        Some(match self.lane_motion() {
+            Motion::Bit(_) if self.means.is_some() => Value::Bits("bits", ring.bits(self.n).collect()),
+            _ if ring.tokens.len() == self.n as usize => Value::Choice("full", Vec::new()),
+            _ => Value::Choice(
+                "tokens",
+                ring.tokens.iter().map(|token| Number::whole((token - ring.tokens[0]).into())).collect(),
+            ),
+        })
     }
 
     fn plan(&self) -> Plan {
@@ -80,12 +142,21 @@ impl Protocol for Herman {
             )
             .only_with("schedule", &["sync"]),
         ];
+        let extremes = [
+            Choice::new("worst", "the start with the greatest mean time"),
+            Choice::new("best", "the start with the least mean time"),
+        ];
+        let starts = Start::choices().into_iter().chain(extremes).collect();
         Description {
             name: "herman",
             summary: "Herman's self-stabilizing token ring",
             stream_version: 1,
             parameters: vec![
-                Parameter::new(SIZE, "processes on the ring", Domain::Whole { least: 3, most: 2_000_001, odd: true }),
+                Parameter::new(
+                    SIZE,
+                    "processes on the ring",
+                    Domain::Whole { least: 3, most: MOST_PROCESSES, odd: true },
+                ),
                 Parameter::new("schedule", "who acts when", Domain::Choices(schedules)).or("sync"),
                 Parameter::new("variant", "what a holder does", Domain::Choices(variants)).or("pass"),
                 Parameter::new(
@@ -98,25 +169,43 @@ impl Protocol for Herman {
                 Parameter::new("rate", "moves of each token in a unit of time", Domain::Positive)
                     .or("1")
                     .only_with("schedule", &["async"]),
-                Parameter::new("start", "the first configuration", Domain::Choices(Start::choices())).or("equilateral"),
+                Parameter::new("start", "the first configuration", Domain::Choices(starts)).or("equilateral"),
+                Parameter::new(
+                    "tokens",
+                    "the tokens that the start must have",
+                    Domain::Whole { least: 1, most: MOST_PROCESSES, odd: true },
+                )
+                .otherwise(Fallback::Absent)
+                .only_with("start", &["worst", "best"]),
             ],
             measures: vec![Measure {
                 growth: claims::growth,
                 ..Measure::new(TIME, "steps, or continuous time, until one token is left")
             }],
-            derived: vec![Derived {
-                name: "d",
-                help: "the D of the published formulas: r(1 − r), or the rate",
-                numeric: true,
-            }],
+            derived: vec![
+                Derived { name: "d", help: "the D of the published formulas: r(1 − r), or the rate", numeric: true },
+                Derived { name: "resolved_start", help: "what worst or best turned out to be", numeric: false },
+                Derived { name: "resolved_by", help: "how that is known", numeric: false },
+            ],
             claims: claims::published(),
         }
     }
 
     fn new(point: &Point) -> Result<Self, InputError> {
         let n = point.n() as u32;
-        let start = point.value("start");
-        let start = Start::new(start, n).map_err(|problem| InputError::setting("start", start, problem))?;
+        let value = point.value("start");
+        let refuse = |problem: String| InputError::setting("start", value, problem);
+        let tokens = point.get("tokens").map(|_| point.whole("tokens") as u32);
+        if let Some(tokens) = tokens.filter(|&tokens| tokens > n) {
+            return Err(InputError::setting(
+                "tokens",
+                tokens,
+                format!("a ring of {n} holds at most {n} tokens; use fewer, or raise n"),
+            ));
+        }
+        let extreme =
+            matches!(value.name(), "worst" | "best").then(|| Extreme { worst: value.name() == "worst", tokens });
+        let start = if extreme.is_some() { Start::Spaced(3) } else { Start::new(value, n).map_err(refuse)? };
         let longest = |motion: Motion| LONGEST * crossing_time(n, motion);
         let (motion, rate) = if point.is("schedule", "async") {
             let room = (Tally::MAX as f64 / longest(Motion::Continuous(1))) as u64;
@@ -130,7 +219,9 @@ impl Protocol for Herman {
             );
             return Err(InputError::setting("r", point.value("r"), problem));
         }
-        let herman = Self { n, motion, rate, start, d: diffusion(point) };
+        let mut herman =
+            Self { n, motion, rate, start, d: diffusion(point), search: None, resolved_by: None, means: None };
+        extreme.map_or(Ok(()), |extreme| herman.choose(extreme)).map_err(refuse)?;
         if matches!(herman.lane_motion(), Motion::Bit(_)) && n > Plan::MOST_BIT_PROCESSES {
             let most = Plan::MOST_BIT_PROCESSES;
             return Err(InputError::setting(
@@ -140,6 +231,14 @@ impl Protocol for Herman {
             ));
         }
         Ok(herman)
+    }
+
+    fn prepare(&mut self, cancel: &Cancel) -> Result<()> {
+        if let Some(extreme) = self.search.take() {
+            let (ring, means) = extreme.search(self.lane_motion(), self.n, cancel)?;
+            (self.start, self.means) = (Start::Fixed(ring), Some(Arc::new(means)));
+        }
+        Ok(())
     }
 
     fn trial<O: Observer>(&self, ring: &mut stepper::Ring, trial: &mut Trial<'_, O>) -> Outcome {
@@ -166,7 +265,25 @@ impl Protocol for Herman {
         crossing_time(self.n, self.motion)
     }
 
+    fn reach(&self, _: usize, statistic: Statistic) -> Reach {
+        let statistic = statistic.scaled(self.rate).ok_or("the time and the rate have too many digits between them")?;
+        if statistic == Statistic::Mean && self.means.is_some() { Ok(0.0) } else { self.question().reach(statistic) }
+    }
+
+    fn exact(&self, _: usize, statistics: &[Statistic], cancel: &Cancel) -> Result<Vec<Exact>> {
+        let at_rate_one: Option<Vec<_>> = statistics.iter().map(|statistic| statistic.scaled(self.rate)).collect();
+        let values = self.question().answer(
+            &at_rate_one.ok_or_else(|| Error::Failed("a time is out of reach".into()))?,
+            self.means.as_deref(),
+            cancel,
+        )?;
+        let in_units = |(statistic, value): (&Statistic, Exact)| {
+            if statistic.is_probability() { value } else { value.times(1.0 / self.rate.to_f64()) }
+        };
+        Ok(statistics.iter().zip(values).map(in_units).collect())
+    }
+
     fn derived(&self) -> Vec<Cell> {
-        vec![self.d.into()]
+        vec![self.d.into(), self.resolved_start().as_ref().into(), self.resolved_by.into()]
     }
 }

@@ -1,6 +1,6 @@
 //! Herman's rules, one process and one step at a time.
 
-use crate::model::{Event, Number, Observer, Outcome, Trial};
+use crate::model::{Event, Observer, Outcome, Trial};
 use crate::random::{Coin, Stream, below, exponential};
 use crate::ring::{Configuration, Motion, Start};
 
@@ -24,10 +24,10 @@ impl Ring {
         start.draw(n, &mut trial.rng, &mut self.start);
         self.bits.clear();
         self.bits.extend(self.start.bits(n));
-        let coin = |r: Number| Coin::new(r.parts().0, r.parts().1);
+
         match motion {
-            Motion::Pass(r) => self.run(trial, coin(r), Self::pass),
-            Motion::Bit(r) => self.run(trial, coin(r), Self::draw_bits),
+            Motion::Pass(r) => self.run(trial, r.coin(), Self::pass),
+            Motion::Bit(r) => self.run(trial, r.coin(), Self::draw_bits),
             Motion::Continuous(ticks_per_unit) => self.run(trial, ticks_per_unit as f64, Self::move_one),
         }
     }

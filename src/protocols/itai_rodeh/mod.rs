@@ -4,18 +4,21 @@
 //! that it has won. Every hop is a message, and no announcement follows.
 
 mod claims;
+mod exact;
 mod max_id;
 mod rounds;
 mod volunteer;
 
-use crate::error::InputError;
+use self::exact::Rounds;
+use crate::error::{Error, InputError, Result};
 use crate::model::{
-    Choice, Description, Domain, Fallback, Kernel, Measure, Number, Observer, Outcome, Parameter, Point, Protocol,
-    SIZE, TIME, Trial,
+    Cancel, Choice, Description, Domain, Exact, Fallback, Kernel, Measure, Number, Observer, Outcome, Parameter, Point,
+    Protocol, Reach, SIZE, Statistic, TIME, Trial,
 };
 use crate::network::{Delay, Network};
 
-/// Where `time` stands among the measures.
+/// Where these stand among the measures.
+const MESSAGES_INDEX: usize = 1;
 const TIME_INDEX: usize = 2;
 
 /// An Itai-Rodeh election at one point.
@@ -113,6 +116,30 @@ impl Protocol for ItaiRodeh {
 
     fn ticks_per_unit(&self, index: usize) -> [Number; 2] {
         self.delay.filter(|_| index == TIME_INDEX).unwrap_or(Delay::STEP).ticks_per_unit()
+    }
+
+    fn tail_scale(&self, index: usize) -> f64 {
+        self.delay.filter(|_| index == TIME_INDEX).map_or(0.0, |delay| delay.tail_scale())
+    }
+
+    fn reach(&self, index: usize, statistic: Statistic) -> Reach {
+        match index {
+            MESSAGES_INDEX if statistic != Statistic::Mean => Err("only the mean of the messages is known".to_owned()),
+            TIME_INDEX if self.delay.is_some() => Err("time is known only on the synchronous ring".to_owned()),
+            _ => Ok(Rounds::seconds(self.variant, self.n.into())),
+        }
+    }
+
+    fn exact(&self, index: usize, statistics: &[Statistic], cancel: &Cancel) -> Result<Vec<Exact>> {
+        let rounds = Rounds::new(self.variant, self.n.into(), cancel).ok_or(Error::Interrupted)?;
+        let per_round = if index == TIME_INDEX { f64::from(self.n) } else { 1.0 };
+        let answer = |&statistic: &Statistic| match statistic {
+            Statistic::Mean if index == MESSAGES_INDEX => Some(rounds.messages),
+            Statistic::Mean => Some(rounds.mean.times(per_round)),
+            Statistic::StdDev => Some(rounds.deviation.times(per_round)),
+            _ => statistic.of_tails(true, per_round, |t| Some(rounds.tails(t / per_round))),
+        };
+        Ok(statistics.iter().filter_map(answer).collect())
     }
 
     fn is_monitored(&self) -> bool {

@@ -4,6 +4,7 @@ use fearless_simd::{prelude::*, u64x8};
 use rand::Rng;
 
 use crate::model::{Block, Kernel, Outcome, Tallies, Worker};
+use crate::numerics::counts::Counts;
 use crate::random::alias::Alias;
 use crate::random::lanes::with_instructions;
 use crate::random::{Stream, below};
@@ -109,17 +110,11 @@ pub struct Volunteer {
 }
 
 impl Volunteer {
-    /// More volunteers than this have a probability below 10⁻²⁵.
+    /// More volunteers than this are too unlikely to be in a table.
     const MOST: u64 = 24;
 
     pub fn new(n: u64) -> Self {
-        let law = |k: u64| {
-            let none = libm::exp(k as f64 * libm::log1p(-1.0 / k as f64));
-            let next = |chance: &mut f64, count: u64| {
-                Some(std::mem::replace(chance, *chance * (k - count) as f64 / ((count + 1) * (k - 1)) as f64))
-            };
-            Alias::new(&(0..=k.min(Self::MOST)).scan(none, next).collect::<Vec<_>>())
-        };
+        let law = |k: u64| Alias::new(&Counts::binomial(k, 1.0 / k as f64).probabilities);
         Self { n, volunteers: (2..=Self::MOST).chain([n]).map(law).collect() }
     }
 }

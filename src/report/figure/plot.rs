@@ -86,10 +86,13 @@ impl Plot {
             x_log: is_wide(marks().map(|mark| mark.x)) && is_sparse_at_the_top(marks().map(|mark| mark.x).collect()),
             y_log: self.log_y.unwrap_or_else(|| is_wide(marks().map(|mark| mark.y.unwrap_or(mark.low)))),
             references: self.claims.iter().filter_map(|claim| reference(claim, &placed)).collect(),
-            note: format!(
-                "Bars are {}% confidence intervals; a marker may hide a short one.",
-                significant(confidence, 12)
-            ),
+            note: match placed.iter().any(|(row, ..)| row.is_sampled()) {
+                true => format!(
+                    "Bars are {}% confidence intervals; a marker may hide a short one.",
+                    significant(confidence, 12)
+                ),
+                false => "The values are exact.".to_owned(),
+            },
             groups,
         }
     }

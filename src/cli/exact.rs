@@ -1,0 +1,34 @@
+//! `selfstab exact`
+
+use clap::{ArgMatches, Command};
+
+use super::output::Format;
+use super::{Ending, request, session};
+use crate::error::Result;
+use crate::model::Registry;
+use crate::report::short;
+use crate::study::Study;
+use crate::sweep::{Method, Row, Sampling};
+
+const EXAMPLES: &str = "\
+Examples:
+  selfstab exact herman --n 9 --beyond 200 --quantile 0.9999
+  selfstab exact herman --n 1000001 --start full
+  selfstab exact herman --variant bit --n 15 --r 0.3 --start worst
+  selfstab exact herman --n 13 --start worst,best --tokens 5
+  selfstab exact itai-rodeh --n 10,100,10000";
+
+pub fn command(registry: &Registry) -> Command {
+    request::command("exact", registry, &["within", "beyond", "quantile"])
+        .about("Compute exact values, in the same table as `run`")
+        .after_help(format!("{}\n\n{EXAMPLES}", request::LISTS))
+}
+
+pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
+    let (mut study, mut sampling) = (Study::default(), Sampling { method: Method::Exact, ..Sampling::default() });
+    request::adjust(matches, &mut sampling)?;
+    study.add(registry, &request::sweep(registry, matches), sampling)?;
+    let findings = session::carry_out(&study, matches, None)?;
+    Format::of(matches).print(|| Row::table(&findings.rows), || short::summary(&findings.rows))?;
+    Ok(session::conclude(&findings))
+}

@@ -1,0 +1,70 @@
+//! The options that name a protocol's points and what to find out about them.
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+
+use super::session;
+use crate::error::InputError;
+use crate::model::Registry;
+use crate::sweep::{Sampling, Sweep};
+
+pub const LISTS: &str = "\
+Every parameter takes a list (3,5,9), a range (3..99:2), a geometric range (9..9999:x3) or a mix.
+`selfstab list PROTOCOL` gives each parameter's values and default.";
+
+/// Each parameter name of the registry once, with the help of every protocol that has it.
+fn parameters(registry: &Registry) -> Vec<(&'static str, Vec<String>)> {
+    let mut all: Vec<(&str, Vec<String>)> = Vec::new();
+    for description in registry.entries().iter().map(|entry| &entry.description) {
+        for parameter in &description.parameters {
+            let help = format!("{}: {}", description.name, parameter.help);
+            match all.iter_mut().find(|(name, _)| *name == parameter.name) {
+                Some((_, helps)) => helps.push(help),
+                None => all.push((parameter.name, vec![help])),
+            }
+        }
+    }
+    all
+}
+
+/// A command that takes a protocol, its parameters and the named `settings`.
+pub fn command(name: &'static str, registry: &Registry, settings: &[&str]) -> Command {
+    let option = |name: &'static str| Arg::new(name).long(name).allow_hyphen_values(true).action(ArgAction::Append);
+    let settings = Sampling::SETTINGS.into_iter().filter(|(name, ..)| settings.contains(name));
+    let parameters = parameters(registry)
+        .into_iter()
+        .map(|(name, helps)| option(name).value_name("VALUES").help(helps.join("\n")).help_heading("Parameters"));
+    Command::new(name)
+        .arg(Arg::new("what").required(true).value_name("PROTOCOL").help("A protocol, as `selfstab list` names it"))
+        .args(settings.map(|(name, placeholder, help)| option(name).value_name(placeholder).help(help)))
+        .args(session::options())
+        .args(parameters)
+}
+
+/// The command's first argument.
+pub fn what(matches: &ArgMatches) -> &str {
+    matches.get_one::<String>("what").map_or("", String::as_str)
+}
+
+/// An option's values as one list, however often it was given.
+fn given(matches: &ArgMatches, name: &str) -> Option<String> {
+    matches.try_get_many::<String>(name).ok()?.map(|values| values.cloned().collect::<Vec<_>>().join(","))
+}
+
+/// The parameters that were given, with their text.
+pub fn given_parameters<'a>(
+    registry: &Registry,
+    matches: &'a ArgMatches,
+) -> impl Iterator<Item = (&'static str, String)> + use<'a> {
+    parameters(registry).into_iter().filter_map(|(name, _)| Some((name, given(matches, name)?)))
+}
+
+pub fn sweep(registry: &Registry, matches: &ArgMatches) -> Sweep {
+    given_parameters(registry, matches).fold(Sweep::new(what(matches)), |sweep, (name, text)| sweep.with(name, &text))
+}
+
+/// Applies the settings that were given.
+pub fn adjust(matches: &ArgMatches, sampling: &mut Sampling) -> Result<(), InputError> {
+    Sampling::SETTINGS
+        .iter()
+        .try_for_each(|(name, ..)| given(matches, name).map_or(Ok(()), |text| sampling.set(name, &text)))
+}

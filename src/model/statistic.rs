@@ -1,0 +1,71 @@
+//! What can be asked of a measure's exact law.
+
+use super::Number;
+use crate::numerics::Exact;
+use crate::numerics::waiting::{Tails, quantile};
+
+/// One number about a measure, in the measure's own unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Statistic {
+    /// The mean.
+    Mean,
+    /// The standard deviation.
+    StdDev,
+    /// The probability of at most this value.
+    Within(Number),
+    /// The probability of more than this value.
+    Beyond(Number),
+    /// The least value that is not exceeded with this probability.
+    Quantile(Number),
+}
+
+impl Statistic {
+    /// A probability or a quantile of a value with these `tails`, which is `whole` or continuous, and about `guess`.
+    pub(crate) fn of_tails(
+        self,
+        whole: bool,
+        guess: f64,
+        mut tails: impl FnMut(f64) -> Option<Tails>,
+    ) -> Option<Exact> {
+        let time = |t: Number| {
+            if whole { Number::whole_part_of_product([t, Number::ONE, Number::ONE]) as f64 } else { t.to_f64() }
+        };
+        match self {
+            Self::Within(t) => Some(tails(time(t))?.within),
+            Self::Beyond(t) => Some(tails(time(t))?.beyond),
+            Self::Quantile(level) => {
+                quantile(whole, (level.to_f64(), Number::ONE.minus(level)?.to_f64()), guess, tails)
+            }
+            Self::Mean | Self::StdDev => None,
+        }
+    }
+
+    /// The same question about a value that is `factor` times as large, unless its limit would have too many digits.
+    pub fn scaled(self, factor: Number) -> Option<Self> {
+        Some(match self {
+            Self::Within(t) => Self::Within(t.times(factor)?),
+            Self::Beyond(t) => Self::Beyond(t.times(factor)?),
+            other => other,
+        })
+    }
+
+    /// What the `measure` column calls this statistic of a measure.
+    pub fn label(self, measure: &str) -> String {
+        match self {
+            Self::Mean => measure.to_owned(),
+            Self::StdDev => format!("{measure}:sd"),
+            Self::Within(t) => format!("{measure}<={t}"),
+            Self::Beyond(t) => format!("{measure}>{t}"),
+            Self::Quantile(level) => format!("{measure}:q{level}"),
+        }
+    }
+
+    /// Whether it is a probability, and so has no unit.
+    pub fn is_probability(self) -> bool {
+        matches!(self, Self::Within(_) | Self::Beyond(_))
+    }
+}
+
+/// Very roughly how many seconds a statistic takes to compute, or else the limit that stands in the way.
+/// It depends on the point alone, never on the clock.
+pub type Reach = Result<f64, String>;

@@ -1,0 +1,80 @@
+//! Herman's rules as a Markov chain, and the search of all starts for the worst or the best.
+
+use crate::error::Result;
+use crate::model::{Cancel, Number};
+use crate::ring::{Chain, Configuration, LocalRule, Motion, Values};
+
+/// The largest ring whose chain is solved. It takes 3 GB.
+pub const MOST_PROCESSES: u32 = 27;
+
+/// Means that agree to this share are a tie.
+const TIE: f64 = 1e-9;
+
+struct Rules(Motion);
+
+impl LocalRule for Rules {
+    fn states(&self) -> u8 {
+        2
+    }
+
+    fn is_synchronous(&self) -> bool {
+        !matches!(self.0, Motion::Continuous(_))
+    }
+
+    fn moves(&self, predecessor: u8, own: u8) -> Vec<(u8, f64)> {
+        let toss = |r: Number, heads: u8| {
+            vec![(heads, r.to_f64()), (1 - heads, Number::ONE.minus(r).map_or(0.0, Number::to_f64))]
+        };
+        match (self.0, predecessor == own) {
+            (Motion::Pass(r), true) => toss(r, 1 - own),
+            (Motion::Pass(_), false) => vec![(own, 1.0)],
+            (Motion::Bit(r), true) => toss(r, 0),
+            (Motion::Bit(_), false) => vec![(predecessor, 1.0)],
+            (Motion::Continuous(_), true) => vec![(1 - own, 1.0)],
+            (Motion::Continuous(_), false) => Vec::new(),
+        }
+    }
+
+    fn is_stable(&self, ring: &[u8]) -> bool {
+        tokens(ring) == 1
+    }
+}
+
+fn tokens(ring: &[u8]) -> u32 {
+    ring.windows(2).map(|pair| u32::from(pair[0] == pair[1])).sum::<u32>() + u32::from(ring[0] == ring[ring.len() - 1])
+}
+
+pub fn chain(motion: Motion, n: u32, cancel: &Cancel) -> Chain<'_> {
+    Chain::new(&Rules(motion), n as usize, cancel)
+}
+
+/// Roughly how many seconds one application of the chain's operator takes.
+pub fn seconds_per_step(n: u32) -> f64 {
+    4e-9 * 2f64.powi(n as i32)
+}
+
+/// A wish for the start with the greatest or the least mean time.
+#[derive(Clone, Copy, Debug)]
+pub struct Extreme {
+    pub worst: bool,
+    /// The number of tokens that it must have.
+    pub tokens: Option<u32>,
+}
+
+impl Extreme {
+    /// The start, and its mean time. On a tie it is the one whose bits come first in dictionary order.
+    pub fn search(self, motion: Motion, n: u32, cancel: &Cancel) -> Result<(Configuration, Values)> {
+        let mut chain = chain(motion, n, cancel);
+        let means = chain.means()?;
+        let sign = if self.worst { 1.0 } else { -1.0 };
+        let mut leader: Option<(f64, Vec<bool>)> = None;
+        chain.for_each(|place, ring| {
+            let score = sign * means.values[place];
+            let leads = leader.as_ref().is_none_or(|(best, _)| score > best + best.abs() * TIE.max(2.0 * means.error));
+            if leads && self.tokens.is_none_or(|count| count == tokens(ring)) {
+                leader = Some((score, ring.iter().map(|&bit| bit == 1).collect()));
+            }
+        });
+        Ok((leader.map(|(_, bits)| Configuration::from_bits(&bits)).unwrap_or_default(), means))
+    }
+}
