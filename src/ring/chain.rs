@@ -42,7 +42,7 @@ fn average(values: &[f64], start: &Weights) -> f64 {
 }
 
 impl<'a> Chain<'a> {
-    /// The chain for `n` processes, which takes 20 bytes for each state of the ring.
+    /// The chain for `n` processes, which takes about 25 bytes for each state of the ring.
     pub fn new(rule: &impl LocalRule, n: usize, cancel: &'a Cancel) -> Self {
         let (operator, mut waits) = (Operator::new(rule, n), Vec::new());
         operator

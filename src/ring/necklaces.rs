@@ -13,7 +13,7 @@ pub struct Necklaces {
 }
 
 /// The most processes, since a word has 32 bits.
-pub const LONGEST: usize = 31;
+const LONGEST: usize = 31;
 
 impl Necklaces {
     /// # Panics
@@ -26,24 +26,13 @@ impl Necklaces {
         all
     }
 
-    /// The digits that can follow the first `length` of a necklace, if those repeat with `period`,
-    /// each with the period after it (Fredricksen, Kessler and Maiorana).
-    #[inline(always)]
-    pub fn continuations(
-        &self,
-        digits: &[u8],
-        length: usize,
-        period: usize,
-    ) -> impl Iterator<Item = (u8, usize)> + use<> {
-        let least = if length == 0 { 0 } else { digits[length - period] };
-        (least..self.states as u8).map(move |digit| (digit, if digit == least { period } else { length + 1 }))
-    }
-
+    /// Adds the necklaces that start with the first `length` digits, which repeat with `period` (Fredricksen, Kessler and Maiorana).
     fn extend(&mut self, digits: &mut [u8], length: usize, period: usize) {
         if length < self.n {
-            for (digit, period) in self.continuations(digits, length, period) {
+            let least = if length == 0 { 0 } else { digits[length - period] };
+            for digit in least..self.states as u8 {
                 digits[length] = digit;
-                self.extend(digits, length + 1, period);
+                self.extend(digits, length + 1, if digit == least { period } else { length + 1 });
             }
         } else if self.n.is_multiple_of(period) {
             let (mut word, first_place) =

@@ -5,15 +5,16 @@
 //! table of values. The work for a prefix is shared by all the rings that start with it. Values are the
 //! same for all rotations of a ring, so only the prefixes of necklaces are visited.
 
-use fearless_simd::Simd;
+use fearless_simd::{f64x8, prelude::*};
+use rayon::prelude::*;
 
-use super::necklaces::{LONGEST, Necklaces};
+use super::necklaces::Necklaces;
 use crate::random::InstructionSet;
 use crate::random::lanes::with_instructions;
 
 /// What each process of a ring does, given its predecessor's state and its own.
 pub trait LocalRule {
-    /// How many states a process has.
+    /// How many states a process has, from 2 to 32.
     fn states(&self) -> u8;
 
     /// Whether all processes move at once in steps. If not, each moves on its own in continuous time.
@@ -28,24 +29,37 @@ pub trait LocalRule {
     fn is_stable(&self, ring: &[u8]) -> bool;
 }
 
+/// The moves for each predecessor and own state.
+struct MoveTable {
+    states: usize,
+    moves: Vec<Vec<(u8, f64)>>,
+}
+
+impl MoveTable {
+    fn place(&self, predecessor: u8, own: u8) -> usize {
+        usize::from(predecessor) * self.states + usize::from(own)
+    }
+
+    fn of(&self, predecessor: u8, own: u8) -> &[(u8, f64)] {
+        &self.moves[self.place(predecessor, own)]
+    }
+}
+
 /// Takes the expected value after one step; in continuous time, after one move.
 pub struct Operator {
     pub rings: Necklaces,
-    /// The moves for each predecessor and own state.
-    moves: Vec<Vec<(u8, f64)>>,
-    synchronous: bool,
-    /// The value of every word, followed by each smaller contraction of it.
-    tables: Vec<f64>,
+    moves: MoveTable,
+    /// How to take a synchronous step.
+    program: Option<Program>,
 }
 
 impl Operator {
     pub fn new(rule: &impl LocalRule, n: usize) -> Self {
-        let (states, synchronous) = (rule.states(), rule.is_synchronous());
+        let states = rule.states();
         let rings = Necklaces::new(n, states.into());
-        let moves =
-            (0..states).flat_map(|predecessor| (0..states).map(move |own| rule.moves(predecessor, own))).collect();
-        let room = (0..=n as u32).map(|axes| usize::from(states).pow(axes)).sum();
-        Self { rings, moves, synchronous, tables: vec![0.0; if synchronous { room } else { 0 }] }
+        let moves = (0..states).flat_map(|predecessor| (0..states).map(move |own| rule.moves(predecessor, own)));
+        let moves = MoveTable { states: states.into(), moves: moves.collect() };
+        Self { program: rule.is_synchronous().then(|| Program::new(&rings, &moves)), rings, moves }
     }
 
     /// Each move that a process of `ring` can make in continuous time, as the word after it and its rate.
@@ -53,94 +67,152 @@ impl Operator {
         let (word, states) = (self.rings.words[place] as usize, self.rings.states);
         let weights = std::iter::successors(Some(1), move |weight| Some(weight * states));
         (0..ring.len()).rev().zip(weights).flat_map(move |(process, weight)| {
-            let (predecessor, own) =
-                (usize::from(ring[process.checked_sub(1).unwrap_or(ring.len() - 1)]), usize::from(ring[process]));
-            self.moves[predecessor * states + own]
+            let (predecessor, own) = (ring[process.checked_sub(1).unwrap_or(ring.len() - 1)], ring[process]);
+            let without = word - usize::from(own) * weight;
+            self.moves
+                .of(predecessor, own)
                 .iter()
-                .map(move |&(next, rate)| (word - own * weight + usize::from(next) * weight, rate))
+                .map(move |&(next, rate)| (without + usize::from(next) * weight, rate))
         })
     }
 
     /// The mean time from a ring until its next step or move.
     pub fn wait(&self, place: usize, ring: &[u8]) -> f64 {
-        if self.synchronous { 1.0 } else { 1.0 / self.jumps(place, ring).map(|(_, rate)| rate).sum::<f64>() }
+        if self.program.is_some() { 1.0 } else { 1.0 / self.jumps(place, ring).map(|(_, rate)| rate).sum::<f64>() }
     }
 
     /// Writes, for each necklace, the expectation of `values` at the next ring.
     pub fn apply(&mut self, values: &[f64], expected: &mut [f64]) {
-        if !self.synchronous {
+        let Some(program) = &mut self.program else {
             return self.rings.for_each(|place, ring| {
                 let term = |(word, rate): (usize, f64)| (rate * values[self.rings.places[word] as usize], rate);
                 let (sum, rates) = self.jumps(place, ring).map(term).fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
                 expected[place] = sum / rates;
             });
-        }
-        let (whole, spare) = self.tables.split_at_mut(self.rings.places.len());
-        whole.iter_mut().zip(&self.rings.places).for_each(|(value, &place)| *value = values[place as usize]);
-        let mut walk =
-            Walk { rings: &self.rings, moves: &self.moves, digits: [0; LONGEST + 1], expected: expected.iter_mut() };
-        with_instructions!(InstructionSet::default(), simd => {
-            for (digit, period) in walk.rings.continuations(&[], 0, 1) {
-                walk.digits[0] = digit;
-                walk.descend(simd, 1, period, whole, spare);
-            }
-        });
+        };
+        let fill = |(table, places): (&mut [f64], &[u32])| {
+            table.iter_mut().zip(places).for_each(|(value, &place)| *value = values[place as usize])
+        };
+        aligned(&mut program.tables).par_chunks_mut(1 << 18).zip(self.rings.places.par_chunks(1 << 18)).for_each(fill);
+        with_instructions!(InstructionSet::default(), simd => program.run(simd, &self.moves, expected));
     }
 }
 
-struct Walk<'a> {
-    rings: &'a Necklaces,
-    moves: &'a [Vec<(u8, f64)>],
-    digits: [u8; LONGEST + 1],
-    expected: std::slice::IterMut<'a, f64>,
+/// Tables this small are finished with one product instead of axis by axis.
+const SMALL: usize = 32;
+
+/// The contractions that a step needs, in order.
+///
+/// With the old states of the first few processes fixed, a table has an axis for the new state of each
+/// later process, and last for process 0. The first table is the value of every word.
+struct Program {
+    steps: Vec<Step>,
+    /// The chances of a small table's entries, for each way that a ring can end.
+    endings: Vec<[f64; SMALL]>,
+    /// The first table, then room for one of each smaller size.
+    tables: Vec<f64>,
 }
 
-impl Walk<'_> {
-    /// With the first `length` old states fixed, `table` has an axis for the new state of each later process, and last for process 0.
-    fn descend<S: Simd>(&mut self, simd: S, length: usize, period: usize, table: &[f64], spare: &mut [f64]) {
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                let (n, states) = (self.rings.n, self.rings.states);
-                let all = self.moves;
-                let moves = |predecessor: u8, own: u8| &all[usize::from(predecessor) * states + usize::from(own)][..];
-                let (before, size) = (self.digits[length - 1], table.len() / states);
-                for (digit, period) in self.rings.continuations(&self.digits, length, period) {
-                    self.digits[length] = digit;
-                    let part = |state: u8| &table[usize::from(state) * size..][..size];
-                    match moves(before, digit) {
-                        last if length + 1 == n => {
-                            if n.is_multiple_of(period) {
-                                let first = moves(digit, self.digits[0]);
-                                let given = |state: u8| {
-                                    first
-                                        .iter()
-                                        .map(|&(next, chance)| chance * part(state)[usize::from(next)])
-                                        .sum::<f64>()
-                                };
-                                self.expected.next().into_iter().for_each(|out| {
-                                    *out = last.iter().map(|&(next, chance)| chance * given(next)).sum()
-                                });
-                            }
-                        }
-                        // A certain move only selects a part of the table.
-                        &[(next, _)] => self.descend(simd, length + 1, period, part(next), spare),
-                        &[(a, p), (b, q), ref more @ ..] => {
-                            let (contracted, spare) = spare.split_at_mut(size);
-                            contracted
-                                .iter_mut()
-                                .zip(part(a).iter().zip(part(b)))
-                                .for_each(|(sum, (a, b))| *sum = p * a + q * b);
-                            for &(next, chance) in more {
-                                contracted.iter_mut().zip(part(next)).for_each(|(sum, value)| *sum += chance * value);
-                            }
-                            self.descend(simd, length + 1, period, contracted, spare);
-                        }
-                        [] => unreachable!("a synchronous process has a next state"),
+#[derive(Clone, Copy)]
+enum Step {
+    /// Averages the table at `from` over its first axis, into the one of `size` entries at `to`.
+    Contract { from: u32, to: u32, size: u32, moves: u16 },
+    /// Gives the next necklace its value, from the small table at `from`.
+    Finish { from: u32, ending: u16 },
+}
+
+/// The entries from the first cache line on, since vectors that straddle two lines are slow.
+fn aligned(tables: &mut [f64]) -> &mut [f64] {
+    let skip = tables.as_ptr().align_offset(64).min(8);
+    &mut tables[skip..]
+}
+
+impl Program {
+    fn new(rings: &Necklaces, moves: &MoveTable) -> Self {
+        let (n, states) = (rings.n, rings.states);
+        let axes = n.min(SMALL.ilog(states) as usize);
+        let fixed = n - axes + 1;
+        let size = |length: usize| states.pow((n + 1 - length) as u32);
+        // Where the table for each length of prefix is kept, and where it is now: a certain move only selects a part.
+        let homes: Vec<usize> = (0..=fixed).map(|length| (1..length).map(size).sum()).collect();
+        let (mut places, mut previous, mut steps) = (homes.clone(), Vec::new(), Vec::new());
+        rings.for_each(|_, ring| {
+            let shared = ring.iter().zip(&previous).take_while(|(a, b)| a == b).count();
+            for length in shared.max(1)..fixed {
+                let (from, size, place) =
+                    (places[length], size(length + 1), moves.place(ring[length - 1], ring[length]));
+                places[length + 1] = if let [(next, _)] = moves.moves[place][..] {
+                    from + usize::from(next) * size
+                } else {
+                    steps.push(Step::Contract {
+                        from: from as u32,
+                        to: homes[length + 1] as u32,
+                        size: size as u32,
+                        moves: place as u16,
+                    });
+                    homes[length + 1]
+                };
+            }
+            let ending = rings.word(ring[fixed - 1..].iter().copied().chain([ring[0]]));
+            steps.push(Step::Finish { from: places[fixed] as u32, ending: ending as u16 });
+            ring.clone_into(&mut previous);
+        });
+        let ending = |word: usize| {
+            let digit = |place: usize| (word / states.pow((axes - place) as u32) % states) as u8;
+            let grow = |chances: Vec<(usize, f64)>, place: usize| {
+                let next = moves.of(digit(place), digit(place + 1));
+                chances
+                    .iter()
+                    .flat_map(|&(entry, p)| {
+                        next.iter().map(move |&(state, q)| (entry * states + usize::from(state), p * q))
+                    })
+                    .collect()
+            };
+            let mut chances = [0.0; SMALL];
+            (0..axes).fold(vec![(0, 1.0)], grow).into_iter().for_each(|(entry, chance)| chances[entry] += chance);
+            chances
+        };
+        Self {
+            steps,
+            endings: (0..states.pow(axes as u32 + 1)).map(ending).collect(),
+            tables: vec![0.0; homes[fixed] + size(fixed) + SMALL + 8],
+        }
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S, moves: &MoveTable, expected: &mut [f64]) {
+        let (tables, mut expected) = (aligned(&mut self.tables), expected.iter_mut());
+        for &step in &self.steps {
+            match step {
+                Step::Contract { from, to, size, moves: place } => {
+                    let (earlier, later) = tables.split_at_mut(to as usize);
+                    let (table, part) = (&mut later[..size as usize], |state: u8| {
+                        &earlier[(from + u32::from(state) * size) as usize..][..size as usize]
+                    });
+                    let [(a, p), (b, q), ref more @ ..] = moves.moves[usize::from(place)][..] else {
+                        unreachable!("a process has a next state")
+                    };
+                    for (sum, (a, b)) in table.iter_mut().zip(part(a).iter().zip(part(b))) {
+                        *sum = p * a + q * b;
+                    }
+                    for &(next, chance) in more {
+                        table.iter_mut().zip(part(next)).for_each(|(sum, value)| *sum += chance * value);
                     }
                 }
-            },
-        );
+                Step::Finish { from, ending } => {
+                    let (table, chances) = (&tables[from as usize..][..SMALL], &self.endings[usize::from(ending)]);
+                    let mut sums = f64x8::splat(simd, 0.0);
+                    for (values, chances) in table.chunks_exact(8).zip(chances.chunks_exact(8)) {
+                        sums += f64x8::from_slice(simd, values) * f64x8::from_slice(simd, chances);
+                    }
+                    // Folding in halves adds in the same order on every instruction set.
+                    let (low, high) = sums.split();
+                    let (low, high) = (low + high).split();
+                    let [a, b] = (low + high).to_array();
+                    expected.next().into_iter().for_each(|out| *out = a + b);
+                }
+            }
+        }
     }
 }
 
@@ -172,7 +244,7 @@ mod tests {
 
     #[test]
     fn it_agrees_with_the_sum_over_all_next_rings() {
-        for n in 2..=6 {
+        for n in 2..=7 {
             let (mut operator, mut rng) = (Operator::new(&Lopsided, n), Streams::new(1, "operator").block(0));
             let values: Vec<f64> = operator.rings.words.iter().map(|_| uniform(&mut rng)).collect();
             let mut expected = vec![0.0; values.len()];

@@ -94,8 +94,9 @@ fn the_quick_reproduction_violates_nothing_and_writes_everything() {
 }
 
 fn verdict(claim: &str) -> (i32, String) {
-    let (folder, run) =
-        study(&format!("trials = 2e4\n[[sweep]]\nprotocol = 'herman'\nn = '3..45,63..1701:x3'\n[[claim]]\nname = 'Mine'\n{claim}"));
+    let (folder, run) = study(&format!(
+        "trials = 2e4\n[[sweep]]\nprotocol = 'herman'\nn = '3..45,63..1701:x3'\n[[claim]]\nname = 'Mine'\n{claim}"
+    ));
     let verdict =
         find(&records_in(folder.path().join("results/mine/claims.csv")), &[("id", "Mine")])["verdict"].clone();
     assert_eq!(run.stderr.contains("violated: \"Mine\""), verdict == "violated");

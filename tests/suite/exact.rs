@@ -49,7 +49,7 @@ fn a_chance_that_is_lost_in_rounding_is_an_upper_limit() {
 
 #[test]
 fn no_more_digits_are_printed_than_the_error_supports() {
-    for row in rows("exact herman --n 9 --variant pass,bit --r 1e-5,0.3 --start full,flip:1 --beyond 30") {
+    for row in rows("exact herman --n 9 --variant pass,bit --r 1e-4,0.3 --start full,flip:1 --beyond 30") {
         let digits = format!("{:e}", number(&row, "exact")).split('e').next().unwrap().replace('.', "").len() as i32;
         let last_place = 10f64.powi(number(&row, "exact").log10().floor() as i32 + 1 - digits);
         assert!(number(&row, "exact_error") <= last_place, "{row:?}");

@@ -15,7 +15,7 @@ const MOST_TOKENS: u32 = 701;
 const MOST_SECONDS: f64 = 300.0;
 
 /// The chain's conditioning is about 1/r.
-const LEAST_CHANCE: f64 = 1e-6;
+const LEAST_CHANCE: f64 = 1e-4;
 
 /// A ring and a start, at rate 1 if time is continuous.
 pub struct Question<'a> {

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::model::{Cancel, Number};
 use crate::ring::{Chain, Configuration, LocalRule, Motion, Values};
 
-/// The largest ring whose chain is solved. It takes 3 GB.
+/// The largest ring whose chain is solved. It takes about 3.3 GB.
 pub const MOST_PROCESSES: u32 = 27;
 
 /// Means that agree to this share are a tie.
