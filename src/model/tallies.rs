@@ -49,10 +49,7 @@ impl Tallies {
     /// # Panics
     /// If the protocol has no `time`.
     pub fn record_times(&mut self, times: &[u64]) {
-        let (tally, cut) = (&mut self.measures[self.time.expect("the protocol measures time")], self.cut);
-        for &time in times {
-            if time > cut { tally.censor(cut) } else { tally.add(time) }
-        }
+        self.measures[self.time.expect("the protocol measures time")].add_all(times, self.cut);
     }
 
     /// Adds other trials of the same point.

@@ -2,7 +2,7 @@
 
 use rand::Rng;
 
-use super::Stream;
+use super::{Stream, uniform};
 
 /// The low bits of a draw pick a column, and the high bits pick between it and its alias.
 #[derive(Debug)]
@@ -57,27 +57,33 @@ impl Alias {
 /// A smooth distribution on many outcomes, drawn from a table that fits in the cache.
 ///
 /// Runs of neighbouring outcomes share a column, which holds the probability that they all have.
-/// The little that is left over has a table of its own, which is seldom needed.
+/// The little that is left over is drawn by rejection, which alone reads the probabilities themselves.
 #[derive(Debug)]
 pub struct SmoothAlias {
+    pub probabilities: Vec<f64>,
     /// Outcome 0 stands for the rest, and outcome i + 1 for run i.
     runs: Alias,
     /// A run has 2^`shift` outcomes, at most 256.
     shift: u32,
-    rest: Option<Alias>,
+    /// The least and the greatest probability in each run.
+    bounds: Vec<(f64, f64)>,
+    /// Picks a run in proportion to the difference of those.
+    rest: Alias,
 }
 
 impl SmoothAlias {
-    pub fn new(probabilities: &[f64]) -> Self {
+    pub fn new(probabilities: Vec<f64>) -> Self {
         let shift = (probabilities.len() / 1024).max(1).ilog2().min(8);
         let length = 1 << shift;
-        let floor = |run: &[f64]| if run.len() < length { 0.0 } else { run.iter().copied().fold(1.0, f64::min) };
-        let floors: Vec<f64> = probabilities.chunks(length).map(floor).collect();
-        let mut rest: Vec<f64> = probabilities.iter().enumerate().map(|(i, p)| p - floors[i >> shift]).collect();
-        let left: f64 = rest.iter().sum();
-        rest.iter_mut().for_each(|p| *p /= left);
-        let runs: Vec<f64> = [left].into_iter().chain(floors.iter().map(|floor| floor * length as f64)).collect();
-        Self { runs: Alias::new(&runs), shift, rest: (left > 0.0).then(|| Alias::new(&rest)) }
+        let bound = |run: &[f64]| {
+            run.iter().fold((f64::from(run.len() == length), 0.0f64), |(least, most), &p| (least.min(p), most.max(p)))
+        };
+        let bounds: Vec<_> = probabilities.chunks(length).map(bound).collect();
+        let left = probabilities.iter().enumerate().map(|(i, p)| p - bounds[i >> shift].0).sum();
+        let runs: Vec<f64> = [left].into_iter().chain(bounds.iter().map(|(least, _)| least * length as f64)).collect();
+        let room: f64 = bounds.iter().map(|(least, most)| most - least).sum();
+        let rest: Vec<f64> = bounds.iter().filter(|_| room > 0.0).map(|(least, most)| (most - least) / room).collect();
+        Self { runs: Alias::new(&runs), shift, rest: Alias::new(&rest), bounds, probabilities }
     }
 
     /// The outcome that 64 fair bits and a fair byte select, or a negative number if [`SmoothAlias::rest`] must.
@@ -88,7 +94,14 @@ impl SmoothAlias {
 
     /// Settles a pick that came out negative.
     pub fn rest(&self, rng: &mut Stream) -> i32 {
-        self.rest.as_ref().map_or(0, |rest| rest.pick(rng.next_u64()) as i32)
+        loop {
+            let run = self.rest.pick(rng.next_u64());
+            let (outcome, (least, most)) =
+                (run << self.shift | rng.next_u64() as usize & ((1 << self.shift) - 1), self.bounds[run]);
+            if self.probabilities.get(outcome).is_some_and(|p| uniform(rng) * (most - least) <= p - least) {
+                return outcome as i32;
+            }
+        }
     }
 
     pub fn draw(&self, rng: &mut Stream) -> u64 {
@@ -108,7 +121,7 @@ mod tests {
         let weights: Vec<f64> = (0..5003).map(|i| 2.0 + (f64::from(i) / 3.0).sin()).collect();
         let total: f64 = weights.iter().sum();
         let probabilities: Vec<f64> = weights.iter().map(|weight| weight / total).collect();
-        let (alias, mut rng) = (SmoothAlias::new(&probabilities), Streams::new(1, "alias").block(0));
+        let (alias, mut rng) = (SmoothAlias::new(probabilities.clone()), Streams::new(1, "alias").block(0));
         let mut counts = vec![0; probabilities.len()];
         (0..10_000_000).for_each(|_| counts[alias.draw(&mut rng) as usize] += 1);
         assert_frequencies(&counts, &probabilities);

@@ -45,22 +45,24 @@ impl Coin {
     }
 
     /// One toss for each set bit of `wanted`; heads stay set.
+    ///
+    /// If `narrow`, only the low 16 of every 32 bits are wanted, and one random word serves for two digits.
     #[inline(always)]
-    pub(crate) fn toss_lanes<S: Simd, V: Lanes<S>>(&self, rng: &mut LaneStream<S>, wanted: V) -> V {
+    pub(crate) fn toss_lanes<S: Simd, V: Lanes<S>>(&self, rng: &mut LaneStream<S>, wanted: V, narrow: bool) -> V {
         // Testing costs more than the few digits that it could save at the start.
         const UNTESTED: u32 = 8;
         let mut tossing = Tossing { open: wanted.bitcast(), heads: u64x8::splat(rng.simd, 0), digits: self.digits };
         if let Some(length) = self.length() {
             for place in 0..length {
-                tossing.compare(rng);
+                tossing.compare(rng.bits());
                 if place >= UNTESTED && tossing.is_done() {
                     break;
                 }
             }
             return tossing.heads.bitcast();
         }
-        for _ in 0..UNTESTED {
-            tossing.compare(rng);
+        for _ in 0..UNTESTED / 2 {
+            tossing.compare_two(rng, narrow);
         }
         let (mut coin, mut left) = (*self, 64 - UNTESTED);
         while !tossing.is_done() {
@@ -68,8 +70,7 @@ impl Coin {
                 coin = coin.later_digits();
                 (tossing.digits, left) = (coin.digits, 64);
             }
-            tossing.compare(rng);
-            tossing.compare(rng);
+            tossing.compare_two(rng, narrow);
             left -= 2;
         }
         tossing.heads.bitcast()
@@ -86,11 +87,17 @@ struct Tossing<S: Simd> {
 impl<S: Simd> Tossing<S> {
     /// An open toss that differs from the next digit is heads if that digit is 1.
     #[inline(always)]
-    fn compare(&mut self, rng: &mut LaneStream<S>) {
-        let differs: u64x8<S> = rng.bits();
+    fn compare(&mut self, differs: u64x8<S>) {
         self.heads |= self.open & differs & (self.digits as i64 >> 63) as u64;
         self.open &= !differs;
         self.digits <<= 1;
+    }
+
+    #[inline(always)]
+    fn compare_two(&mut self, rng: &mut LaneStream<S>, narrow: bool) {
+        let first: u64x8<S> = rng.bits();
+        self.compare(first);
+        self.compare(if narrow { first >> 16 } else { rng.bits() });
     }
 
     #[inline(always)]
@@ -116,8 +123,8 @@ mod tests {
 
             let heads: u64 = crate::random::lanes::with_instructions!(InstructionSet::default(), simd => {
                 let mut rng = LaneStream::new(simd, streams.lanes(0));
-                let low_halves = u64x8::splat(simd, u32::MAX.into());
-                (0..1 << 16).map(|_| coin.toss_lanes(&mut rng, low_halves).count_ones().reduce_sum()).sum()
+                let low_halves = u64x8::splat(simd, 0xffff_0000_ffff);
+                (0..1 << 16).map(|i| coin.toss_lanes(&mut rng, low_halves, i % 2 == 0).count_ones().reduce_sum()).sum()
             });
             assert_frequencies(&[heads, (1 << 24) - heads], &[bias, 1.0 - bias]);
         }

@@ -62,6 +62,37 @@ impl Kernel for RingKernel {
     }
 }
 
+/// The near engine's pool for each token count. Few are in use at once, so they share their memory.
+#[derive(Default)]
+struct Stages {
+    open: Vec<Option<Pool<u16>>>,
+    spare: Vec<Pool<u16>>,
+    trials: usize,
+}
+
+impl Stages {
+    fn reset(&mut self, trials: usize) {
+        self.spare.extend(self.open.drain(..).flatten());
+        self.trials = trials;
+    }
+
+    #[inline(always)]
+    fn open(&mut self, tokens: usize) -> &mut Pool<u16> {
+        if self.open.len() <= tokens {
+            self.open.resize_with(tokens + 1, || None);
+        }
+        self.open[tokens].get_or_insert_with(|| {
+            let mut pool = self.spare.pop().unwrap_or_default();
+            pool.reset(self.trials, tokens);
+            pool
+        })
+    }
+
+    fn close(&mut self, tokens: usize) -> Option<Pool<u16>> {
+        self.open.get_mut(tokens)?.take()
+    }
+}
+
 /// One thread's engines, and the trials that wait for them.
 struct Pipeline<'a, M> {
     kernel: &'a RingKernel,
@@ -69,8 +100,7 @@ struct Pipeline<'a, M> {
     shape: Shape,
     crowded: Pool<u32>,
     thinned: Pool<u32>,
-    /// Entry i is for 2i + 1 tokens.
-    near: Vec<Pool<u16>>,
+    near: Stages,
     met: Pool<u16>,
     far: Option<Far<'a>>,
     /// The trial that is on its way from one engine to the next.
@@ -81,9 +111,9 @@ struct Pipeline<'a, M> {
 impl<'a, M: Moves> Pipeline<'a, M> {
     fn new(kernel: &'a RingKernel, moves: M) -> Self {
         let plan = &kernel.plan;
-        let near = (0..=plan.near.last().map_or(0, |tokens| tokens / 2)).map(|_| Pool::default()).collect();
+
         let far = kernel.ladder.as_ref().map(|ladder| Far::new(ladder, plan.motion, plan.n));
-        let (crowded, thinned, met, ring, words) = Default::default();
+        let (crowded, thinned, near, met, ring, words) = Default::default();
         Self { kernel, moves, shape: Shape(plan.n), crowded, thinned, near, met, far, ring, words }
     }
 
@@ -92,9 +122,7 @@ impl<'a, M: Moves> Pipeline<'a, M> {
         let lanes = LaneStream::new(simd, block.streams.lanes(block.index));
         let mut context = Context { lanes, rng: block.streams.block(block.index), clocks, cancel: block.cancel };
         let plan = &self.kernel.plan;
-        for &tokens in &plan.near {
-            self.near[tokens as usize / 2].reset(block.trials, tokens as usize);
-        }
+        self.near.reset(block.trials);
         self.far.iter_mut().for_each(Far::reset);
         let crowds = self.kernel.start.most_tokens(plan.n) > plan.sparse;
         self.crowded.reset(block.trials, if crowds { self.shape.words() } else { 0 });
@@ -117,7 +145,7 @@ impl<'a, M: Moves> Pipeline<'a, M> {
                 self.shape.pack::<M>(ring, &mut self.words);
                 self.crowded.fill(trials, self.words.iter().copied());
             }
-            Some((ring, Engine::Near)) => self.near[ring.tokens.len() / 2].fill(trials, near::pack::<M>(ring)),
+            Some((ring, Engine::Near)) => self.near.open(ring.tokens.len()).fill(trials, near::pack::<M>(ring)),
             None if crowds && *start == Start::Random => {
                 self.shape.fill_randomly::<S, M>(&mut context.lanes, &mut self.crowded, trials);
             }
@@ -140,7 +168,7 @@ impl<'a, M: Moves> Pipeline<'a, M> {
         Crowded { moves: self.moves, shape: self.shape, sparse }.drain(context, &mut self.crowded, &mut self.thinned);
         if self.kernel.plan.near.last() == Some(&sparse) {
             let (simd, tokens) = (context.lanes.simd, sparse as usize);
-            return self.shape.unpack_lanes::<S, M>(simd, &self.thinned, &mut self.near[tokens / 2], tokens);
+            return self.shape.unpack_lanes::<S, M>(simd, &self.thinned, self.near.open(tokens), tokens);
         }
         for row in (0..self.thinned.len()).take_while(|_| sparse > 1) {
             let (trial, words) = self.thinned.row(row);
@@ -153,21 +181,21 @@ impl<'a, M: Moves> Pipeline<'a, M> {
     fn leap_near<S: Simd>(&mut self, context: &mut Context<'_, S>, tokens: usize) {
         let (plan, fewer) = (&self.kernel.plan, tokens - 2);
         let near = Near { moves: self.moves, n: plan.n as u16, tokens };
-        self.met.reset(self.near[tokens / 2].len(), if fewer > 1 { tokens } else { 0 });
-        near.drain(context, &mut self.near[tokens / 2], &mut self.met);
-        if fewer == 1 {
-            return;
+        let Some(mut pool) = self.near.close(tokens) else { return };
+        self.met.reset(pool.len(), if fewer > 1 { tokens } else { 0 });
+        near.drain(context, &mut pool, &mut self.met);
+        if fewer > 1 && plan.engine(fewer as u32) == Engine::Near {
+            near.annihilate(context.lanes.simd, &self.met, self.near.open(fewer));
+        } else if fewer > 1 {
+            pool.reset(self.met.len(), fewer);
+            near.annihilate(context.lanes.simd, &self.met, &mut pool);
+            for row in 0..pool.len() {
+                let (trial, words) = pool.row(row);
+                near::unpack(words, &mut self.ring);
+                self.hand_on(context, trial);
+            }
         }
-        if plan.engine(fewer as u32) == Engine::Near {
-            return near.annihilate(context.lanes.simd, &self.met, &mut self.near[fewer / 2]);
-        }
-        self.near[fewer / 2].reset(self.met.len(), fewer);
-        near.annihilate(context.lanes.simd, &self.met, &mut self.near[fewer / 2]);
-        for row in 0..self.met.len() {
-            let (trial, words) = self.near[fewer / 2].row(row);
-            near::unpack(words, &mut self.ring);
-            self.hand_on(context, trial);
-        }
+        self.near.spare.push(pool);
     }
 
     /// Gives the trial in `ring` to the engine for its token count.
@@ -187,7 +215,7 @@ impl<'a, M: Moves> Pipeline<'a, M> {
                     self.shape.pack::<M>(&self.ring, &mut self.words);
                     return self.crowded.push(trial, self.words.iter().copied());
                 }
-                _ => return self.near[tokens as usize / 2].push(trial, near::pack::<M>(&self.ring)),
+                _ => return self.near.open(tokens as usize).push(trial, near::pack::<M>(&self.ring)),
             }
         }
     }

@@ -18,7 +18,6 @@ pub struct Rung {
     pub ticks: u64,
     /// A token's advance, less a constant that is the same for all tokens and so changes no gap.
     pub advances: SmoothAlias,
-    probabilities: Vec<f64>,
     /// A gap that goes from g to h has touched zero with probability at most 2^(−gh / halving).
     halving: f32,
     /// How often a gap changes, less `fewest_changes`.
@@ -38,19 +37,18 @@ impl Rung {
         let flattest = probabilities.windows(3).map(|q| q[1] / q[0] * (q[1] / q[2])).fold(f64::INFINITY, f64::min);
         Self {
             ticks,
-            advances: SmoothAlias::new(&probabilities),
-            probabilities,
+            advances: SmoothAlias::new(probabilities),
             halving: (1.001 / libm::log2(flattest)) as f32,
-            changes: SmoothAlias::new(&changes.probabilities),
             fewest_changes: changes.least,
             most_changes: changes.least + changes.probabilities.len() as u64 - 1,
+            changes: SmoothAlias::new(changes.probabilities),
             continuous,
         }
     }
 
     /// A bound on the error that this leap makes at a token whose two neighbours are `span` apart.
     fn risk(&self, span: usize) -> f64 {
-        let q = &self.probabilities;
+        let q = &self.advances.probabilities;
         let (mut tail, mut at_least, mut exactly) = (0.0, 0.0, 0.0);
         for (front, rear) in q.iter().zip(q.iter().skip(span)).rev() {
             tail += rear;
@@ -73,7 +71,7 @@ impl Rung {
     /// So the chance is that of the swapped ends over that of the actual ones, and `bits` decide.
     #[inline(always)]
     pub fn met(&self, bits: u64, gap: i32, rear: i32, front: i32) -> bool {
-        let q = |advance: i32| self.probabilities.get(advance as usize).copied().unwrap_or(0.0);
+        let q = |advance: i32| self.advances.probabilities.get(advance as usize).copied().unwrap_or(0.0);
         // The lowest byte has had another use.
         let chance = ((bits >> 8) as i64 as f64 + 0.5) * 2f64.powi(-56);
         gap + front - rear <= 0 || chance * q(rear) * q(front) < q(rear - gap) * q(front + gap)
@@ -136,7 +134,7 @@ impl Ladder {
         let mut ticks = libm::ceil(Self::fewest_moves(motion) / p) as u64;
         loop {
             let rung = Rung::new(ticks, p, continuous);
-            let width = rung.probabilities.len();
+            let width = rung.advances.probabilities.len();
             // Searching in sixty-fourths of the width is as fine as the classes are.
             let stride = width.div_ceil(64).max(1);
             let span =

@@ -95,7 +95,7 @@ impl Moves for Biased<'_> {
             shape,
             ring,
             #[inline(always)]
-            |_, tokens| self.0.toss_lanes(rng, tokens),
+            |_, tokens| self.0.toss_lanes(rng, tokens, shape.0 <= 16),
         ));
     }
 
@@ -124,7 +124,7 @@ impl Moves for Bit {
             #[inline(always)]
             |bits, holders| {
                 // A process without a token differs from its predecessor, so copying is inverting.
-                *bits = (!*bits | holders) ^ self.0.toss_lanes(rng, holders);
+                *bits = (!*bits | holders) ^ self.0.toss_lanes(rng, holders, shape.0 <= 16);
             },
         );
         let last = ring.len() - 1;
@@ -137,7 +137,7 @@ impl Moves for Bit {
     fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], most: u16x32<S>) -> u16x32<S> {
         let window = lowest_bits(most);
         for token in tokens {
-            let draws = !self.0.toss_lanes(rng, window);
+            let draws = !self.0.toss_lanes(rng, window, false);
             let history = draws << 1 | *token & 1;
             let moves = (!(history ^ draws) & window).count_ones();
             *token = (*token & !1) + (moves << 1) + (history & (window + 1)).min(1);
@@ -154,8 +154,8 @@ pub struct OneAtATime;
 impl OneAtATime {
     /// An event costs a pass over the ring, which does not pay beyond this.
     pub const MOST_PROCESSES: u32 = 2048;
-    /// Five bits pick a token.
-    pub const MOST_TOKENS: usize = 32;
+    /// Six bits pick a token.
+    pub const MOST_TOKENS: usize = 64;
 }
 
 impl Moves for OneAtATime {
@@ -166,6 +166,7 @@ impl Moves for OneAtATime {
     fn step<S: Simd>(self, rng: &mut LaneStream<S>, shape: Shape, ring: &mut [u32x16<S>], watch: &mut Watch<S>) {
         let (zero, one) = (u32x16::splat(rng.simd, 0), u32x16::splat(rng.simd, 1));
         let mut bytes: u32x16<S> = rng.bits();
+        // A byte picks a process, or on a wide ring two bytes.
         let wide = ring.len() > 8;
         for step in 0..Self::STEPS {
             if wide && step == 2 {
@@ -187,24 +188,26 @@ impl Moves for OneAtATime {
 
     #[inline(always)]
     fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], most: u16x32<S>) -> u16x32<S> {
-        // Each random word halves the events: first among groups of four slots, then within each group.
-        let window = lowest_bits(most);
-        let (low, high): (u16x32<S>, u16x32<S>) = (rng.bits(), rng.bits());
-        let quarters = [!low & !high, low & !high, !low & high, low & high];
-        let mut groups = [window; Self::MOST_TOKENS / 4];
-        let mut count = 1;
-        while 4 * count < tokens.len() {
-            let (half, (lower, upper)) = (rng.bits::<u16x32<S>>(), groups.split_at_mut(count));
-            for (lower, upper) in lower.iter_mut().zip(upper) {
-                (*lower, *upper) = (*lower & !half, *lower & half);
-            }
-            count *= 2;
-        }
-        for (four, &group) in tokens.chunks_mut(4).zip(&groups) {
-            for (token, quarter) in four.iter_mut().zip(quarters) {
-                *token += (group & quarter).count_ones();
+        // Two random words share the events among four slots, two more among four groups of those, and so on.
+        let (window, count) = (lowest_bits(most), tokens.len());
+        let (slots, groups) = (quarters(rng, count), quarters(rng, count.div_ceil(4)));
+        for (sixteen, share) in tokens.chunks_mut(16).zip(quarters(rng, count.div_ceil(16))) {
+            for (four, group) in sixteen.chunks_mut(4).zip(groups) {
+                let group = window & share & group;
+                for (token, slot) in four.iter_mut().zip(slots) {
+                    *token += (group & slot).count_ones();
+                }
             }
         }
         most
     }
+}
+
+/// Gives each bit at random to one of the first one, two or four parts: as many as `wanted` rounds up to.
+#[inline(always)]
+fn quarters<S: Simd>(rng: &mut LaneStream<S>, wanted: usize) -> [u16x32<S>; 4] {
+    let none = u16x32::splat(rng.simd, 0);
+    let low = if wanted > 1 { rng.bits() } else { none };
+    let high = if wanted > 2 { rng.bits() } else { none };
+    [!low & !high, low & !high, !low & high, low & high]
 }

@@ -34,7 +34,7 @@ pub struct Plan {
 }
 
 /// The most tokens in the near engine, where the far engine is there for more.
-const MOST_NEAR: u32 = 63;
+const MOST_NEAR: u32 = 255;
 
 impl Plan {
     /// The largest ring for [`Motion::Bit`], which has no long leaps.
@@ -94,7 +94,7 @@ impl Plan {
     pub fn engine(&self, tokens: u32) -> Engine {
         if tokens > self.sparse {
             Engine::Crowded
-        } else if self.near.contains(&tokens) {
+        } else if self.near.binary_search(&tokens).is_ok() {
             Engine::Near
         } else {
             Engine::Far
@@ -142,8 +142,12 @@ impl Costs {
         let (shape, words) = (Shape(self.n), Shape(self.n).words() as f64);
         match self.motion {
             Motion::Continuous(_) if self.n > OneAtATime::MOST_PROCESSES => f64::INFINITY,
-            Motion::Continuous(_) => f64::from(shape.slots()) * (1.5 + 1.4 * words) / 16.0,
-            _ => (1.0 + words * (1.2 + self.toss(16.0 * f64::from(tokens) / words))) / 16.0,
+            Motion::Continuous(_) => f64::from(shape.slots()) * (1.5 + 2.2 * words) / 16.0,
+            _ => {
+                (1.0 + words
+                    * (1.2 + self.toss(16.0 * f64::from(tokens) / words) * if self.n <= 16 { 0.7 } else { 1.0 }))
+                    / 16.0
+            }
         }
     }
 

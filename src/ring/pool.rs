@@ -186,7 +186,7 @@ pub fn drain<S: Simd, B: Burst<S>>(
     while pool.len > 0 && !context.cancel.is_raised() {
         // A lane that is done idles for half a burst on average. That equals the cost of packing if a
         // burst is the root of twice that cost times a trial's rounds, which are guessed from those so far.
-        let rounds = ((3.0 * burst.packing() * (total + 1.0)).sqrt() as u32).clamp(1, MOST_ROUNDS);
+        let rounds = ((3.0 * burst.packing() * (total + 4.0)).sqrt() as u32).clamp(1, MOST_ROUNDS);
         total += rounds as f32;
         pass(burst, &mut lanes, pool, done, state, rounds);
         unreported += u64::from(rounds * B::STEPS_PER_ROUND);

@@ -33,6 +33,17 @@ impl Histogram {
         }
     }
 
+    /// Adds values as long as they are at most `most` and have an exact cell already, and returns the rest.
+    #[inline]
+    pub fn add_known<'a>(&mut self, values: &'a [u64], most: u64) -> &'a [u64] {
+        let known = (self.exact.len() as u64).min(most.saturating_add(1));
+        let cells = &mut self.exact[..known as usize];
+        let added = values.iter().take_while(|&&value| {
+            usize::try_from(value).ok().and_then(|value| cells.get_mut(value)).map(|cell| *cell += 1).is_some()
+        });
+        &values[added.count()..]
+    }
+
     pub fn merge(&mut self, other: &Self) {
         for (ours, theirs) in [(&mut self.exact, &other.exact), (&mut self.coarse, &other.coarse)] {
             ours.resize(ours.len().max(theirs.len()), 0);

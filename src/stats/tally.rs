@@ -56,6 +56,18 @@ impl Tally {
         self.histogram.add(value);
     }
 
+    /// Records trials with these values, except that any beyond `cut` is censored there.
+    pub fn add_all(&mut self, mut values: &[u64], cut: u64) {
+        while let [value, rest @ ..] = self.histogram.add_known(values, cut) {
+            if *value > cut {
+                self.censor(cut)
+            } else {
+                self.add(*value)
+            }
+            values = rest;
+        }
+    }
+
     /// Records a trial that had reached `value` and was not finished.
     pub fn censor(&mut self, value: u64) {
         let value = value.min(Self::MAX);

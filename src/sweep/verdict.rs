@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use rayon::prelude::*;
+
 use super::{Evidence, Kind, Row, Series, Table};
 use crate::model::{Assertion, Claim, Relation, Scope};
 use crate::stats::{Interval, Law};
@@ -66,7 +68,7 @@ pub struct Test {
 /// A claim about an optimum is judged by the `optima` instead.
 pub fn judge(claims: &[(Option<&'static str>, Claim)], rows: &[Row], optima: &[Row]) -> Vec<Judgement> {
     let cases: Vec<_> = claims
-        .iter()
+        .par_iter()
         .map(|(protocol, claim)| {
             Case::new(*protocol, claim, if let Assertion::Optimum { .. } = claim.assertion { optima } else { rows })
         })
@@ -82,8 +84,8 @@ pub fn judge(claims: &[(Option<&'static str>, Claim)], rows: &[Row], optima: &[R
         judged.iter().filter(|&&judged| judged).count() + cases.iter().map(|case| case.series.len()).sum::<usize>();
     let alpha = FALSE_ALARMS / intervals.max(1) as f64;
     let widened: Vec<_> =
-        rows.iter().zip(judged).map(|(row, judged)| judged.then(|| row.interval_at(alpha)).flatten()).collect();
-    cases.into_iter().map(|case| case.judge(&widened, alpha)).collect()
+        rows.par_iter().zip(judged).map(|(row, judged)| judged.then(|| row.interval_at(alpha)).flatten()).collect();
+    cases.into_par_iter().map(|case| case.judge(&widened, alpha)).collect()
 }
 
 /// A claim and what it is to be tested on.

@@ -14,3 +14,4 @@ mod reference_values;
 mod rules;
 mod support;
 mod table;
+mod whole_law;
