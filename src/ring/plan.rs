@@ -172,16 +172,14 @@ impl Costs {
         let span = f64::from(self.n) * libm::pow(k, -1.2);
         let (leap, rate, per_move) = match self.motion {
             Motion::Bit(_) => return f64::INFINITY,
-            Motion::Pass(r) => (span.max(span * span / (110.0 * diffusion)), rarer(r).0, 14.0),
+            Motion::Pass(r) => (span.max(span * span / (110.0 * diffusion)), rarer(r).0, 11.0),
             Motion::Continuous(_) => (span * span / 110.0, 1.0, 6.0),
         };
-        let per_token = if leap * rate < Ladder::fewest_moves(self.motion) {
-            per_move * rate
-        } else {
-            (2.2 + 9.0 / k.sqrt()) / leap
-        };
+        let singly = leap * rate < Ladder::fewest_moves(self.motion);
+        let per_token = if singly { per_move * rate } else { (2.2 + 5.0 / k.sqrt()) / leap };
         // A crowded ring loses a pair for every few moves, and that costs as much as the moves.
+        // The time of a last meeting within a leap costs more still.
         let vanishing = 25.0 / (self.time_until(tokens - 2) - self.time_until(tokens));
-        k * per_token + vanishing * if tokens == 3 { 12.0 } else { 1.0 }
+        k * per_token + vanishing * if tokens == 3 && !singly { 12.0 } else { 1.0 }
     }
 }

@@ -41,7 +41,7 @@ pub struct Judgement {
     pub verdict: Verdict,
     /// How many points or series it was tested on.
     pub tests: usize,
-    /// The test that decides: the one that violates it, or else comes nearest, or else is most precise.
+    /// The test that decides: of those with its verdict, the nearest to a bound or the most precise.
     pub decisive: Option<Test>,
     /// The points that it excepts.
     pub exceptions: Vec<String>,
@@ -129,10 +129,9 @@ impl<'a> Case<'a> {
     fn judge(self, widened: &[Option<Interval>], alpha: f64) -> Judgement {
         let at_points = |relation, constant, unit: &dyn Fn(&Row) -> f64| {
             let test = |&(index, row): &(usize, &Row)| {
-                Some(
-                    Test::of(row.point.key(), [row.mean(), row.exact_digits()], widened[index]?, unit(row))
-                        .against(relation, constant),
-                )
+                let test = Test::of(row.point.key(), [row.mean(), row.exact_digits()], widened[index]?, unit(row))
+                    .against(relation, constant);
+                Some(if row.is_sampled() { test } else { Test { value: None, interval: None, ..test } })
             };
             (self.rows.iter().filter_map(test).collect(), relation)
         };
@@ -161,7 +160,8 @@ impl<'a> Case<'a> {
             }
         };
         let nearness = |test: &Test| match (relation, test.interval) {
-            (_, None) => test.law.map_or(0.0, |law| law as u8 as f64),
+            // A sampled test comes before an exact one, since its point may have both values.
+            (_, None) => test.law.map(|law| law as u8 as f64).or(test.exact).unwrap_or(0.0) - 1e9,
             (Relation::AtMost, Some(interval)) => interval.low,
             (Relation::AtLeast, Some(interval)) => -interval.high.unwrap_or(f64::INFINITY),
             (Relation::Equals, Some(interval)) => interval.low - interval.high.unwrap_or(f64::INFINITY),

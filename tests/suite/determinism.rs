@@ -54,5 +54,5 @@ fn each_stream_version_has_its_pinned_tallies() {
         }
         found.push(format!("{name} {} {digest:016x}", entry.description.stream_version));
     }
-    assert_eq!(found, ["herman 1 e9be900c7e84f7ce", "itai-rodeh 1 69c7e6efee87db64"]);
+    assert_eq!(found, ["herman 1 8dc8ef4fc0c29f05", "itai-rodeh 1 69c7e6efee87db64"]);
 }

@@ -85,7 +85,7 @@ fn at_a_glance() {
 }
 
 #[test]
-#[ignore = "takes about a quarter of an hour"]
+#[ignore = "takes about ten minutes"]
 fn in_full() {
     check(1.0);
 }
