@@ -46,11 +46,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let asked: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
     println!("| point | tuned, ns | plain, ns | ratio |\n| --- | ---: | ---: | ---: |");
     for text in if asked.is_empty() { SWEEPS.map(String::from).to_vec() } else { asked } {
-        let mut parts = text.split(" --");
-        let sweep = Sweep::new(parts.next().unwrap_or_default());
-        let sweep =
-            parts.filter_map(|part| part.split_once(' ')).fold(sweep, |sweep, (name, values)| sweep.with(name, values));
-        for point in sweep.points(&registry)? {
+        for point in Sweep::from_key(&text).points(&registry)? {
             let job = Job::new(&registry, point, Sampling::default().into())?.prepare(&Cancel::new())?;
             let tuned = time(&job, &*job.model.tuned(), job.model.block_size() as u64);
             let plain = time(&job, &*job.model.plain(), 8);

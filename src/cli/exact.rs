@@ -28,7 +28,7 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
     let (mut study, mut sampling) = (Study::default(), Sampling { method: Method::Exact, ..Sampling::default() });
     request::adjust(matches, &mut sampling)?;
     study.add(registry, &request::sweep(registry, matches), sampling)?;
-    let findings = session::carry_out(&study, matches, None)?;
-    Format::of(matches).print(|| Row::table(&findings.rows), || short::summary(&findings.rows))?;
-    Ok(session::conclude(&findings))
+    session::carry_out(registry, &study, matches, None, |findings| {
+        Format::of(matches).print(|| Row::table(&findings.rows), || short::summary(&findings.rows))
+    })
 }

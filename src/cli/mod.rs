@@ -2,12 +2,15 @@
 
 mod exact;
 mod list;
+mod merge;
 mod optimize;
 mod output;
+mod progress;
 mod reproduce;
 mod request;
 mod run;
 mod session;
+mod submit;
 mod usage;
 
 use std::process::ExitCode;
@@ -37,6 +40,8 @@ fn command(registry: &Registry) -> Command {
             run::command(registry),
             exact::command(registry),
             optimize::command(registry),
+            submit::command(),
+            merge::command(),
             list::command(),
         ])
 }
@@ -64,6 +69,8 @@ fn dispatch(registry: &Registry) -> Result<Ending> {
         Some(("run", matches)) => run::execute(registry, matches),
         Some(("exact", matches)) => exact::execute(registry, matches),
         Some(("optimize", matches)) => optimize::execute(registry, matches),
+        Some(("submit", matches)) => submit::execute(registry, matches),
+        Some(("merge", matches)) => merge::execute(registry, matches),
         Some(("list", matches)) => list::execute(registry, matches),
         _ => unreachable!("clap requires one of the commands"),
     }

@@ -39,7 +39,7 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
         text("measure"),
         &sampling,
     )?;
-    let findings = session::carry_out(&study, matches, None)?;
-    Format::of(matches).print(|| Row::table(&findings.optima), || short::summary(&findings.optima))?;
-    Ok(session::conclude(&findings))
+    session::carry_out(registry, &study, matches, None, |findings| {
+        Format::of(matches).print(|| Row::table(&findings.optima), || short::summary(&findings.optima))
+    })
 }

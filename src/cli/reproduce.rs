@@ -33,7 +33,7 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
         Ok(())
     };
     let study = Study::parse(registry, "reproduce.toml", STUDY, &shorten)?;
-    let findings = session::carry_out(&study, matches, Some(Path::new(folder)))?;
-    Format::of(matches).print(|| Judgement::table(&findings.judgements), || short::claims(&findings.judgements))?;
-    Ok(session::conclude(&findings))
+    session::carry_out(registry, &study, matches, Some(Path::new(folder)), |findings| {
+        Format::of(matches).print(|| Judgement::table(&findings.judgements), || short::claims(&findings.judgements))
+    })
 }

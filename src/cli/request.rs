@@ -4,7 +4,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::session;
 use crate::error::InputError;
-use crate::model::Registry;
+use crate::model::{Domain, Number, Registry};
 use crate::sweep::{Sampling, Sweep};
 
 pub const LISTS: &str = "\
@@ -26,18 +26,37 @@ fn parameters(registry: &Registry) -> Vec<(&'static str, Vec<String>)> {
     all
 }
 
-/// A command that takes a protocol, its parameters and the named `settings`.
-pub fn command(name: &'static str, registry: &Registry, settings: &[&str]) -> Command {
-    let option = |name: &'static str| Arg::new(name).long(name).allow_hyphen_values(true).action(ArgAction::Append);
-    let settings = Sampling::SETTINGS.into_iter().filter(|(name, ..)| settings.contains(name));
-    let parameters = parameters(registry)
-        .into_iter()
-        .map(|(name, helps)| option(name).value_name("VALUES").help(helps.join("\n")).help_heading("Parameters"));
+fn option(name: &'static str) -> Arg {
+    Arg::new(name).long(name).allow_hyphen_values(true).action(ArgAction::Append)
+}
+
+/// The options for the named settings.
+pub fn settings(names: &[&str]) -> impl Iterator<Item = Arg> {
+    let named = Sampling::SETTINGS.into_iter().filter(|(name, ..)| names.contains(name));
+    named.map(|(name, placeholder, help)| {
+        option(name).value_name(placeholder).help(help).conflicts_with_all((name == "precision").then_some("trials"))
+    })
+}
+
+/// A command that takes a protocol, its parameters and the named settings.
+pub fn command(name: &'static str, registry: &Registry, names: &[&str]) -> Command {
+    let parameter = |(name, helps): (_, Vec<String>)| {
+        option(name).value_name("VALUES").help(helps.join("\n")).help_heading("Parameters")
+    };
     Command::new(name)
         .arg(Arg::new("what").required(true).value_name("PROTOCOL").help("A protocol, as `selfstab list` names it"))
-        .args(settings.map(|(name, placeholder, help)| option(name).value_name(placeholder).help(help)))
+        .args(settings(names))
         .args(session::options())
-        .args(parameters)
+        .args(parameters(registry).into_iter().map(parameter))
+}
+
+/// The value of an option that counts from 1 to `most`.
+pub fn count(matches: &ArgMatches, name: &str, most: u64) -> Result<Option<u64>, InputError> {
+    let Some(text) = given(matches, name) else { return Ok(None) };
+    let count = Domain::Whole { least: 1, most, odd: false }
+        .parse(&text)
+        .map_err(|problem| InputError::setting(name, &text, problem))?;
+    Ok(count.number().and_then(Number::as_whole))
 }
 
 /// The command's first argument.
@@ -46,7 +65,7 @@ pub fn what(matches: &ArgMatches) -> &str {
 }
 
 /// An option's values as one list, however often it was given.
-fn given(matches: &ArgMatches, name: &str) -> Option<String> {
+pub fn given(matches: &ArgMatches, name: &str) -> Option<String> {
     matches.try_get_many::<String>(name).ok()?.map(|values| values.cloned().collect::<Vec<_>>().join(","))
 }
 

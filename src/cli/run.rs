@@ -1,7 +1,7 @@
 //! `selfstab run`
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, Command};
 
@@ -10,7 +10,7 @@ use super::{Ending, request, session};
 use crate::error::{InputError, Result};
 use crate::model::Registry;
 use crate::report::{Markup, short};
-use crate::study::Study;
+use crate::study::{Findings, Study};
 use crate::sweep::{Row, Sampling};
 
 const LONGEST_STUDY: u64 = 16 << 20;
@@ -42,8 +42,11 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
             )
             .into());
         }
-        let folder = Path::new("results").join(Path::new(what).file_stem().unwrap_or_default());
-        (Study::parse(registry, what, &read(what)?, &|sampling| request::adjust(matches, sampling))?, Some(folder))
+
+        (
+            Study::parse(registry, what, &read(what)?, &|sampling| request::adjust(matches, sampling))?,
+            Some(folder_of(what)),
+        )
     } else {
         let (mut study, mut sampling) = (Study::default(), Sampling::default());
         request::adjust(matches, &mut sampling)?;
@@ -51,13 +54,17 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
         (study, None)
     };
 
-    let findings = session::carry_out(&study, matches, folder.as_deref())?;
-    let format = Format::of(matches);
+    session::carry_out(registry, &study, matches, folder.as_deref(), |findings| {
+        show(findings, Format::of(matches), folder.is_some())
+    })
+}
+
+fn show(findings: &Findings, format: Format, is_study: bool) -> Result<()> {
     format.print(|| Row::table(&findings.rows), || short::summary(&findings.rows))?;
     if format == Format::Table {
         let fits = (!findings.fits.is_empty()).then(|| short::fits(&findings.fits));
         // The published bounds would crowd the answer to a question about a few points.
-        let claims_matter = fits.is_some() || folder.is_some() || findings.violated().next().is_some();
+        let claims_matter = fits.is_some() || is_study || findings.violated().next().is_some();
         let optima = (!findings.optima.is_empty()).then(|| short::summary(&findings.optima));
         for section in optima
             .into_iter()
@@ -68,10 +75,16 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
             output::print(format!("\n{}", section.render(Markup::Terminal)).as_bytes())?;
         }
     }
-    Ok(session::conclude(&findings))
+    Ok(())
 }
 
-fn read(path: &str) -> Result<String> {
+/// Where a study's results go by default.
+pub fn folder_of(study: &str) -> PathBuf {
+    Path::new("results").join(Path::new(study).file_stem().unwrap_or_default())
+}
+
+/// The text of a study file.
+pub fn read(path: &str) -> Result<String> {
     let mut text = String::new();
     let problem = match std::fs::File::open(path)
         .and_then(|file| file.take(LONGEST_STUDY + 1).read_to_string(&mut text))

@@ -1,39 +1,37 @@
 //! Carrying out a study: threads, progress, Ctrl-C and the result folder.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
 
-use clap::{Arg, ArgMatches, value_parser};
-use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
-use super::{Ending, output};
+use super::output::Format;
+use super::{Ending, output, progress, request};
 use crate::error::{Error, InputError, Result, suggestion};
-use crate::model::{Cancel, Domain};
+use crate::model::{Cancel, Registry};
 use crate::random::InstructionSet;
 use crate::report::short;
-use crate::sampler::Sampler;
-use crate::store::Folder;
-use crate::study::{Findings, Study};
-use crate::sweep::Method;
+use crate::sampler::{Sampler, Shard};
+use crate::study::{Findings, Folder, Study};
+use crate::sweep::Setting;
 
 const MOST_THREADS: u64 = 4096;
 
-/// A run that is shorter than this does not report its length.
-const NOTICEABLE: Duration = Duration::from_secs(1);
-
 static CANCEL: Cancel = Cancel::new();
-static SAMPLING: AtomicBool = AtomicBool::new(true);
 
 /// The options that every sampling command has.
-pub fn options() -> [Arg; 4] {
+pub fn options() -> [Arg; 6] {
     [
         Arg::new("out")
             .long("out")
             .value_name("DIR")
             .value_parser(value_parser!(PathBuf))
-            .help("The folder for tables and figures"),
-        output::Format::option(),
+            .help("The result folder; what it holds already is not done again"),
+        Format::option(),
+        Arg::new("shard")
+            .long("shard")
+            .value_name("I/K")
+            .help("Do only share I of K, counted from 0, and save it in the result folder"),
+        Arg::new("dry-run").long("dry-run").action(ArgAction::SetTrue).help("List the points and estimate the time"),
         Arg::new("threads")
             .long("threads")
             .value_name("COUNT")
@@ -45,53 +43,80 @@ pub fn options() -> [Arg; 4] {
     ]
 }
 
-/// Runs a study, and writes its files to `--out` or else to `default_folder`.
-pub fn carry_out(study: &Study, matches: &ArgMatches, default_folder: Option<&Path>) -> Result<Findings> {
-    let (threads, instructions) = (threads(matches)?, instructions(matches)?);
+/// Runs a study, with `--out` or else `default_folder` as its folder, and has `show` print the findings.
+pub fn carry_out(
+    registry: &Registry,
+    study: &Study,
+    matches: &ArgMatches,
+    default_folder: Option<&Path>,
+    show: impl FnOnce(&Findings) -> Result<()>,
+) -> Result<Ending> {
+    let threads = request::count(matches, "threads", MOST_THREADS)?.unwrap_or(0) as usize;
+    let sampler = Sampler { instructions: instructions(matches)?, cancel: &CANCEL };
     let path = matches.get_one::<PathBuf>("out").map(PathBuf::as_path).or(default_folder);
-    let folder = path.map(|path| Folder::prepare(path, &study.file_names(), &study.results())).transpose()?;
+    let shard = match matches.get_one::<String>("shard") {
+        Some(text) if path.is_none() => {
+            return Err(InputError::setting("shard", text, "a shard saves its work in a folder; add --out DIR").into());
+        }
+        text => text.map(|text| Shard::parse(text)).transpose()?,
+    };
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
         .build()
         .map_err(|cause| Error::Failed(format!("cannot start threads: {cause}")))?;
-    // Without a handler Ctrl-C still ends the process.
-    let _ = ctrlc::set_handler(|| {
-        if SAMPLING.swap(false, Ordering::Relaxed) { CANCEL.raise() } else { std::process::exit(130) }
-    });
+    if matches.get_flag("dry-run") {
+        return dry_run(study, sampler, pool.current_num_threads(), Format::of(matches));
+    }
+    let mut folder = pool.install(|| path.map(|path| Folder::open(study, path)).transpose())?;
 
-    let sampled = study.jobs().iter().filter(|job| job.sampling.method == Method::Sample);
-    let trials = sampled.fold(0u64, |sum, job| sum.saturating_add(job.sampling.trials));
-    let bar = progress_bar(trials);
-    let began = Instant::now();
-    let findings =
-        pool.install(|| study.run(&Sampler { instructions, cancel: &CANCEL, progress: &|trials| bar.inc(trials) }));
-    SAMPLING.store(false, Ordering::Relaxed);
-    drop(bar);
-    let findings = findings?;
-    if trials > 0 && began.elapsed() > NOTICEABLE {
-        output::message(&format!("Sampled {} trials in {:.1} s.", HumanCount(trials), began.elapsed().as_secs_f64()));
+    // The first Ctrl-C lets finished work be saved. Without a handler it still ends the process.
+    let _ = ctrlc::set_handler(|| if CANCEL.is_raised() { std::process::exit(130) } else { CANCEL.raise() });
+    let findings = progress::showing(|progress| {
+        let setting = Setting { sampler, ledger: &(), shard: shard.unwrap_or(Shard::ALL), progress };
+        pool.install(|| folder.as_mut().map_or_else(|| study.run(setting), |folder| folder.run(setting)))
+    });
+    // All is saved, so from here on Ctrl-C may end the process at once.
+    CANCEL.raise();
+    let Some((mut folder, path)) = folder.zip(path.map(Path::display)) else {
+        return findings.and_then(|findings| show(&findings).map(|()| conclude(&findings)));
+    };
+    let findings = findings.inspect_err(|error| {
+        if let Error::Interrupted = error {
+            output::message(&format!("The finished work is in {path}; the same command goes on from there."));
+        }
+    })?;
+    if shard.is_some() {
+        output::message(&format!(
+            "This shard is saved in {path}. When all are, merge them or run the same command without --shard."
+        ));
+        return Ok(Ending::Done);
     }
-    if let (Some(folder), Some(path)) = (folder, path) {
-        folder.write(&study.table_files(&findings)?)?;
-        folder.write(&pool.install(|| study.figure_files(&findings))?)?;
-        output::message(&format!("Wrote the results to {}.", path.display()));
-    }
-    Ok(findings)
+    pool.install(|| folder.report(registry, Some(&findings)))?;
+    output::message(&format!("Wrote the results to {path}."));
+    show(&findings).map(|()| conclude(&findings))
 }
 
-/// A bar for the trials, or a clock where the work cannot be counted in trials.
-fn progress_bar(trials: u64) -> ProgressBar {
-    let template = if trials > 0 {
-        "{wide_bar} {percent:>3}%  {human_len} trials  {elapsed}"
-    } else {
-        "{spinner} working  {elapsed}"
+fn dry_run(study: &Study, sampler: Sampler<'_>, threads: usize, format: Format) -> Result<Ending> {
+    let estimates = study.estimate(sampler)?;
+    let time = |seconds: f64, at_least: bool| {
+        format!("{} {}", if at_least { "over" } else { "about" }, short::duration(seconds / threads as f64))
     };
-    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar = ProgressBar::new(trials).with_style(style).with_finish(ProgressFinish::AndClear);
-    if !bar.is_hidden() {
-        bar.enable_steady_tick(Duration::from_millis(200));
-    }
-    bar
+    let points = study
+        .jobs()
+        .iter()
+        .zip(&estimates)
+        .map(|(job, estimate)| (&*job.point, estimate.trials, time(estimate.seconds, estimate.at_least)));
+    let points: Vec<_> = points.collect();
+    format.print(|| study.plan(&estimates), || short::plan(&points))?;
+    let total = time(
+        estimates.iter().map(|estimate| estimate.seconds).sum(),
+        estimates.iter().any(|estimate| estimate.at_least),
+    );
+    output::message(&format!(
+        "{} point(s), {total} on {threads} thread(s), not counting searches or work that is saved already.",
+        points.len()
+    ));
+    Ok(Ending::Done)
 }
 
 /// Says what the printed tables may not have, and gives the ending.
@@ -111,15 +136,6 @@ pub fn conclude(findings: &Findings) -> Ending {
         ending = Ending::ClaimViolated;
     }
     ending
-}
-
-/// The number of threads; 0 stands for all.
-fn threads(matches: &ArgMatches) -> Result<usize> {
-    let Some(text) = matches.get_one::<String>("threads") else { return Ok(0) };
-    let count = Domain::Whole { least: 1, most: MOST_THREADS, odd: false }
-        .parse(text)
-        .map_err(|problem| InputError::setting("threads", text, problem))?;
-    Ok(count.number().map_or(0, |count| count.parts().0 as usize))
 }
 
 fn instructions(matches: &ArgMatches) -> Result<InstructionSet> {

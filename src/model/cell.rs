@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 
 /// A number, some text or nothing.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 pub enum Cell {
     /// Does not apply, or is not known.
     #[default]

@@ -5,7 +5,7 @@ use crate::numerics::Exact;
 use crate::numerics::waiting::{Tails, quantile};
 
 /// One number about a measure, in the measure's own unit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Statistic {
     /// The mean.
     Mean,
@@ -38,15 +38,6 @@ impl Statistic {
             }
             Self::Mean | Self::StdDev => None,
         }
-    }
-
-    /// The same question about a value that is `factor` times as large, unless its limit would have too many digits.
-    pub fn scaled(self, factor: Number) -> Option<Self> {
-        Some(match self {
-            Self::Within(t) => Self::Within(t.times(factor)?),
-            Self::Beyond(t) => Self::Beyond(t.times(factor)?),
-            other => other,
-        })
     }
 
     /// What the `measure` column calls this statistic of a measure.

@@ -5,6 +5,7 @@ use crate::stats::Tally;
 
 /// Where trials are recorded. It applies the cut, so that every kernel censors alike.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 pub struct Tallies {
     measures: Vec<Tally>,
     time: Option<usize>,

@@ -2,6 +2,7 @@
 
 /// A value that was computed rather than sampled, with a bound on its error.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 pub struct Exact {
     /// The value.
     pub value: f64,

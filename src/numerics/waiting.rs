@@ -120,8 +120,12 @@ pub fn quantile(
     {
         reach *= 2;
     }
-    // A whole time at which the chance equals the level, as far as can be told, has reached it.
-    let error = if reach == 1 && (whole || earliest == 0) { 0.0 } else { time(earliest + reach) - time(earliest) };
+    // A whole time, or 0, at which the chance equals the level, as far as can be told, has reached it.
+    let error = if earliest == 0 || whole && reach == 1 {
+        0.0
+    } else {
+        time((earliest + reach).min(code(late))) - time(earliest)
+    };
     let rounding = if whole && earliest < 1 << 53 { 0.0 } else { f64::EPSILON * time(earliest) };
     (!failed).then_some(Exact { value: time(earliest), error: error + rounding })
 }

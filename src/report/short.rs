@@ -2,7 +2,7 @@
 
 use super::digits::{significant, to_error};
 use super::{Markup, render};
-use crate::model::{Assertion, Cell, Claim, Exact, Relation, Statistic};
+use crate::model::{Assertion, Cell, Claim, Exact, Point, Relation, SIZE, Statistic};
 use crate::stats::{Coefficient, Interval, Law};
 use crate::sweep::{FALSE_ALARMS, Judgement, Kind, Row, SeriesFit, Table, Verdict};
 
@@ -158,7 +158,28 @@ pub fn warnings(rows: &[Row]) -> Vec<String> {
         |row| row.needs_more_trials(),
         "too few trials show the upper tail, so there is no upper limit; more trials are needed",
     );
-    censored.into_iter().chain(heavy).collect()
+    let wide = warn(
+        |row| row.misses_precision(),
+        "the interval is wider than the precision asked for; give a trial count instead",
+    );
+    censored.into_iter().chain(heavy).chain(wide).collect()
+}
+
+/// The points of a run, each with its trials and a guess at its time.
+pub fn plan(points: &[(&Point, Option<u64>, String)]) -> Short {
+    let mut table =
+        Table::of_parameters(points.iter().map(|point| point.0), points, |point, name| point.0.cell(&[], name));
+    let heading = take_constant(&mut table, Some(SIZE));
+    table.add("trials", Kind::Whole, points, |point| point.1);
+    table.add("time", Kind::Real, points, |point| point.2.as_str());
+    Short { heading, table, notes: Vec::new() }
+}
+
+/// A length of time, to two digits.
+pub fn duration(seconds: f64) -> String {
+    let units = [(86_400.0, "days"), (3600.0, "hours"), (60.0, "min"), (1.0, "s")];
+    let (size, unit) = units.into_iter().find(|(size, _)| seconds >= 2.0 * size).unwrap_or((1.0, "s"));
+    format!("{} {unit}", significant(seconds / size, 2))
 }
 
 /// The table of fits.

@@ -56,7 +56,7 @@ impl<'a> Chain<'a> {
         self.operator.rings.for_each(visit);
     }
 
-    /// The start that is any of the words that pass a test with equal chance. A word has the states as digits, that of process 0 first.
+    /// The start that is any of some words with equal chance. A word has the states as digits, that of process 0 first.
     pub fn uniform(&self, words: impl Iterator<Item = usize>) -> Vec<(usize, f64)> {
         let mut counts = vec![0u32; self.waits.len()];
         words.for_each(|word| counts[self.operator.rings.places[word] as usize] += 1);

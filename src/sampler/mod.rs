@@ -1,31 +1,52 @@
 //! Cuts a point's trials into blocks and samples them on all threads.
 
+mod runs;
+
+use std::ops::Range;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
 use rayon::prelude::*;
+pub use runs::{Extent, Run, Shard};
 
 use crate::error::{Error, Result};
 use crate::model::{Block, Cancel, Kernel, Tallies};
 use crate::random::{InstructionSet, Streams};
 
 /// The most blocks that a thread takes at once. Few enough that all threads finish together, and
-/// enough that setting up a worker and merging its tallies cost little.
-const BLOCKS_AT_ONCE: usize = 32;
+/// enough that setting up a worker costs little.
+const BLOCKS_AT_ONCE: u64 = 32;
 
-/// How sampling is carried out and watched. None of it changes a result.
+/// Runs stop growing when they take this long, which is what an interruption can lose.
+const LONG_RUN: Duration = Duration::from_millis(100);
+
+/// How sampling is carried out. None of it changes a result.
 #[derive(Clone, Copy)]
 pub struct Sampler<'a> {
     /// The instructions for vector lanes.
     pub instructions: InstructionSet,
     /// Stops sampling when raised.
     pub cancel: &'a Cancel,
-    /// Hears the number of trials in each finished block.
-    pub progress: &'a (dyn Fn(u64) + Sync),
 }
 
 impl Default for Sampler<'_> {
     fn default() -> Self {
         static NEVER: Cancel = Cancel::new();
-        Self { instructions: InstructionSet::default(), cancel: &NEVER, progress: &|_| {} }
+        Self { instructions: InstructionSet::default(), cancel: &NEVER }
     }
+}
+
+/// What fixes the trials of one point.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    /// Samples the blocks.
+    pub kernel: &'a dyn Kernel,
+    /// Their random streams.
+    pub streams: &'a Streams,
+    /// Their sizes.
+    pub extent: Extent,
+    /// Tallies with the cut and the thresholds, and no trials.
+    pub empty: &'a Tallies,
 }
 
 impl Sampler<'_> {
@@ -38,36 +59,63 @@ impl Sampler<'_> {
         trials: u64,
         empty: &Tallies,
     ) -> Result<Tallies> {
-        let size = block_size as u64;
-        let blocks = usize::try_from(trials.div_ceil(size))
-            .map_err(|_| Error::Failed("too many blocks for this machine".into()))?;
-        let block = |index: u64| Block {
-            streams,
-            index,
-            first: index * size,
-            trials: size.min(trials - index * size) as usize,
-            instructions: self.instructions,
-            cancel: self.cancel,
-        };
-        (0..blocks)
-            .into_par_iter()
-            .with_max_len(BLOCKS_AT_ONCE.min(blocks / (16 * rayon::current_num_threads())).max(1))
-            .try_fold(
-                || (kernel.worker(), empty.clone()),
-                |(mut worker, mut tallies), index| {
-                    let block = block(index as u64);
-                    worker(&block, &mut tallies);
-                    (self.progress)(block.trials as u64);
-                    if self.cancel.is_raised() { Err(Error::Interrupted) } else { Ok((worker, tallies)) }
-                },
-            )
-            .map(|done| done.map(|(_, tallies)| tallies))
-            .try_reduce(
-                || empty.clone(),
-                |mut all, more| {
-                    all.merge(&more);
-                    Ok(all)
-                },
-            )
+        let extent = Extent { trials, block_size: block_size as u64 };
+        self.sample_blocks(Source { kernel, streams, extent, empty }, &[extent.blocks()], &|_, _| {})
+    }
+
+    /// Samples some of the blocks, and shows `finished` each run of them as it is done.
+    pub fn sample_blocks(
+        &self,
+        source: Source<'_>,
+        wanted: &[Range<u64>],
+        finished: &(dyn Fn(Run, &Tallies) + Sync),
+    ) -> Result<Tallies> {
+        let count: u64 = wanted.iter().map(|blocks| blocks.end - blocks.start).sum();
+        let length = 1 << (count / (16 * rayon::current_num_threads() as u64)).clamp(1, BLOCKS_AT_ONCE).ilog2();
+        let all = Mutex::new(source.empty.clone());
+        let tasks = wanted.iter().flat_map(|blocks| {
+            (blocks.start / length..blocks.end.div_ceil(length))
+                .map(move |task| blocks.start.max(task * length)..blocks.end.min((task + 1) * length))
+        });
+        // Threads take tasks in order, so that finished runs lie together and can be joined.
+        let tasks = Mutex::new(tasks);
+        (0..count.min(rayon::current_num_threads() as u64) as usize).into_par_iter().with_max_len(1).try_for_each(
+            |_| {
+                let mut worker = None;
+                while let Some(mut blocks) = tasks.lock().ok().and_then(|mut tasks| tasks.next()) {
+                    let (worker, mut most) = (worker.get_or_insert_with(|| source.kernel.worker()), 1);
+                    while !blocks.is_empty() {
+                        let (run, began, mut tallies) =
+                            (source.extent.run(&blocks, most), Instant::now(), source.empty.clone());
+                        for index in run.first..run.first + run.blocks {
+                            let (first, trials) = (
+                                index * source.extent.block_size,
+                                source.extent.trials_in(&(index..index + 1)) as usize,
+                            );
+                            worker(
+                                &Block {
+                                    streams: source.streams,
+                                    index,
+                                    first,
+                                    trials,
+                                    instructions: self.instructions,
+                                    cancel: self.cancel,
+                                },
+                                &mut tallies,
+                            );
+                            if self.cancel.is_raised() {
+                                return Err(Error::Interrupted);
+                            }
+                        }
+                        finished(run, &tallies);
+                        all.lock().iter_mut().for_each(|all| all.merge(&tallies));
+                        blocks.start += run.blocks;
+                        most = if began.elapsed() < LONG_RUN { 2 * run.blocks } else { run.blocks };
+                    }
+                }
+                Ok(())
+            },
+        )?;
+        all.into_inner().map_err(|_| Error::Failed("a sampling thread panicked".into()))
     }
 }

@@ -25,7 +25,7 @@ impl Interval {
 }
 
 /// The size that a standard normal variate exceeds with probability `alpha`.
-pub(super) fn normal_critical(alpha: f64) -> f64 {
+pub fn normal_critical(alpha: f64) -> f64 {
     -Normal::standard().inverse_cdf(alpha / 2.0)
 }
 
@@ -82,6 +82,11 @@ impl Moments {
     /// How far a few trials dominate the variance, or would if one more were as long as the tail allows.
     fn dominance(&self) -> f64 {
         self.skewness_of_mean().abs().max(self.tail_scale / (self.count as f64 * self.std_error()))
+    }
+
+    /// About how many trials of this law give an interval that need not be widened for its tail.
+    pub fn trials_for_calm(&self) -> f64 {
+        self.count as f64 * (self.dominance() / Self::DOMINANCE[0]).powi(2)
     }
 
     /// Whether the trials show enough of the upper tail to bound the mean from above.

@@ -8,6 +8,6 @@ mod sums;
 mod tally;
 
 pub use fit::{Coefficient, Fit, Observation};
-pub use interval::{Interval, Moments, Proportion, quantile_ranks};
+pub use interval::{Interval, Moments, Proportion, normal_critical, quantile_ranks};
 pub use law::{Growth, Law, Term};
 pub use tally::Tally;

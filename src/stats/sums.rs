@@ -8,6 +8,7 @@ use super::Moments;
 ///
 /// Values stay below 2⁶³ and counts below 2⁶⁴, so no sum can reach 2²⁵³.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 pub struct PowerSums {
     pub count: u64,
     values: u128,

@@ -6,6 +6,7 @@ use super::{Moments, Proportion};
 
 /// Whole-number counts that add exactly, in any order, in memory that does not grow with the trials.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 pub struct Tally {
     /// The finished trials.
     histogram: Histogram,
@@ -18,6 +19,7 @@ pub struct Tally {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 struct Threshold {
     limit: u64,
     /// Large finished values up to the limit.

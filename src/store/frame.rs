@@ -1,10 +1,13 @@
 //! Tables at full precision, through polars.
 
-use polars::prelude::{Column, CsvWriter, DataFrame, JsonFormat, JsonWriter, ParquetWriter, PolarsResult, SerWriter};
+use polars::prelude::{
+    Column, CsvWriter, DataFrame, Float64Chunked, IdxCa, IntoColumn, JsonFormat, JsonWriter, ParquetCompression,
+    ParquetWriter, PolarsResult, SerWriter, StatisticsOptions, UInt64Chunked,
+};
 
 use crate::error::{Error, Result};
 use crate::model::Cell;
-use crate::sweep::{Kind, Table};
+use crate::sweep::{Kind, Row, Table};
 
 /// A format that programs read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +32,30 @@ pub fn encode(table: &Table, encoding: Encoding) -> Result<Vec<u8>> {
         Encoding::Parquet => ParquetWriter::new(&mut bytes).finish(&mut frame).map(|_| ()),
     });
     written.map(|()| bytes).map_err(|error| Error::Failed(format!("cannot encode a table: {error}")))
+}
+
+/// The bytes of a Parquet table with a row for each cell of each row's histogram.
+pub fn encode_histograms(rows: &[Row], histograms: &[Vec<(f64, f64, u64)>]) -> Result<Vec<u8>> {
+    let mut owners = Table::of_parameters(rows.iter().map(|row| &*row.point), rows, Row::cell);
+    owners.add("seed", Kind::Whole, rows, |row| row.sampling.seed);
+    owners.add("censor_at", Kind::Real, rows, |row| row.sampling.censor_at.map(|cut| cut.to_f64()));
+    owners.add("measure", Kind::Text, rows, |row| row.measure.as_str());
+    let encode = || {
+        let places = (0..).zip(histograms).flat_map(|(place, cells)| std::iter::repeat_n(place, cells.len()));
+        let mut frame = frame(&owners, Encoding::Parquet)?.take(&IdxCa::from_vec("".into(), places.collect()))?;
+        let cells = || histograms.iter().flatten();
+        frame.hstack_mut(&[
+            Float64Chunked::from_vec("low".into(), cells().map(|cell| cell.0).collect()).into_column(),
+            Float64Chunked::from_vec("high".into(), cells().map(|cell| cell.1).collect()).into_column(),
+            UInt64Chunked::from_vec("count".into(), cells().map(|cell| cell.2).collect()).into_column(),
+        ])?;
+        let mut bytes = Vec::new();
+        let writer = ParquetWriter::new(&mut bytes)
+            .with_compression(ParquetCompression::Snappy)
+            .with_statistics(StatisticsOptions::empty());
+        writer.finish(&mut frame).map(|_| bytes)
+    };
+    encode().map_err(|error| Error::Failed(format!("cannot encode the histograms: {error}")))
 }
 
 fn frame(table: &Table, encoding: Encoding) -> PolarsResult<DataFrame> {

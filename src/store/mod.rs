@@ -1,7 +1,14 @@
-//! Tables as files, and the folders that hold them.
+//! Result folders: immutable parts that hold the work, and tables that follow from them.
 
-mod folder;
+mod archive;
+mod files;
 mod frame;
+mod journal;
+mod part;
+mod record;
 
-pub use folder::Folder;
-pub use frame::{Encoding, encode};
+pub use archive::{Archive, Contents, Unfinished};
+pub use files::{Files, Results, replace};
+pub use frame::{Encoding, encode, encode_histograms};
+pub use journal::Journal;
+pub use part::digest;

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::section::{Section, Source};
-use super::{Figure, Study};
+use super::{Output, Study, published_claims};
 use crate::error::{InputError, suggestion};
-use crate::model::{Assertion, Claim, Formula, Number, Registry, Relation, TIME};
+use crate::model::{Assertion, Claim, Domain, Formula, Number, Registry, Relation, TIME};
 use crate::report::figure::{Image, Plot, Scale};
 use crate::stats::Law;
 use crate::sweep::{Conditions, Filter, Job, Method, Sampling, Sweep};
@@ -16,6 +16,25 @@ fn switch(text: &str) -> std::result::Result<bool, String> {
     text.to_lowercase().parse().map_err(|_| "this is a switch; write true or false".to_owned())
 }
 
+fn one_count(section: &Section<'_>) -> Result<()> {
+    match section.text("precision")?.filter(|_| section.keys().any(|key| key == "trials")) {
+        Some(text) => Err(section.locate(InputError::setting(
+            "precision",
+            text,
+            "this chooses the trials itself; give one of the two",
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Whether a text such as "1,5" is given for a parameter that takes fractions.
+fn has_decimal_comma(registry: &Registry, key: &str, items: &[String]) -> bool {
+    let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let mut parameters = registry.entries().iter().filter_map(|entry| entry.description.parameter(key));
+    parameters.any(|parameter| matches!(parameter.domain, Domain::Positive | Domain::NotNegative))
+        && items.iter().any(|item| item.split_once(',').is_some_and(|(before, after)| digits(before) && digits(after)))
+}
+
 fn only_means(section: &Section<'_>, filter: &Filter) -> Result<()> {
     let problem = "growth laws are fitted to means, not to probabilities or quantiles; name a measure such as time";
     let other = filter.measures().into_iter().find(|measure| measure.contains(['<', '>', ':']));
@@ -23,17 +42,25 @@ fn only_means(section: &Section<'_>, filter: &Filter) -> Result<()> {
 }
 
 /// The protocol, the parameters and the trials of a section, which may have `other` keys too.
-fn points(section: &Section<'_>, shared: &Sampling, other: &[&str]) -> Result<(Sweep, Sampling)> {
+fn points(registry: &Registry, section: &Section<'_>, shared: &Sampling, other: &[&str]) -> Result<(Sweep, Sampling)> {
     let (mut sweep, mut sampling) = (Sweep::new(&section.required("protocol", "herman")?), shared.clone());
+    one_count(section)?;
     for key in section.keys().filter(|key| *key != "protocol" && !other.contains(key)) {
         let text = section.required(key, "")?;
         match key {
-            "trials" => sampling.set(key, &text).map_err(|error| section.locate(error))?,
+            "trials" | "precision" => sampling.set(key, &text).map_err(|error| section.locate(error))?,
             _ if key == "title" || Sampling::SETTINGS.iter().any(|(name, ..)| *name == key) => {
                 return Err(section.locate(InputError::setting(
                     key,
                     text,
                     "this holds for the whole study; move it above the first [[sweep]]",
+                )));
+            }
+            _ if has_decimal_comma(registry, key, &section.items(key)?) => {
+                return Err(section.locate(InputError::setting(
+                    key,
+                    text,
+                    "this could be one number or two; write a decimal point, or a list in brackets",
                 )));
             }
             _ => sweep = sweep.with(key, &text),
@@ -52,7 +79,8 @@ impl Study {
     ) -> Result<Self> {
         let root = Section::root(Source { name, text })?;
         let settings = Sampling::SETTINGS.map(|(name, ..)| name);
-        root.allow(&[&["title", "sweep", "optimize", "fit", "claim", "figure"], &settings[..]].concat())?;
+        root.allow(&[&["title", "sweep", "optimize", "fit", "claim", "table", "figure"], &settings[..]].concat())?;
+        one_count(&root)?;
         let mut shared = Sampling::default();
         for key in root.keys().filter(|key| settings.contains(key)) {
             shared.set(key, &root.required(key, "")?).map_err(|error| root.locate(error))?;
@@ -60,7 +88,7 @@ impl Study {
 
         let mut study = Self { title: root.text("title")?.unwrap_or_default(), ..Self::default() };
         for section in root.sections("sweep")? {
-            let (sweep, mut sampling) = points(&section, &shared, &["exact"])?;
+            let (sweep, mut sampling) = points(registry, &section, &shared, &["exact"])?;
             adjust(&mut sampling)?;
             if section.parsed("exact", switch)? == Some(true) {
                 sampling.method = Method::Exact;
@@ -68,7 +96,7 @@ impl Study {
             study.add(registry, &sweep, sampling).map_err(|error| section.locate(error))?;
         }
         for section in root.sections("optimize")? {
-            let (sweep, mut sampling) = points(&section, &shared, &["over", "measure"])?;
+            let (sweep, mut sampling) = points(registry, &section, &shared, &["over", "measure"])?;
             adjust(&mut sampling)?;
             let (over, measure) = (section.required("over", "r")?, section.text("measure")?);
             study
@@ -86,6 +114,13 @@ impl Study {
         }
         for section in root.sections("claim")? {
             study.claims.push(study.claim(registry, &section)?);
+        }
+        for section in root.sections("table")? {
+            section.allow(&["out", "where"])?;
+            study.tables.push(Output {
+                files: study.files(&section, &Self::TABLE_ENDINGS)?,
+                content: study.filter(registry, &section)?,
+            });
         }
         for section in root.sections("figure")? {
             study.figures.push(study.figure(registry, &section)?);
@@ -165,7 +200,7 @@ impl Study {
         Ok(Claim::new(&name, &name, &source, assertion).about(&measure).only_if(move |point| filter.admits(point)))
     }
 
-    fn figure(&self, registry: &Registry, section: &Section<'_>) -> Result<Figure> {
+    fn figure(&self, registry: &Registry, section: &Section<'_>) -> Result<Output<Plot>> {
         section.allow(&["out", "title", "where", "x", "by", "scale", "claims", "log-y"])?;
         let filter = self.filter(registry, section)?;
         let descriptions =
@@ -210,8 +245,7 @@ impl Study {
             )));
         }
 
-        let published = self
-            .published_claims()
+        let published = published_claims(self.jobs.iter().map(|job| &*job.point))
             .into_iter()
             .map(|(protocol, claim)| claim.only_if(move |point| Some(point.description().name) == protocol));
         let drawable: Vec<Claim> =
@@ -227,23 +261,24 @@ impl Study {
             plot.claims
                 .push(claim.ok_or_else(|| section.locate(InputError::setting("claims", &id, problem())))?.clone());
         }
-        Ok(Figure { files: self.figure_names(section)?, plot: Plot { filter, ..plot } })
+        Ok(Output { files: self.files(section, &Image::ENDINGS)?, content: Plot { filter, ..plot } })
     }
 
-    fn figure_names(&self, section: &Section<'_>) -> Result<Vec<(String, &'static str)>> {
-        section.required("out", "figure.svg")?;
-        let taken = self.file_names();
+    /// The files that a section's `out` names, each with one of the `endings`.
+    fn files(&self, section: &Section<'_>, endings: &[&'static str]) -> Result<Vec<(String, &'static str)>> {
+        section.required("out", &format!("name.{}", endings[0]))?;
+        let taken = [self.file_names(), vec![super::folder::HISTOGRAMS.to_owned()]].concat();
         let file = |name: String| {
             let refuse = |problem: String| Err(section.locate(InputError::setting("out", &name, problem)));
-            let ending = Image::ENDINGS.into_iter().find(|ending| name.to_lowercase().ends_with(&format!(".{ending}")));
+            let ending = endings.iter().copied().find(|ending| name.to_lowercase().ends_with(&format!(".{ending}")));
             match ending {
                 _ if name.contains(|c: char| matches!(c, '/' | '\\' | ':') || c.is_control()) || name.len() > 200 => {
-                    refuse("a figure goes into the study's folder; give a short file name without a path".into())
+                    refuse("it goes into the study's folder; give a short file name without a path".into())
                 }
                 _ if taken.iter().any(|taken| taken.eq_ignore_ascii_case(&name)) => {
-                    refuse("another figure has this name; choose a new one".into())
+                    refuse("another table or figure has this name; choose a new one".into())
                 }
-                None => refuse(format!("the ending chooses the format; use one of .{}", Image::ENDINGS.join(", ."))),
+                None => refuse(format!("the ending chooses the format; use one of .{}", endings.join(", ."))),
                 Some(ending) => Ok((name.clone(), ending)),
             }
         };

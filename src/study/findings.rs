@@ -2,14 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::Study;
+use super::{Output, Study};
 use crate::error::Result;
 use crate::report::Markup;
+use crate::report::figure::Plot;
 use crate::report::short::{self, Short};
 use crate::store::{Encoding, encode};
-use crate::sweep::{Judgement, Row, SeriesFit, Table, Verdict};
-
-const ENDINGS: [&str; 3] = ["csv", "parquet", "md"];
+use crate::sweep::{Filter, Judgement, Row, SeriesFit, Table, Verdict};
 
 /// The results of a study.
 pub struct Findings {
@@ -31,56 +30,82 @@ impl Findings {
 
     /// The full and the short form of the named table.
     fn table(&self, name: &str) -> (Table, Short) {
-        let of_rows = |rows| (Row::table(rows), Short { notes: short::warnings(rows), ..short::summary(rows) });
         match name {
-            "summary" => of_rows(&self.rows),
-            "optima" => of_rows(&self.optima),
+            "summary" => forms(&self.rows),
+            "optima" => forms(&self.optima),
             "fits" => (SeriesFit::table(&self.fits), short::fits(&self.fits)),
             _ => (Judgement::table(&self.judgements), short::claims(&self.judgements)),
         }
     }
 }
 
+fn forms(rows: &[Row]) -> (Table, Short) {
+    rayon::join(|| Row::table(rows), || Short { notes: short::warnings(rows), ..short::summary(rows) })
+}
+
 impl Study {
-    fn table_names(&self) -> impl Iterator<Item = &'static str> {
-        let (points, searches) = (!self.jobs.is_empty(), !self.searches.is_empty());
-        [("summary", points), ("fits", points), ("optima", searches), ("claims", true)]
-            .into_iter()
-            .filter(|table| table.1)
-            .map(|table| table.0)
+    /// The file endings that choose a table's format.
+    pub(super) const TABLE_ENDINGS: [&str; 5] = ["csv", "parquet", "md", "json", "tex"];
+
+    /// The tables that it always writes, each with its files.
+    fn usual_tables(&self) -> Vec<Output<&'static str>> {
+        let names = ["summary", "fits", "claims"].into_iter().chain((!self.searches.is_empty()).then_some("optima"));
+        let files =
+            |name| Self::TABLE_ENDINGS[..3].iter().map(|&ending| (format!("{name}.{ending}"), ending)).collect();
+        names.map(|name| Output { files: files(name), content: name }).collect()
     }
 
-    /// What its files will hold: a command for each point or search, and its trial count.
-    pub fn results(&self) -> Vec<(String, u64)> {
-        let points = self.jobs.iter().map(|job| (job.command(), job.sampling.trials));
-        points.chain(self.searches.iter().map(|search| search.result())).collect()
+    /// A text that tells each of its searches from any other, and its trial count.
+    pub(super) fn search_results(&self) -> impl Iterator<Item = (String, u64)> {
+        self.searches.iter().map(|search| search.result())
     }
 
-    /// The names of the files that it writes.
-    pub fn file_names(&self) -> Vec<String> {
-        let tables = self.table_names().flat_map(|table| ENDINGS.map(|ending| format!("{table}.{ending}")));
-        tables.chain(self.figures.iter().flat_map(|figure| &figure.files).map(|(name, _)| name.clone())).collect()
+    /// The names of its tables' and figures' files.
+    pub(super) fn file_names(&self) -> Vec<String> {
+        let (usual, tables, figures) = (
+            self.usual_tables(),
+            self.tables.iter().map(|table| &table.files),
+            self.figures.iter().map(|figure| &figure.files),
+        );
+        usual
+            .iter()
+            .map(|table| &table.files)
+            .chain(tables)
+            .chain(figures)
+            .flatten()
+            .map(|(name, _)| name.clone())
+            .collect()
     }
 
     /// The name and the bytes of each table's files.
-    pub fn table_files(&self, findings: &Findings) -> Result<Vec<(String, Vec<u8>)>> {
-        let mut contents = Vec::new();
-        for (full, short) in self.table_names().map(|name| findings.table(name)) {
-            let title = if self.title.is_empty() {
-                String::new()
-            } else {
-                format!("# {}\n\n", Markup::Markdown.escape(&self.title))
+    pub(super) fn table_files(&self, findings: &Findings) -> Result<Vec<(String, Vec<u8>)>> {
+        let title = if self.title.is_empty() {
+            String::new()
+        } else {
+            format!("# {}\n\n", Markup::Markdown.escape(&self.title))
+        };
+        let write = |files: &[(String, &str)], (full, short): (Table, Short)| {
+            let bytes = |ending| match ending {
+                "csv" => encode(&full, Encoding::Csv),
+                "json" => encode(&full, Encoding::Json),
+                "parquet" => encode(&full, Encoding::Parquet),
+                "tex" => Ok(short.render(Markup::Latex).into_bytes()),
+                _ => Ok((title.clone() + &short.render(Markup::Markdown)).into_bytes()),
             };
-            let page = title + &short.render(Markup::Markdown);
-            contents.extend([encode(&full, Encoding::Csv)?, encode(&full, Encoding::Parquet)?, page.into_bytes()]);
-        }
-        Ok(self.file_names().into_iter().zip(contents).collect())
+            files.par_iter().map(|(name, ending)| Ok((name.clone(), bytes(*ending)?))).collect::<Result<Vec<_>>>()
+        };
+        let chosen = |filter: &Filter| {
+            findings.rows.iter().filter(|row| filter.admits_row(row, true)).cloned().collect::<Vec<_>>()
+        };
+        let usual = self.usual_tables().into_par_iter().map(|table| write(&table.files, findings.table(table.content)));
+        let own = self.tables.par_iter().map(|table| write(&table.files, forms(&chosen(&table.content))));
+        Ok(usual.chain(own).collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// The name and the bytes of each figure's files.
-    pub fn figure_files(&self, findings: &Findings) -> Result<Vec<(String, Vec<u8>)>> {
-        let draw = |figure: &super::Figure| {
-            let image = figure.plot.draw(&findings.rows)?;
+    pub(super) fn figure_files(&self, findings: &Findings) -> Result<Vec<(String, Vec<u8>)>> {
+        let draw = |figure: &Output<Plot>| {
+            let image = figure.content.draw(&findings.rows)?;
             figure
                 .files
                 .iter()

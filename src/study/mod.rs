@@ -1,22 +1,30 @@
 //! Studies: sweeps together with the fits, claims and figures that are wanted of them.
 
+mod estimate;
 mod file;
 mod findings;
+mod folder;
 mod optimize;
 mod section;
+mod slurm;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
+pub use estimate::Estimate;
 pub use findings::Findings;
+pub use folder::Folder;
 use optimize::Optimization;
+pub use slurm::Submission;
 
 use crate::error::{InputError, Result};
-use crate::model::{Assertion, Claim, Description, Registry};
+use crate::model::{Assertion, Claim, Point, Registry};
 use crate::report::figure::Plot;
-use crate::sampler::Sampler;
+use crate::sampler::Shard;
 use crate::stats::Law;
-use crate::sweep::{Filter, Job, MOST_POINTS, Method, Sampling, Series, Sweep, judge};
+use crate::sweep::{Filter, Job, MOST_POINTS, Method, Row, Sampling, Series, Setting, Sweep, judge};
 
 /// A request that has passed every check.
 #[derive(Default)]
@@ -27,19 +35,19 @@ pub struct Study {
     /// Where each point's key stands among the jobs.
     places: HashMap<String, usize>,
     searches: Vec<Optimization>,
-    /// The protocols of the searches.
-    protocols: Vec<Arc<Description>>,
     /// The series to fit, and the law for each. Without any, every series is fitted.
     fits: Vec<(Filter, Option<Law>)>,
     /// The user's own claims.
     claims: Vec<Claim>,
-    figures: Vec<Figure>,
+    tables: Vec<Output<Filter>>,
+    figures: Vec<Output<Plot>>,
 }
 
-struct Figure {
+/// Something that a study writes to one or more files.
+struct Output<T> {
     /// The name of each file, and its ending.
     files: Vec<(String, &'static str)>,
-    plot: Plot,
+    content: T,
 }
 
 impl Study {
@@ -74,7 +82,7 @@ impl Study {
         sampling: &Sampling,
     ) -> Result<(), InputError> {
         self.searches.extend(Optimization::plan(registry, sweep, over, measure, sampling)?);
-        self.protocols.push(registry.find(sweep.protocols())?.description.clone());
+
         Ok(())
     }
 
@@ -83,10 +91,16 @@ impl Study {
         &self.jobs
     }
 
-    /// Samples every point on the current rayon pool, then fits the series and judges the claims.
-    pub fn run(&self, sampler: &Sampler<'_>) -> Result<Findings> {
-        use rayon::prelude::*;
-        let rows = Job::run_all(&self.jobs, sampler)?;
+    /// Does a shard's share of the work on the current rayon pool. Only [`Shard::ALL`] makes the searches and has findings.
+    pub fn run(&self, setting: Setting<'_>) -> Result<Findings> {
+        let rows = Job::run_all(&self.jobs, setting)?;
+        let searches = self.searches.par_iter().filter(|_| setting.shard == Shard::ALL);
+        Ok(self
+            .analyse(rows, searches.map(|search| search.run(&setting.sampler)).collect::<Result<Vec<_>>>()?.concat()))
+    }
+
+    /// Fits the series and judges the claims.
+    fn analyse(&self, rows: Vec<Row>, optima: Vec<Row>) -> Findings {
         let everything = [(Filter::default(), None)];
         let wanted = if self.fits.is_empty() { &everything[..] } else { &self.fits };
         let series = wanted.iter().flat_map(|(filter, law)| {
@@ -94,28 +108,20 @@ impl Study {
             Series::group(chosen).into_iter().map(move |series| (series, *law))
         });
         let fits = series.collect::<Vec<_>>().par_iter().filter_map(|(series, law)| series.analyse(*law)).collect();
-        let optima = self.searches.par_iter().map(|search| search.run(sampler)).collect::<Result<Vec<_>>>()?.concat();
         let agreement = Claim::new("exact", "Samples agree with exact values", "computed", Assertion::Exact).about("");
         let own = [agreement].into_iter().chain(self.claims.iter().cloned()).map(|claim| (None, claim));
-        let judgements = judge(&self.published_claims().into_iter().chain(own).collect::<Vec<_>>(), &rows, &optima);
-        Ok(Findings { rows, optima, fits, judgements })
+        let published = published_claims(rows.iter().chain(&optima).map(|row| &*row.point));
+        let judgements = judge(&published.into_iter().chain(own).collect::<Vec<_>>(), &rows, &optima);
+        Findings { rows, optima, fits, judgements }
     }
+}
 
-    /// The claims of the protocols that the study runs.
-    fn published_claims(&self) -> Vec<(Option<&'static str>, Claim)> {
-        let mut claims: Vec<(Option<&str>, Claim)> = Vec::new();
-        let mut seen = Vec::new();
-        for description in self
-            .jobs
-            .iter()
-            .map(|job| job.point.description())
-            .chain(self.protocols.iter().map(|description| &**description))
-        {
-            if !seen.contains(&description.name) {
-                seen.push(description.name);
-                claims.extend(description.claims.iter().map(|claim| (Some(description.name), claim.clone())));
-            }
-        }
-        claims
-    }
+/// The claims of the protocols of some points.
+fn published_claims<'a>(points: impl Iterator<Item = &'a Point>) -> Vec<(Option<&'static str>, Claim)> {
+    let protocols: BTreeMap<_, _> =
+        points.map(|point| (point.description().name, &point.description().claims)).collect();
+    protocols
+        .into_iter()
+        .flat_map(|(name, claims)| claims.iter().map(move |claim| (Some(name), claim.clone())))
+        .collect()
 }

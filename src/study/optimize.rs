@@ -78,12 +78,26 @@ impl Optimization {
                 "the size has no natural range; give one, such as --n 3..99",
             ));
         }
+        if let Some(condition) = parameter.condition.filter(|&condition| {
+            sweep.points(registry).is_ok_and(|points| points.iter().any(|point| !point.meets(Some(condition))))
+        }) {
+            return Err(InputError::setting(
+                "over",
+                over,
+                format!("this applies only with {condition}; choose just that"),
+            ));
+        }
         let sweep = default_grid(&parameter.domain)
             .filter(|_| whole_range)
             .map_or(sweep.clone(), |grid| sweep.clone().with(over, &grid));
 
         let mut searches: Vec<(Vec<String>, Self)> = Vec::new();
-        for point in sweep.points(registry)?.into_iter().filter(|point| point.get(over).is_some()) {
+        for point in sweep.points(registry)? {
+            let job = match Job::new(registry, point.clone(), Arc::new(sampling.clone())) {
+                // The other parameters can narrow the range.
+                Err(error) if whole_range && error.name() == Some(over) => continue,
+                job => job?,
+            };
             let others: Vec<_> = point
                 .settings()
                 .filter(|(other, value)| other.name != over && point.fallback(other) != Some(value))
@@ -106,7 +120,7 @@ impl Optimization {
             });
             let search = &mut searches[place].1;
             search.grid.push(point.number(over));
-            if !Job::new(registry, point, Arc::new(sampling.clone()))?.has_exact_mean(measure) {
+            if !job.has_exact_mean(measure) {
                 search.sampling = Arc::new(sampling.clone());
             }
         }
@@ -132,7 +146,7 @@ impl Optimization {
     /// A text that tells it from any other search, and its trial count.
     pub fn result(&self) -> (String, u64) {
         let (first, last) = (self.grid[0], self.grid[self.grid.len() - 1]);
-        let start = self.job(first).map(|job| job.command()).unwrap_or_default();
+        let start = self.job(first).map(|job| job.sampling.command(&job.point.key())).unwrap_or_default();
         (
             format!("optimize measure {} over {} up to {last} from {start}", self.measure, self.over),
             self.sampling.trials,
@@ -142,7 +156,7 @@ impl Optimization {
     fn evaluate(&self, value: Number, sampler: &Sampler<'_>) -> Result<Row> {
         let work = self.job(value)?.prepare(sampler.cancel)?;
         let rows = match self.sampling.method {
-            Method::Exact => work.exact_rows(false, sampler.cancel).inspect(|_| (sampler.progress)(1))?,
+            Method::Exact => work.facts(false, sampler.cancel)?.rows(&work.point, &work.sampling, None),
             Method::Sample => work.rows(&work.sample(sampler)?),
         };
         let row = rows.into_iter().find(|row| row.statistic.0 == self.measure);
@@ -195,7 +209,8 @@ impl Optimization {
                 dips.extend(candidate.take());
             }
         }
-        dips.into_iter().chain(candidate).collect()
+        // One that is never left is still falling at the far edge, if only by less than the error.
+        dips.into_iter().chain(candidate.map(|first| if first == 0 { 0 } else { rows.len() - 1 })).collect()
     }
 
     /// A round value near the middle of two, unless they are as close as values get.

@@ -27,6 +27,13 @@ impl Sweep {
         Self { protocols: protocols.to_owned(), settings: Vec::new() }
     }
 
+    /// The sweep of a text like `herman --n 3..9 --r 0.3`, of which a point's key is one.
+    pub fn from_key(key: &str) -> Self {
+        let mut parts = key.split(" --");
+        let sweep = Self::new(parts.next().unwrap_or_default());
+        parts.filter_map(|part| part.split_once(' ')).fold(sweep, |sweep, (name, values)| sweep.with(name, values))
+    }
+
     /// Gives a parameter a value, a list or a range.
     #[must_use]
     pub fn with(mut self, parameter: &str, values: &str) -> Self {

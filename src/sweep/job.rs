@@ -1,13 +1,14 @@
 //! One point that has passed every check.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Method, Row, Sampling, Work};
-use crate::error::{InputError, Result};
+use super::{Method, Progress, Row, Sampling, Setting, Work};
+use crate::error::{Error, InputError, Result};
 use crate::model::{Cancel, Entry, Point, Reach, Registry, Statistic, TIME};
-use crate::sampler::Sampler;
+use crate::sampler::{Extent, Sampler, Shard, Source};
 
 /// A point, its protocol and the settings for its trials.
 #[derive(Clone)]
@@ -68,19 +69,17 @@ impl Job {
         self.point.cell(&derived, column).number().is_some()
     }
 
-    /// A command that asks for just this, less its trial count.
-    pub fn command(&self) -> String {
-        let Sampling { method, seed, censor_at, .. } = *self.sampling;
-        let (point, extra, cut) = (
-            &self.point,
-            self.sampling.extra_options(),
-            censor_at.map_or(String::new(), |cut| format!(" --censor-at {cut}")),
-        );
-        if method == Method::Exact {
-            format!("exact {point}{extra}")
-        } else {
-            format!("run {point} --seed {seed}{cut}{extra}")
-        }
+    /// Very roughly how long a statistic of all its measures takes to compute.
+    pub fn exact_seconds(&self, statistic: Statistic) -> f64 {
+        let indices = 0..self.point.description().measures.len();
+        self.entry
+            .model(&self.point)
+            .map_or(0.0, |model| indices.filter_map(|index| model.reach(index, statistic).ok()).sum())
+    }
+
+    /// The trials in a block, as far as that is known before any search.
+    pub fn block_size(&self) -> u64 {
+        self.entry.model(&self.point).map_or(1, |model| model.block_size() as u64)
     }
 
     /// The `measure` of each row that it can have.
@@ -99,18 +98,84 @@ impl Job {
 
     /// Samples or computes its rows, on the current rayon pool.
     pub fn run(&self, sampler: &Sampler<'_>) -> Result<Vec<Row>> {
-        let work = self.prepare(sampler.cancel)?;
-        if self.sampling.method == Method::Exact {
-            return work.exact_rows(true, sampler.cancel).inspect(|_| (sampler.progress)(1));
-        }
-        let mut rows = work.rows(&work.sample(sampler)?);
-        work.add_cheap_exact_values(&mut rows, sampler.cancel)?;
-        Ok(rows)
+        Self::run_all(
+            std::slice::from_ref(self),
+            Setting { sampler: *sampler, ledger: &(), shard: Shard::ALL, progress: &Progress::default() },
+        )
     }
 
-    /// The rows of all the jobs, in order.
-    pub fn run_all(jobs: &[Self], sampler: &Sampler<'_>) -> Result<Vec<Row>> {
-        let rows = jobs.par_iter().with_max_len(1).map(|job| job.run(sampler)).collect::<Result<Vec<_>>>()?;
-        Ok(rows.into_iter().flatten().collect())
+    /// Does what the ledger lacks of a shard's share of all the jobs. Only [`Shard::ALL`] gets their rows, in order.
+    pub fn run_all(jobs: &[Self], setting: Setting<'_>) -> Result<Vec<Row>> {
+        let guess = |(job, turn): (&Self, u64)| {
+            let extent = Extent { trials: job.sampling.trials, block_size: job.block_size() };
+            let sampled = job.sampling.method == Method::Sample;
+            if sampled { amount(extent, &setting.shard.share(extent, &[extent.blocks()], turn)) } else { PER_BLOCK }
+        };
+        let turns = || jobs.par_iter().enumerate().map(|(turn, job)| (job, turn as u64));
+        let guesses: Vec<u64> = turns().map(guess).collect();
+        setting.progress.revise(0, guesses.iter().fold(0, |sum, &guess| sum.wrapping_add(guess)));
+        let rows = turns().zip(guesses).with_max_len(1).map(|((job, turn), guess)| job.advance(setting, turn, guess));
+        Ok(rows.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
+
+    /// `guess` is the work that the progress has been told to expect of it.
+    fn advance(
+        &self,
+        Setting { sampler, ledger, shard, progress }: Setting<'_>,
+        turn: u64,
+        guess: u64,
+    ) -> Result<Vec<Row>> {
+        let exact = self.sampling.method == Method::Exact;
+        if sampler.cancel.is_raised() {
+            return Err(Error::Interrupted);
+        }
+        if exact && !shard.takes(turn) {
+            progress.revise(guess, 0);
+            return Ok(Vec::new());
+        }
+        let mut work = None;
+        let (trials, facts) = match ledger.recall(self) {
+            Some(known) => known,
+            None => {
+                let work = work.insert(self.prepare(sampler.cancel)?);
+                let (trials, facts) =
+                    (if exact { 0 } else { work.trials(&sampler)? }, work.facts(exact, sampler.cancel)?);
+                ledger.note(self, trials, &facts);
+                (trials, facts)
+            }
+        };
+        let mut tallies = None;
+        if exact {
+            progress.advance(guess, 0);
+        } else {
+            let extent = Extent { trials, block_size: facts.block_size };
+            let (stored, missing) = ledger.gather(self, extent)?;
+            let wanted = shard.share(extent, &missing, turn);
+            progress.revise(guess, amount(extent, &wanted));
+            tallies = stored;
+            if !wanted.is_empty() {
+                let work = work.map_or_else(|| self.prepare(sampler.cancel), Ok)?;
+                let source = Source {
+                    kernel: &*work.model.tuned(),
+                    streams: &work.streams(),
+                    extent,
+                    empty: &work.empty_tallies(),
+                };
+                let mut fresh = sampler.sample_blocks(source, &wanted, &|run, tallies| {
+                    ledger.keep(self, run, tallies);
+                    progress.advance(run.trials * PER_BLOCK / extent.block_size, run.trials);
+                })?;
+                tallies.iter().for_each(|stored| fresh.merge(stored));
+                tallies = Some(fresh);
+            }
+        }
+        Ok(if shard == Shard::ALL { facts.rows(&self.point, &self.sampling, tallies.as_ref()) } else { Vec::new() })
+    }
+}
+
+/// The work of a whole block, as [`Progress`] counts it.
+const PER_BLOCK: u64 = 1000;
+
+fn amount(extent: Extent, wanted: &[Range<u64>]) -> u64 {
+    wanted.iter().map(|blocks| extent.trials_in(blocks)).sum::<u64>() * PER_BLOCK / extent.block_size
 }

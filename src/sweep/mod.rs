@@ -1,8 +1,11 @@
 //! From a request to result rows, and from rows to fits and verdicts.
 
 mod expand;
+mod facts;
 mod filter;
 mod job;
+mod ledger;
+mod precision;
 mod range;
 mod row;
 mod sampling;
@@ -12,8 +15,11 @@ mod verdict;
 mod work;
 
 pub use expand::Sweep;
+pub use facts::{Facts, MeasureFacts};
 pub use filter::{Conditions, Filter};
 pub use job::Job;
+pub use ledger::{Ledger, Progress, Setting};
+pub use precision::{CAP as PRECISION_CAP, FIRST_PILOT, trials_needed};
 pub use row::{Evidence, Row, Standing};
 pub use sampling::{Method, Sampling};
 pub use series::{Series, SeriesFit};

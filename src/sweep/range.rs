@@ -11,7 +11,7 @@ pub fn values(name: &str, domain: &Domain, text: &str) -> Result<Vec<Value>, Inp
     let mut values = Vec::new();
     let mut previous = "";
     for item in text.split(',').map(str::trim) {
-        if splits_a_number(previous, item) {
+        if splits_a_number(previous, item) || matches!(domain, Domain::Probability) && text.trim().starts_with("0,") {
             let problem = "a comma separates values; write decimals with a point, and thousands without a comma";
             return Err(InputError::setting(name, text, problem));
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Kind, Sampling, Table};
-use crate::model::{Cell, Exact, Point, Statistic};
+use crate::model::{Cell, Exact, Fallback, Number, Point, SIZE, Statistic};
 use crate::stats::{Interval, Moments, Proportion};
 
 /// One row of the result table.
@@ -69,6 +69,43 @@ impl Row {
     /// The moments of a mean that no censoring has touched.
     pub fn moments(&self) -> Option<Moments> {
         if let (Evidence::Mean(moments), 0) = (self.evidence, self.censored) { Some(moments) } else { None }
+    }
+
+    /// The seed, the cut and the confidence, if it is sampled. Rows that differ in these come from different runs.
+    pub fn run(&self) -> Option<(u64, Option<Number>, u64)> {
+        self.is_sampled().then_some((self.sampling.seed, self.sampling.censor_at, self.sampling.confidence.to_bits()))
+    }
+
+    /// What tells it from other rows, and orders it among them with the size varying fastest.
+    pub fn place(&self) -> impl Ord + Send + use<> {
+        let values: Vec<_> = self
+            .point
+            .description()
+            .parameters
+            .iter()
+            .map(|parameter| self.point.get(parameter.name).cloned())
+            .collect();
+        // A parameter that follows the size must not put the size first.
+        let others = self.point.settings().filter(|(parameter, value)| {
+            parameter.name != SIZE && !(parameter.fallback == Fallback::Size && *value == self.point.value(SIZE))
+        });
+        let others: Vec<_> = others.map(|(parameter, value)| (parameter.name, value.clone())).collect();
+        (self.point.description().name, self.run(), others, values, self.statistic)
+    }
+
+    /// Whether its interval is wider than the precision that was asked for.
+    pub fn misses_precision(&self) -> bool {
+        let half_width = self
+            .sampling
+            .precision
+            .and_then(|_| self.interval())
+            .and_then(|interval| Some((interval.high? - interval.low) / 2.0));
+        let sought = matches!(self.evidence, Evidence::Mean(_) | Evidence::Share(_));
+        sought
+            && half_width
+                .zip(self.mean())
+                .zip(self.sampling.precision)
+                .is_some_and(|((half, mean), precision)| half > mean * precision.to_f64())
     }
 
     /// Whether it rests on trials.

@@ -1,5 +1,7 @@
 //! The settings of a run that are not a protocol's parameters.
 
+use std::fmt::{self, Display};
+
 use super::range;
 use crate::error::InputError;
 use crate::model::{Domain, Number, Statistic, TIME};
@@ -20,6 +22,8 @@ pub struct Sampling {
     pub method: Method,
     /// Trials at each point.
     pub trials: u64,
+    /// The relative half-width to reach, which then chooses the trials instead.
+    pub precision: Option<Number>,
     /// Fixes every sample.
     pub seed: u64,
     /// The coverage of the intervals.
@@ -40,6 +44,7 @@ impl Default for Sampling {
         Self {
             method: Method::Sample,
             trials: 100_000,
+            precision: None,
             seed: 1,
             confidence: 0.95,
             within,
@@ -58,8 +63,9 @@ impl Sampling {
     pub const MOST_EXTRA_ROWS: usize = 1000;
 
     /// The name, placeholder and meaning of each setting.
-    pub const SETTINGS: [(&str, &str, &str); 7] = [
+    pub const SETTINGS: [(&str, &str, &str); 8] = [
         ("trials", "COUNT", "Trials at each point [default: 1e5]"),
+        ("precision", "SHARE", "Choose the trials so that each interval has this relative half-width, such as 0.1%"),
         ("seed", "SEED", "The number that fixes every sample [default: 1]"),
         ("confidence", "LEVEL", "The coverage of the intervals [default: 0.95]"),
         ("within", "T", "Add the probability that time is at most T"),
@@ -81,7 +87,18 @@ impl Sampling {
             values => Ok(values.iter().filter_map(|value| value.number()).collect()),
         };
         match name {
-            "trials" => self.trials = whole(1, Self::MOST_TRIALS)?,
+            "trials" => (self.trials, self.precision) = (whole(1, Self::MOST_TRIALS)?, None),
+            "precision" => {
+                let (share, whole) = text.trim().strip_suffix('%').map_or((text, 1), |percent| (percent, 100));
+                let share = share
+                    .parse::<Number>()
+                    .ok()
+                    .and_then(|share| share.over(Number::whole(whole)))
+                    .filter(|share| (1e-7..1.0).contains(&share.to_f64()));
+                self.precision = Some(share.ok_or_else(|| {
+                    refuse("it must be a share from 1e-7 to below 1; write one like 0.1% or 0.001".into())
+                })?);
+            }
             "seed" => self.seed = whole(0, u64::MAX)?,
             "confidence" => {
                 let level = text.parse().map(Number::to_f64).ok().filter(|level| (0.5..=1.0 - 1e-12).contains(level));
@@ -100,6 +117,37 @@ impl Sampling {
     /// The probabilities that are asked for.
     pub(super) fn thresholds(&self) -> impl Iterator<Item = Statistic> {
         self.within.iter().copied().map(Statistic::Within).chain(self.beyond.iter().copied().map(Statistic::Beyond))
+    }
+
+    /// The times up to which trials are counted, in increasing order.
+    pub fn limits(&self) -> Vec<Number> {
+        Vec::from_iter(self.within.iter().chain(&self.beyond).copied().collect::<std::collections::BTreeSet<_>>())
+    }
+
+    /// A command that asks for this at the point with `key`, less the trial count.
+    pub fn command(&self, key: &str) -> String {
+        let cut = self.censor_at.map_or(String::new(), |cut| format!(" --censor-at {cut}"));
+        match self.method {
+            Method::Exact => format!("exact {key}{}", self.extra_options()),
+            Method::Sample => format!("run {key} --seed {}{cut}{}", self.seed, self.extra_options()),
+        }
+    }
+
+    /// Reads what [`Display`] writes.
+    pub fn parse(text: &str) -> Result<Self, InputError> {
+        let mut parts = text.split(" --");
+        let mut sampling = Self {
+            method: if parts.next().is_some_and(|word| word.trim() == "exact") {
+                Method::Exact
+            } else {
+                Method::Sample
+            },
+            ..Self::default()
+        };
+        parts
+            .filter_map(|part| part.split_once(' '))
+            .try_for_each(|(name, value)| sampling.set(name, value.trim()))
+            .map(|()| sampling)
     }
 
     /// What gets a row for a measure, in order.
@@ -131,5 +179,17 @@ impl Sampling {
             }
         }
         Ok(())
+    }
+}
+
+/// All the settings that matter, as a command without a point.
+impl Display for Sampling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.command("").replace("  ", " ").trim_end())?;
+        match (self.method, self.precision) {
+            (Method::Exact, _) => Ok(()),
+            (Method::Sample, None) => write!(f, " --confidence {} --trials {}", self.confidence, self.trials),
+            (Method::Sample, Some(precision)) => write!(f, " --confidence {} --precision {precision}", self.confidence),
+        }
     }
 }

@@ -47,6 +47,7 @@ impl<'a> Series<'a> {
                 let key = (
                     point.description().name,
                     &row.measure,
+                    row.run(),
                     fixed.map(|(p, value)| (p.name, value)).collect::<Vec<_>>(),
                 );
                 let place = *places.entry(key).or_insert(all.len());
@@ -155,6 +156,7 @@ impl SeriesFit {
                 .any(|fit| fit.point().description().parameter(name).is_some_and(|p| p.fallback == Fallback::Size))
         };
         table.columns.iter_mut().filter(|column| follows(&column.name)).for_each(|column| column.kind = Kind::Text);
+        table.add("seed", Kind::Whole, fits, |fit| fit.row.sampling.seed);
         table.add("measure", Kind::Text, fits, |fit| fit.row.measure.as_str());
         table
     }

@@ -39,6 +39,10 @@ fn on_the_command_line() {
         ("herman --n 9 --threads 0", &["--threads 0", "at least 1"]),
         ("herman --n 9 --simd mmx", &["--simd mmx", "baseline"]),
         ("herman --n 9 --out table.csv", &["--out table.csv", "folder", "--format"]),
+        ("herman --n 9 --shard 3/3 --out a", &["--shard 3/3", "from 0 to K − 1"]),
+        ("herman --n 9 --shard 0/3", &["--shard 0/3", "--out"]),
+        ("herman --n 9 --precision 1%", &["--precision", "--trials"]),
+        ("herman --n 9 --r 0,3", &["--r 0,3", "decimals with a point"]),
         ("missing.toml", &["missing.toml", "cannot read", "check its path"]),
     ] {
         assert_refused(&selfstab(&format!("run {arguments} --trials 1e14")), parts);
@@ -84,9 +88,11 @@ fn a_folder_whose_contents_would_be_lost() {
     assert_refused(&run("--n 9 --out ."), &["fits.csv that selfstab did not write"]);
     assert_eq!(std::fs::read_to_string(folder.path().join("fits.csv")).unwrap(), "mine");
 
-    assert_eq!((run("--n 9 --out ours").status, run("--n 9,11 --out ours").status), (0, 0));
-    assert_refused(&run("--n 9,11 --censor-at 2 --out ours"), &["would lose", "--n 9"]);
-    assert_refused(&run("--n 11 --out ours"), &["would lose", "--n 9"]);
+    // Tables that were copied without their parts cannot be written again.
+    assert_eq!(run("--n 9 --out copied").status, 0);
+    std::fs::remove_dir_all(folder.path().join("copied/parts")).unwrap();
+    assert_refused(&run("--n 11 --out copied"), &["would lose", "--n 9"]);
+    assert_eq!(run("--n 9,11 --out copied").status, 0);
 }
 
 #[test]
@@ -106,6 +112,9 @@ fn in_a_study_file() {
         (format!("{SWEEP}[[figure]]\nout = 'a.svg'\nx = 'start'"), &["mine.toml:6", "numeric column"]),
         (format!("{SWEEP}variant = 'bit'\nr = 0.3\n[[figure]]\nout = 'a.svg'\nscale = 'n^2/4d'"), &["would be empty"]),
         (format!("within = 3\n{SWEEP}[[fit]]\nwhere = {{ measure = 'time<=3' }}"), &["fitted to means"]),
+        (format!("{SWEEP}schedule = 'async'\nrate = '1,5'"), &["mine.toml:5", "one number or two"]),
+        (format!("trials = 9\nprecision = '1%'\n{SWEEP}"), &["mine.toml:2", "one of the two"]),
+        (format!("precision = 5\n{SWEEP}"), &["mine.toml:1", "0.1%"]),
         ("title = 'Empty'".to_owned(), &["add a [[sweep]]"]),
     ] {
         let (folder, run) = study(&text);

@@ -80,3 +80,33 @@ fn probabilities_and_quantiles_are_covered() {
     let arguments = "herman --n 3 --schedule async --quantile 0.9 --trials 200";
     assert_eq!(given_and_missed(arguments, "time:q0.9", 10f64.ln() / 3.0, 2000).0, 2000);
 }
+
+/// Stopping at the first narrow interval covers far less here. Each count fails once in a million.
+#[test]
+fn a_target_precision_is_reached_with_full_coverage() {
+    let points = [
+        ("--n 3 --precision 7.5%", 4.0 / 3.0, 4000),
+        ("--n 9 --precision 2%", 12.0, 2000),
+        ("--n 45 --start flip:1 --precision 20%", flip_one(45), 2000),
+    ];
+    for (point, truth, seeds) in points {
+        let row = |seed: u64| {
+            let work = job(&format!("herman {point} --seed {seed}"));
+            work.rows(&work.sample(&Sampler::default()).unwrap()).remove(0)
+        };
+        let rows: Vec<_> = (0..seeds).into_par_iter().map(row).collect();
+        let covers = |row: &&selfstab::sweep::Row| {
+            row.interval().is_some_and(|interval| interval.low <= truth && interval.high >= Some(truth))
+        };
+        let missed = seeds - rows.iter().filter(covers).count() as u64;
+        assert!(Binomial::new(0.05, seeds).unwrap().sf(missed - 1) > ALARM, "{point}: {missed} of {seeds} miss");
+        assert!(rows.iter().filter(|row| row.misses_precision()).count() as u64 <= seeds / 20, "{point}");
+    }
+}
+
+#[test]
+fn a_precision_that_cannot_be_reached_has_a_cap() {
+    let trials =
+        |point: &str| job(&format!("herman --n 9 {point} --precision 1%")).trials(&Sampler::default()).unwrap();
+    assert_eq!(["--start tokens:0", "--censor-at 5", "--within 2"].map(trials), [1000, 100_000, 10_000_000]);
+}

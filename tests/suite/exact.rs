@@ -132,3 +132,16 @@ fn a_sampled_search_reports_the_values_that_it_cannot_tell_apart() {
     assert!(values.contains(&0.5) && values.len() > 1 && values.iter().all(|r| (0.15..0.85).contains(r)), "{values:?}");
     assert_eq!(table.iter().filter(|row| row["optimum"] == "best").count(), 1);
 }
+
+#[test]
+fn a_quantile_at_a_step_of_the_distribution_is_that_step() {
+    assert_eq!(number(&rows("exact itai-rodeh --n 2")[2], "median"), 2.0);
+    assert_eq!(number(&rows("exact herman --n 3 --schedule async --start random --quantile 0.75")[1], "exact"), 0.0);
+    let lost = rows("exact herman --n 99 --schedule async --quantile 1e-14").remove(1);
+    assert!(lost["exact"].is_empty() && number(&lost, "exact_error") > 5.0, "{lost:?}");
+}
+
+#[test]
+fn a_mean_that_only_falls_is_least_at_the_edge() {
+    assert_eq!(rows("optimize itai-rodeh --n 4 --over ids --measure rounds")[0]["optimum"], "best, at the edge");
+}

@@ -9,6 +9,7 @@ mod coverage;
 mod determinism;
 mod distributions;
 mod exact;
+mod folders;
 mod manual;
 mod reference_values;
 mod rules;

@@ -67,3 +67,19 @@ fn the_protocol_reference_is_that_of_the_registry() {
     }
     assert!(std::fs::read_to_string(&path).unwrap() == expected, "docs/protocols.md is out of date");
 }
+
+#[test]
+fn every_experiment_runs() {
+    let folder = tempfile::tempdir().unwrap();
+    for entry in root()
+        .join("experiments")
+        .read_dir()
+        .unwrap()
+        .map(Result::unwrap)
+        .filter(|entry| entry.file_name() != "reproduce.toml")
+    {
+        std::fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
+        let run = selfstab_in(folder.path(), &format!("run {} --trials 2000", entry.file_name().display()));
+        assert_eq!(run.status, 0, "{}", run.stderr);
+    }
+}

@@ -17,10 +17,12 @@ const MOST_SECONDS: f64 = 300.0;
 /// The chain's conditioning is about 1/r.
 const LEAST_CHANCE: f64 = 1e-4;
 
-/// A ring and a start, at rate 1 if time is continuous.
+/// A ring and a start. Answers that are times are for rate 1.
 pub struct Question<'a> {
     pub n: u32,
     pub motion: Motion,
+    /// The rate, by which the times in questions are multiplied; 1 if time passes in steps.
+    pub rate: f64,
     pub start: &'a Start,
 }
 
@@ -52,15 +54,17 @@ impl Question<'_> {
             (Motion::Bit(_), _) => Err("variant bit with a biased coin has no formula".to_owned()),
             (_, Start::Random) => Ok(3e-4),
             (_, &Start::Flip(flips)) => {
-                let ways: f64 =
-                    (0..flips.min(self.n - flips).min(64)).map(|i| f64::from(self.n - i) / f64::from(i + 1)).product();
-                let seconds = ways * pairing_seconds(tokens);
+                let count = flips.min(self.n - flips).min(64);
+                let seconds = (0..count).map(|i| f64::from(self.n - i) / f64::from(i + 1)).product::<f64>()
+                    * pairing_seconds(tokens);
                 // The chain has all these starts at once.
-                let limit = if self.whole() && self.n <= 19 { 0.0 } else { MOST_SECONDS / 10.0 };
-                if seconds <= limit {
+                let chain = self.whole() && self.n <= 19 && chain_limit(self.motion, self.n).is_none();
+                let most = if chain { 0.0 } else { MOST_SECONDS / 10.0 };
+                if seconds <= most {
                     Ok(seconds)
                 } else {
-                    Err(format!("the {ways:.3e} ways to flip these bits are too many to average over"))
+                    Err("there are too many ways to flip these bits, of which at most about 20,000 are averaged"
+                        .to_owned())
                 }
             }
             _ if tokens == self.n => Ok(3e-4),
@@ -138,7 +142,10 @@ impl Question<'_> {
         let answer = |&statistic| match statistic {
             Statistic::Mean => Some(three.unwrap_or_else(|| moments.0)),
             Statistic::StdDev => Some(moments.1),
-            statistic => statistic.of_tails(spread.whole, spread.slowest(), |t| Some(tails(t, Pairing::tails))),
+            statistic => {
+                let rate = if statistic.is_probability() { self.rate } else { 1.0 };
+                statistic.of_tails(spread.whole, spread.slowest(), |t| Some(tails(t * rate, Pairing::tails)))
+            }
         };
         statistics.iter().map(answer).collect::<Option<_>>().filter(|_| !cancel.is_raised()).ok_or(Error::Interrupted)
     }
@@ -198,7 +205,7 @@ mod tests {
                     Start::Fixed(Configuration::from_bits(&(0..n).map(|_| below(&mut rng, 2) == 1).collect::<Vec<_>>()))
                 }
             };
-            let question = Question { n, motion, start: &start };
+            let question = Question { n, motion, rate: 1.0, start: &start };
             let mut statistics = vec![Statistic::Mean, Statistic::StdDev];
             if question.whole() {
                 let times = [0, 1, 2, below(&mut rng, 40), 100 + below(&mut rng, 2000)].map(Number::whole);

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use self::exact::Question;
 use self::search::Extreme;
-use crate::error::{Error, InputError, Result};
+use crate::error::{InputError, Result};
 use crate::model::{
     Cancel, Cell, Choice, Derived, Description, Domain, Exact, Fallback, Kernel, Measure, Number, Observer, Outcome,
     Parameter, Point, Protocol, Reach, SIZE, Statistic, TIME, Trial, Value,
@@ -64,11 +64,11 @@ impl Herman {
     }
 
     fn question(&self) -> Question<'_> {
-        Question { n: self.n, motion: self.lane_motion(), start: &self.start }
+        Question { n: self.n, motion: self.lane_motion(), rate: self.rate.to_f64(), start: &self.start }
     }
 
     /// Settles on a start that is known to be the extreme one, or else on a search for it.
-    fn choose(&mut self, extreme: Extreme) -> Result<(), String> {
+    fn choose(&mut self, extreme: Extreme, point: &Point) -> Result<(), String> {
         let (n, limit) = (self.n, exact::chain_limit(self.lane_motion(), self.n));
         let proved = self.d.is_some() && extreme.worst && extreme.tokens.is_none_or(|tokens| tokens == 3);
         (self.start, self.resolved_by) = match (extreme.tokens, limit) {
@@ -82,9 +82,10 @@ impl Herman {
                 (Start::Spaced(n), Some("being the only one"))
             }
             (_, Some(limit)) => {
-                return Err(format!(
-                    "this needs a search of all starts, and {limit}; name a start, as in: selfstab run herman --n {n} --start equilateral"
-                ));
+                let others = point.settings().filter(|(other, _)| !["start", "tokens"].contains(&other.name));
+                let others: String = others.map(|(other, value)| format!(" --{} {value}", other.name)).collect();
+                let command = format!("selfstab run herman{others} --start spaced:{}", extreme.tokens.unwrap_or(3));
+                return Err(format!("this needs a search of all starts, and {limit}; name a start, as in: {command}"));
             }
             (tokens, None) => {
                 self.search = Some(extreme);
@@ -221,7 +222,7 @@ impl Protocol for Herman {
         }
         let mut herman =
             Self { n, motion, rate, start, d: diffusion(point), search: None, resolved_by: None, means: None };
-        extreme.map_or(Ok(()), |extreme| herman.choose(extreme)).map_err(refuse)?;
+        extreme.map_or(Ok(()), |extreme| herman.choose(extreme, point)).map_err(refuse)?;
         if matches!(herman.lane_motion(), Motion::Bit(_)) && n > Plan::MOST_BIT_PROCESSES {
             let most = Plan::MOST_BIT_PROCESSES;
             return Err(InputError::setting(
@@ -266,17 +267,11 @@ impl Protocol for Herman {
     }
 
     fn reach(&self, _: usize, statistic: Statistic) -> Reach {
-        let statistic = statistic.scaled(self.rate).ok_or("the time and the rate have too many digits between them")?;
         if statistic == Statistic::Mean && self.means.is_some() { Ok(0.0) } else { self.question().reach(statistic) }
     }
 
     fn exact(&self, _: usize, statistics: &[Statistic], cancel: &Cancel) -> Result<Vec<Exact>> {
-        let at_rate_one: Option<Vec<_>> = statistics.iter().map(|statistic| statistic.scaled(self.rate)).collect();
-        let values = self.question().answer(
-            &at_rate_one.ok_or_else(|| Error::Failed("a time is out of reach".into()))?,
-            self.means.as_deref(),
-            cancel,
-        )?;
+        let values = self.question().answer(statistics, self.means.as_deref(), cancel)?;
         let in_units = |(statistic, value): (&Statistic, Exact)| {
             if statistic.is_probability() { value } else { value.times(1.0 / self.rate.to_f64()) }
         };

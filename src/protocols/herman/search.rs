@@ -62,7 +62,7 @@ pub struct Extreme {
 }
 
 impl Extreme {
-    /// The start, and its mean time. On a tie it is the one whose bits come first in dictionary order.
+    /// The start, and the mean times from all starts. On a tie it is the one whose bits come first in dictionary order.
     pub fn search(self, motion: Motion, n: u32, cancel: &Cancel) -> Result<(Configuration, Values)> {
         let mut chain = chain(motion, n, cancel);
         let means = chain.means()?;

@@ -137,6 +137,9 @@ impl Protocol for ItaiRodeh {
             Statistic::Mean if index == MESSAGES_INDEX => Some(rounds.messages),
             Statistic::Mean => Some(rounds.mean.times(per_round)),
             Statistic::StdDev => Some(rounds.deviation.times(per_round)),
+            Statistic::Quantile(_) => {
+                Some(statistic.of_tails(true, 1.0, |count| Some(rounds.tails(count)))?.times(per_round))
+            }
             _ => statistic.of_tails(true, per_round, |t| Some(rounds.tails(t / per_round))),
         };
         Ok(statistics.iter().filter_map(answer).collect())

@@ -101,6 +101,7 @@ impl Plot {
     fn group_labels(&self, rows: &[&Row]) -> Vec<String> {
         let mut table = Table::of_parameters(rows.iter().map(|row| &*row.point), rows, |row, name| row.cell(name));
         table.add("measure", crate::sweep::Kind::Text, rows, |row| row.measure.as_str());
+        table.add("seed", crate::sweep::Kind::Whole, rows, |row| row.run().map(|(seed, ..)| seed));
         let along: Vec<Cell> = rows.iter().map(|row| row.cell(&self.x)).collect();
         // A column that repeats x, or has one value wherever it applies, tells no groups apart.
         table.columns.retain(|column| {

@@ -1,0 +1,83 @@
+//! `selfstab submit`
+
+use std::path::{Path, PathBuf};
+
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+
+use super::{Ending, output, request, run};
+use crate::error::{Error, InputError, Result};
+use crate::model::Registry;
+use crate::sampler::Shard;
+use crate::store::digest;
+use crate::study::{Folder, Study, Submission};
+use crate::sweep::Sampling;
+
+const DETAILS: &str = "\
+The folder and this program must be on a file system that the nodes share. Submitting again finishes
+whatever was pre-empted. Options after -- go to sbatch, for the shards and the report alike.
+
+Example:
+  selfstab submit study.toml --shards 16 --out results/big --dry-run -- --time=2:00:00 --cpus-per-task=8";
+
+pub fn command() -> Command {
+    Command::new("submit")
+        .about("Run a study on a Slurm cluster")
+        .after_help(DETAILS)
+        .arg(Arg::new("what").required(true).value_name("STUDY.toml").help("The study file"))
+        .arg(Arg::new("shards").long("shards").required(true).value_name("COUNT").help("The tasks of the job array"))
+        .arg(
+            Arg::new("out")
+                .long("out")
+                .value_name("DIR")
+                .value_parser(value_parser!(PathBuf))
+                .help("The result folder [default: results/NAME]"),
+        )
+        .arg(
+            Arg::new("dry-run")
+                .long("dry-run")
+                .action(ArgAction::SetTrue)
+                .help("Print the batch script, and submit nothing"),
+        )
+        .args(request::settings(&Sampling::SETTINGS.map(|(name, ..)| name)))
+        .arg(Arg::new("sbatch").last(true).num_args(0..).value_name("SBATCH OPTIONS").help("Options for sbatch"))
+}
+
+pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
+    let (name, shards) = (request::what(matches), request::count(matches, "shards", Shard::MOST)?.unwrap_or(1));
+    let text = run::read(name)?;
+    let study = Study::parse(registry, name, &text, &|sampling| request::adjust(matches, sampling))?;
+    let given = matches.get_one::<PathBuf>("out").cloned().unwrap_or_else(|| run::folder_of(name));
+    let located = std::path::absolute(&given).and_then(|folder| Ok((folder, std::env::current_exe()?)));
+    let (folder, program) =
+        located.map_err(|cause| Error::Failed(format!("cannot locate the folder or this program: {cause}")))?;
+    // The jobs read a copy, so that the study can be edited while they wait.
+    let copy = folder.join(format!("study-{}.toml", &digest(text.as_bytes())[..12]));
+
+    let as_text = |path: &Path| {
+        path.to_str()
+            .map(str::to_owned)
+            .ok_or_else(|| InputError::new(format!("{} is not UTF-8; rename it", path.display())))
+    };
+    let mut command =
+        vec![as_text(&program)?, "run".to_owned(), as_text(&copy)?, "--out".to_owned(), as_text(&folder)?];
+    command.extend(
+        Sampling::SETTINGS.iter().filter_map(|(name, ..)| Some(format!("--{name}={}", request::given(matches, name)?))),
+    );
+    let options: Vec<String> = matches.get_many("sbatch").into_iter().flatten().cloned().collect();
+    let submission =
+        Submission::new(&command.iter().map(String::as_str).collect::<Vec<_>>(), &folder, shards, &options)?;
+    if matches.get_flag("dry-run") {
+        return output::print(submission.script.as_bytes()).map(|()| Ending::Done);
+    }
+    Folder::open(&study, &given)?;
+    if !copy.exists() {
+        crate::store::replace(&copy, text.as_bytes())?;
+    }
+    let [array, report] = submission.submit()?;
+    output::print(format!("{array}\n{report}\n").as_bytes())?;
+    output::message(&format!(
+        "Submitted {shards} shards as job {array}. Job {report} then writes the tables and figures to {}.",
+        given.display()
+    ));
+    Ok(Ending::Done)
+}

@@ -1,0 +1,220 @@
+//! What result folders hold, and the results that follow from it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::part;
+use super::record::{self, Content, Label, Records, Request, Subject};
+use crate::error::{InputError, Result};
+use crate::model::{Point, Registry, Statistic, Tallies};
+use crate::sampler::{Extent, Run};
+use crate::sweep::{Job, Method, Row, Sampling, Sweep};
+
+/// The records of one or more folders.
+#[derive(Default)]
+pub struct Archive {
+    records: Records,
+    /// The one stream version that each key has here.
+    versions: HashMap<String, u32>,
+}
+
+/// Requests, each as its command, its trials and how many of those are missing.
+pub type Unfinished = Vec<(String, u64, u64)>;
+
+/// The union of everything that was asked of a folder, in an order that does not depend on its history.
+#[derive(Default)]
+pub struct Contents {
+    /// The rows of the finished requests. Of two for the same thing, the one with more trials stays.
+    pub rows: Vec<Row>,
+    /// For each row of a sampled mean, its histogram: each cell's least and greatest value, and its count.
+    pub histograms: Vec<Vec<(f64, f64, u64)>>,
+    /// The command and the trials of each finished request.
+    pub finished: super::Results,
+    /// The requests that are not finished.
+    pub unfinished: Unfinished,
+}
+
+impl Archive {
+    /// Reads the parts of some folders. What several of them hold counts once.
+    pub fn open<'a>(folders: impl IntoIterator<Item = &'a Path>) -> Result<Self, InputError> {
+        let mut archive = Self::default();
+        for folder in folders {
+            for (label, data) in part::read_all(folder)? {
+                let version = *archive.versions.entry(label.subject.key.clone()).or_insert(label.stream_version);
+                if version != label.stream_version {
+                    let (key, other) = (&label.subject.key, label.stream_version);
+                    let problem = format!(
+                        "{key} was sampled with stream versions {version} and {other}, which do not mix; keep them in separate folders"
+                    );
+                    return Err(InputError::new(problem).at(folder.display().to_string()));
+                }
+                archive.records.insert(label, data);
+            }
+        }
+        Ok(archive)
+    }
+
+    pub(super) fn extend(&mut self, records: Records) {
+        self.versions.extend(records.keys().map(|label| (label.subject.key.clone(), label.stream_version)));
+        self.records.extend(records);
+    }
+
+    /// Whether it has no records.
+    pub fn is_empty(&self) -> bool {
+        self.records.is_empty()
+    }
+
+    fn label(&self, subject: Subject, content: Content) -> Option<Label> {
+        Some(Label { stream_version: *self.versions.get(&subject.key)?, subject, content })
+    }
+
+    pub(super) fn request(&self, job: &Job) -> Option<Request> {
+        let label = self.label(Subject::of(job), Content::Request(job.sampling.to_string()))?;
+        record::read(&label.subject, self.records.get(&label)?).ok()
+    }
+
+    /// The stored runs that make up as much of an extent as they can, and the blocks that are left.
+    fn cover(&self, subject: Subject, extent: Extent) -> (Vec<&str>, Vec<Range<u64>>) {
+        let mut runs = Vec::new();
+        if let Some(start) = self.label(subject, Content::Tallies(Run { first: 0, blocks: 0, trials: 0 })) {
+            for (label, data) in self.records.range(&start..).take_while(|(label, _)| label.subject == start.subject) {
+                runs.extend(if let Content::Tallies(run) = label.content { Some((run, data.as_str())) } else { None });
+            }
+        }
+        runs.retain(|(run, _)| extent.contains(*run));
+        // Runs are nested or disjoint, so the longest at each place covers the rest.
+        runs.sort_by_key(|(run, _)| (run.first, std::cmp::Reverse(run.blocks)));
+        let (mut chosen, mut missing, mut next) = (Vec::new(), Vec::new(), 0);
+        for (run, data) in runs {
+            if run.first >= next {
+                missing.push(next..run.first);
+                chosen.push(data);
+                next = run.first + run.blocks;
+            }
+        }
+        missing.push(next..extent.blocks().end);
+        missing.retain(|blocks| !blocks.is_empty());
+        (chosen, missing)
+    }
+
+    pub(super) fn gather(&self, subject: &Subject, extent: Extent) -> Result<(Option<Tallies>, Vec<Range<u64>>)> {
+        let (runs, missing) = self.cover(subject.clone(), extent);
+        let mut all: Option<Tallies> = None;
+        for data in runs {
+            let tallies = record::read(subject, data)?;
+            match &mut all {
+                Some(all) => all.merge(&tallies),
+                None => all = Some(tallies),
+            }
+        }
+        Ok((all, missing))
+    }
+
+    /// Refuses a job that would add to a point of another stream version. What is there already stays readable.
+    pub fn check(&self, job: &Job) -> Result<(), InputError> {
+        let (key, current) = (job.point.key(), job.point.description().stream_version);
+        let Some(stored) = self.versions.get(&key).filter(|&&stored| stored != current) else { return Ok(()) };
+        let finished = self.request(job).is_some_and(|Request { trials, facts }| {
+            self.cover(Subject::of(job), Extent { trials, block_size: facts.block_size }).1.is_empty()
+        });
+        let problem = format!(
+            "{key} was sampled here with stream version {stored}, and this selfstab has {current}, so it cannot be extended; use a new folder for it"
+        );
+        if finished { Ok(()) } else { Err(InputError::new(problem)) }
+    }
+
+    /// The command and the trials of each request, finished or not.
+    pub fn requests(&self) -> Result<super::Results> {
+        let mut results = super::Results::new();
+        for (label, settings, data) in self.each_request() {
+            let trials = record::read::<Request>(&label.subject, data)?.trials;
+            let most = results.entry(Sampling::parse(settings)?.command(&label.subject.key)).or_default();
+            *most = trials.max(*most);
+        }
+        Ok(results)
+    }
+
+    fn each_request(&self) -> impl Iterator<Item = (&Label, &str, &str)> {
+        self.records.iter().filter_map(|(label, data)| {
+            if let Content::Request(settings) = &label.content {
+                Some((label, settings.as_str(), data.as_str()))
+            } else {
+                None
+            }
+        })
+    }
+
+    /// Works out its results.
+    pub fn contents(&self, registry: &Registry) -> Result<Contents> {
+        let requests: Vec<_> = self.each_request().collect();
+        let each = requests
+            .into_par_iter()
+            .map(|(label, settings, data)| self.answer(registry, &label.subject, settings, data))
+            .collect::<Result<Vec<_>>>()?;
+        let (mut all, mut rows) = (Contents::default(), BTreeMap::new());
+        for one in each {
+            for (command, trials) in one.finished {
+                let most = all.finished.entry(command).or_default();
+                *most = trials.max(*most);
+            }
+            all.unfinished.extend(one.unfinished);
+            for (row, histogram) in one.rows.into_iter().zip(one.histograms) {
+                let place = row.place();
+                if rows.get(&place).is_none_or(|(earlier, _): &(Row, _)| earlier.trials < row.trials) {
+                    rows.insert(place, (row, histogram));
+                }
+            }
+        }
+        all.unfinished.retain(|(command, trials, _)| all.finished.get(command) < Some(trials));
+        (all.rows, all.histograms) = rows.into_values().unzip();
+        Ok(all)
+    }
+
+    /// The contents that follow from one request.
+    fn answer(&self, registry: &Registry, subject: &Subject, settings: &str, data: &str) -> Result<Contents> {
+        let (Request { trials, facts }, sampling) =
+            (record::read(subject, data)?, Arc::new(Sampling::parse(settings)?));
+        let point: Option<Point> = Sweep::from_key(&subject.key).points(registry)?.pop();
+        let point =
+            Arc::new(point.ok_or_else(|| InputError::new(format!("the stored point {} is not known", subject.key)))?);
+        let (extent, command) = (Extent { trials, block_size: facts.block_size }, sampling.command(&subject.key));
+        let (tallies, missing) =
+            if sampling.method == Method::Exact { (None, Vec::new()) } else { self.gather(subject, extent)? };
+        if !missing.is_empty() {
+            return Ok(Contents {
+                unfinished: vec![(command, trials, missing.iter().map(|blocks| extent.trials_in(blocks)).sum())],
+                ..Contents::default()
+            });
+        }
+        let rows = facts.rows(&point, &sampling, tallies.as_ref());
+        let histogram = |row: &Row| {
+            let (index, statistic) = row.statistic;
+            let cells = tallies
+                .iter()
+                .filter(|_| statistic == Statistic::Mean)
+                .flat_map(|tallies| tallies.measures()[index].cells());
+            cells
+                .map(|(low, high, count)| {
+                    (facts.measures[index].units(low as f64), facts.measures[index].units(high as f64), count)
+                })
+                .collect()
+        };
+        Ok(Contents {
+            histograms: rows.iter().map(histogram).collect(),
+            rows,
+            finished: [(command, trials)].into(),
+            unfinished: Vec::new(),
+        })
+    }
+
+    /// Writes into `folder` the records that its own archive, `there`, lacks.
+    pub fn copy_to(&self, folder: &Path, there: &Self) -> Result<()> {
+        let fresh = self.records.iter().filter(|(label, _)| !there.records.contains_key(label));
+        let fresh: Records = fresh.map(|(label, data)| (label.clone(), data.clone())).collect();
+        if fresh.is_empty() { Ok(()) } else { part::write(folder, &fresh).map(drop) }
+    }
+}

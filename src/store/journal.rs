@@ -1,0 +1,110 @@
+//! Saving work into a folder while it goes on.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::record::{self, Content, Label, Records, Request, Subject};
+use super::{Archive, part};
+use crate::error::Result;
+use crate::model::Tallies;
+use crate::sampler::{Extent, Run};
+use crate::sweep::{Facts, Job, Ledger};
+
+/// A folder's earlier work, and the new work that is on its way there.
+pub struct Journal {
+    folder: PathBuf,
+    earlier: Archive,
+    unsaved: Mutex<Unsaved>,
+    /// The parts that this process has written, oldest first.
+    saved: Mutex<Vec<(PathBuf, Records)>>,
+}
+
+#[derive(Default)]
+struct Unsaved {
+    requests: Records,
+    runs: BTreeMap<(Subject, u32), BTreeMap<Run, Tallies>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Journal {
+    /// A journal for `folder`, which holds the `earlier` work.
+    pub fn new(folder: &Path, earlier: Archive) -> Self {
+        Self { folder: folder.to_owned(), earlier, unsaved: Mutex::default(), saved: Mutex::default() }
+    }
+
+    /// Writes what has finished since the last time.
+    ///
+    /// The new part takes in this process's latest ones while they are no larger, so that a run of any
+    /// length leaves few files. Those are removed only once it is safely written.
+    pub fn save(&self) -> Result<()> {
+        let (mut saved, Unsaved { requests: mut records, runs }) =
+            (lock(&self.saved), std::mem::take(&mut *lock(&self.unsaved)));
+        for ((subject, stream_version), runs) in runs {
+            let label = |run| Label { subject: subject.clone(), stream_version, content: Content::Tallies(run) };
+            records.extend(runs.into_iter().map(|(run, tallies)| (label(run), record::write(&tallies))));
+        }
+        if records.is_empty() {
+            return Ok(());
+        }
+        let mut replaced = Vec::new();
+        while let Some((path, older)) = saved.pop_if(|(_, older)| older.len() <= 2 * records.len()) {
+            older.into_iter().try_for_each(|(label, data)| add(&mut records, label, data))?;
+            replaced.push(path);
+        }
+        let path = part::write(&self.folder, &records)?;
+        // The new name must be on the disk before the old ones go. Not every system can sync a folder.
+        let _ = std::fs::File::open(self.folder.join(part::PARTS)).and_then(|parts| parts.sync_all());
+        // A part that stays behind only repeats records.
+        replaced.iter().filter(|old| **old != path).for_each(|old| drop(std::fs::remove_file(old)));
+        saved.push((path, records));
+        Ok(())
+    }
+
+    /// The earlier work together with what has been saved.
+    pub fn into_archive(self) -> Archive {
+        let mut archive = self.earlier;
+        lock(&self.saved).drain(..).for_each(|(_, records)| archive.extend(records));
+        archive
+    }
+}
+
+/// Adds a record, joined with every neighbour that makes a longer aligned run.
+fn add(records: &mut Records, mut label: Label, mut data: String) -> Result<()> {
+    while let Content::Tallies(run) = label.content
+        && let Some(other) = records.remove(&Label { content: Content::Tallies(record::sibling(run)), ..label.clone() })
+    {
+        let mut tallies: Tallies = record::read(&label.subject, &data)?;
+        tallies.merge(&record::read(&label.subject, &other)?);
+        (label.content, data) = (Content::Tallies(record::parent(run)), record::write(&tallies));
+    }
+    records.insert(label, data);
+    Ok(())
+}
+
+impl Ledger for Journal {
+    fn recall(&self, job: &Job) -> Option<(u64, Facts)> {
+        self.earlier.request(job).map(|Request { trials, facts }| (trials, facts))
+    }
+
+    fn note(&self, job: &Job, trials: u64, facts: &Facts) {
+        let (subject, stream_version) = (Subject::of(job), job.point.description().stream_version);
+        let data = record::write(&Request { trials, facts: facts.clone() });
+        lock(&self.unsaved)
+            .requests
+            .insert(Label { subject, stream_version, content: Content::Request(job.sampling.to_string()) }, data);
+    }
+
+    fn gather(&self, job: &Job, extent: Extent) -> Result<(Option<Tallies>, Vec<Range<u64>>)> {
+        self.earlier.gather(&Subject::of(job), extent)
+    }
+
+    fn keep(&self, job: &Job, run: Run, tallies: &Tallies) {
+        let (series, tallies) = ((Subject::of(job), job.point.description().stream_version), tallies.clone());
+        record::join(lock(&self.unsaved).runs.entry(series).or_default(), run, tallies);
+    }
+}

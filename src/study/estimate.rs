@@ -1,0 +1,99 @@
+//! How long a study would take, from brief trials of some of its points.
+
+use std::time::{Duration, Instant};
+
+use super::Study;
+use crate::error::{Error, Result};
+use crate::model::{Cancel, Statistic};
+use crate::sampler::Sampler;
+use crate::sweep::{FIRST_PILOT, Job, Kind, Method, PRECISION_CAP, Table, trials_needed};
+
+/// At most this many points are timed. Each of the others is taken to be like the last one before it.
+const MOST_PROBES: usize = 200;
+
+/// A probe that takes longer is given up.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// A guess at one point's cost.
+#[derive(Clone, Copy, Debug)]
+pub struct Estimate {
+    /// Its trials; none if it is exact.
+    pub trials: Option<u64>,
+    /// Its time on one thread.
+    pub seconds: f64,
+    /// Whether the probe was given up, so that the time is only a lower limit.
+    pub at_least: bool,
+}
+
+impl Study {
+    /// A guess for each point. It samples a little, on one thread, and keeps nothing.
+    pub fn estimate(&self, sampler: Sampler<'_>) -> Result<Vec<Estimate>> {
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(|cause| Error::Failed(cause.to_string()))?;
+        let mut estimates = Vec::new();
+        for jobs in self.jobs.chunks(self.jobs.len().div_ceil(MOST_PROBES).max(1)) {
+            let probed = pool.install(|| probe(&jobs[0], sampler))?;
+            estimates.extend(jobs.iter().map(|job| {
+                match (job.sampling.precision, probed.trials, job.sampling.method) {
+                    (None, Some(trials), Method::Sample) => Estimate {
+                        trials: Some(job.sampling.trials),
+                        seconds: probed.seconds * job.sampling.trials as f64 / trials as f64,
+                        ..probed
+                    },
+                    _ => probed,
+                }
+            }));
+        }
+        Ok(estimates)
+    }
+
+    /// The table of the points and their estimates.
+    pub fn plan(&self, estimates: &[Estimate]) -> Table {
+        let mut table = Table::of_parameters(self.jobs.iter().map(|job| &*job.point), &self.jobs, |job, name| {
+            job.point.cell(&[], name)
+        });
+        table.add("trials", Kind::Whole, estimates, |estimate| estimate.trials);
+        table.add("thread_seconds", Kind::Real, estimates, |estimate| estimate.seconds);
+        table
+    }
+}
+
+fn probe(job: &Job, sampler: Sampler<'_>) -> Result<Estimate> {
+    if job.sampling.method == Method::Exact {
+        return Ok(Estimate { trials: None, seconds: job.exact_seconds(Statistic::StdDev), at_least: false });
+    }
+    let (cancel, (running, ended)) = (Cancel::new(), std::sync::mpsc::channel::<()>());
+    let block = job.block_size();
+    let size = job.sampling.precision.map_or(block.min(job.sampling.trials), |_| block.max(FIRST_PILOT));
+    let probed = std::thread::scope(|scope| {
+        let cancel = &cancel;
+        scope.spawn(move || ended.recv_timeout(PATIENCE).inspect_err(|_| cancel.raise()));
+        let _running = running;
+        let work = job.prepare(cancel)?;
+        let (kernel, began) = (work.model.tuned(), Instant::now());
+        let tallies = Sampler { cancel, ..sampler }.sample(
+            &*kernel,
+            &work.streams(),
+            work.model.block_size(),
+            size,
+            &work.empty_tallies(),
+        )?;
+        Ok((began.elapsed(), work.rows(&tallies)))
+    });
+    if sampler.cancel.is_raised() {
+        return Err(Error::Interrupted);
+    }
+    let (spent, rows) = match probed {
+        Err(Error::Interrupted) => (PATIENCE, Vec::new()),
+        probed => probed?,
+    };
+    let trials = job
+        .sampling
+        .precision
+        .map_or(job.sampling.trials, |precision| trials_needed(&rows, precision.to_f64()).unwrap_or(PRECISION_CAP));
+    Ok(Estimate {
+        trials: Some(trials),
+        seconds: spent.as_secs_f64() * trials as f64 / size as f64,
+        at_least: rows.is_empty(),
+    })
+}

@@ -1,0 +1,140 @@
+//! What turns a point's tallies into rows, without the protocol.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Evidence, Row, Sampling};
+use crate::model::{Cell, Exact, Number, Point, Statistic, Tallies};
+use crate::stats::{Interval, Moments, Tally, quantile_ranks};
+
+/// What a protocol said about one point. Stored with the tallies, it keeps them readable when the protocol changes.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
+pub struct Facts {
+    /// The derived columns, by name.
+    pub derived: BTreeMap<String, Cell>,
+    /// Whether trials check a safety property.
+    pub monitored: bool,
+    /// The trials in a block.
+    pub block_size: u64,
+    /// One for each measure.
+    pub measures: Vec<MeasureFacts>,
+    /// Exact values, by the label of their statistic.
+    pub exact: BTreeMap<String, Exact>,
+}
+
+/// What a protocol said about one measure at one point.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
+pub struct MeasureFacts {
+    /// Two factors whose product is the ticks in a unit.
+    pub ticks_per_unit: [f64; 2],
+    /// Whether the rules allow only one value.
+    pub certain: bool,
+    /// How long rare trials last, in ticks.
+    pub tail_scale: f64,
+}
+
+impl MeasureFacts {
+    /// A number of ticks in the measure's unit.
+    pub fn units(&self, ticks: f64) -> f64 {
+        ticks / self.ticks_per_unit[0] / self.ticks_per_unit[1]
+    }
+}
+
+/// The levels of the columns `median`, `p90` and `p99`.
+pub(super) fn usual_levels() -> [Number; 3] {
+    [50, 90, 99].map(|percent| Number::fraction(percent, 100))
+}
+
+impl Facts {
+    /// The result rows: of the `tallies`, or without any of the exact values.
+    pub fn rows(&self, point: &Arc<Point>, sampling: &Arc<Sampling>, tallies: Option<&Tallies>) -> Vec<Row> {
+        let description = point.description();
+        let derived: Vec<Cell> = description
+            .derived
+            .iter()
+            .map(|column| self.derived.get(column.name).cloned().unwrap_or_default())
+            .collect();
+        let mut rows = Vec::new();
+        for (index, (measure, facts)) in description.measures.iter().zip(&self.measures).enumerate() {
+            let exact = |statistic: Statistic| self.exact.get(&statistic.label(measure.name)).copied();
+            let sample = tallies.and_then(|tallies| Some(Sample::new(tallies.measures().get(index)?, facts, sampling)));
+            for statistic in
+                sampling.statistics(measure.name).filter(|&statistic| sample.is_some() || exact(statistic).is_some())
+            {
+                let digits = |other| exact(other)?.digits().filter(|_| statistic == Statistic::Mean);
+                let [median, p90, p99] = usual_levels().map(|level| match &sample {
+                    Some(sample) => (statistic == Statistic::Mean).then(|| sample.quantile(level))?,
+                    None => digits(Statistic::Quantile(level)),
+                });
+                let max =
+                    sample.as_ref().filter(|_| statistic == Statistic::Mean).and_then(|sample| sample.tally.max());
+                rows.push(Row {
+                    point: point.clone(),
+                    derived: derived.clone(),
+                    measure: statistic.label(measure.name),
+                    statistic: (index, statistic),
+                    sampling: sampling.clone(),
+                    trials: sample.as_ref().map_or(0, |sample| sample.trials),
+                    censored: sample.as_ref().map_or(0, |sample| sample.tally.censored()),
+                    violations: tallies.filter(|_| self.monitored).map(Tallies::violations),
+                    evidence: sample
+                        .as_ref()
+                        .map_or(Evidence::Exact(digits(Statistic::StdDev)), |sample| sample.evidence(statistic)),
+                    quantiles: [median, p90, p99, max.map(|ticks| facts.units(ticks as f64))],
+                    exact: exact(statistic),
+                    standing: None,
+                });
+            }
+        }
+        rows
+    }
+}
+
+/// One measure's trials.
+struct Sample<'a> {
+    tally: &'a Tally,
+    trials: u64,
+    facts: &'a MeasureFacts,
+    alpha: f64,
+    within: BTreeMap<Number, crate::stats::Proportion>,
+}
+
+impl<'a> Sample<'a> {
+    fn new(tally: &'a Tally, facts: &'a MeasureFacts, sampling: &Sampling) -> Self {
+        let within = sampling.limits().into_iter().zip(tally.within()).collect();
+        Self { tally, trials: tally.count(), facts, alpha: 1.0 - sampling.confidence, within }
+    }
+
+    fn quantile(&self, level: Number) -> Option<f64> {
+        let above = Number::whole_part_of_product([Number::ONE.minus(level)?, Number::whole(self.trials), Number::ONE]);
+        self.tally.ranked(self.trials - above).map(|(low, high)| self.facts.units(low.midpoint(high) as f64))
+    }
+
+    /// The interval between two order statistics, in ticks.
+    fn quantile_interval(&self, level: f64) -> Interval {
+        let (low, high) = quantile_ranks(self.trials, level, self.alpha);
+        let least =
+            if low == 0 { 0 } else { self.tally.ranked(low).map_or_else(|| self.tally.hidden_from(), |cell| cell.0) };
+        Interval { low: least as f64, high: self.tally.ranked(high).map(|cell| cell.1 as f64) }
+    }
+
+    fn evidence(&self, statistic: Statistic) -> Evidence {
+        let units = |ticks| self.facts.units(ticks);
+        let evidence = match statistic {
+            Statistic::Within(limit) => self.within.get(&limit).copied().map(Evidence::Share),
+            Statistic::Beyond(limit) => self.within.get(&limit).map(|share| Evidence::Share(share.complement())),
+            Statistic::Quantile(level) => {
+                Some(Evidence::Quantile(self.quantile(level), self.quantile_interval(level.to_f64()).map(units)))
+            }
+            Statistic::Mean | Statistic::StdDev => {
+                self.tally.moments().map(|moments| match self.facts.certain && self.tally.censored() == 0 {
+                    true => Evidence::Certain(units(moments.mean)),
+                    false => Evidence::Mean(Moments { tail_scale: self.facts.tail_scale, ..moments }.map(units)),
+                })
+            }
+        };
+        evidence.unwrap_or(Evidence::None)
+    }
+}

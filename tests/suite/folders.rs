@@ -1,0 +1,302 @@
+//! Finished work is never lost, and never counts twice.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use selfstab::model::{Description, Observer, Outcome, Point, Protocol, Registry, Trial};
+use selfstab::protocols::Herman;
+use selfstab::random::{Streams, below};
+use selfstab::sampler::{Sampler, Shard};
+use selfstab::study::{Folder, Study};
+use selfstab::sweep::{Progress, Sampling, Setting, Sweep};
+use tempfile::TempDir;
+
+use crate::support::{Run, records, selfstab_in};
+
+const SWEEP: &str = "herman,itai-rodeh --n 5,21 --schedule sync,async --start random --within 9 --quantile 0.9";
+const TABLES: [&str; 5] = ["summary.csv", "summary.parquet", "histograms.parquet", "fits.csv", "claims.csv"];
+
+struct Home(TempDir);
+
+impl Home {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn try_run(&self, arguments: &str) -> Run {
+        selfstab_in(self.0.path(), arguments)
+    }
+
+    #[track_caller]
+    fn run(&self, arguments: &str) -> Run {
+        let run = self.try_run(arguments);
+        assert_eq!(run.status, 0, "{arguments}: {}", run.stderr);
+        run
+    }
+
+    fn spawn(&self, arguments: &str) -> std::process::Child {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_selfstab"));
+        command
+            .args(arguments.split(' '))
+            .current_dir(self.0.path())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap()
+    }
+
+    fn parts(&self, folder: &str) -> Vec<PathBuf> {
+        let entries = self.0.path().join(folder).join("parts").read_dir().into_iter().flatten();
+        let mut parts: Vec<_> =
+            entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some()).collect();
+        parts.sort();
+        parts
+    }
+
+    #[track_caller]
+    fn assert_same(&self, a: &str, b: &str) {
+        for table in TABLES {
+            let read = |folder: &str| std::fs::read(self.0.path().join(folder).join(table)).unwrap();
+            assert!(read(a) == read(b), "{table} differs between {a} and {b}");
+        }
+    }
+
+    /// How many trials a folder lacks of what was asked of it.
+    fn missing(&self, folder: &str) -> u64 {
+        let stderr = self.try_run(&format!("merge {folder} --out {folder}")).stderr;
+        stderr.lines().filter_map(|line| line.strip_prefix("missing: ")?.split(' ').next()?.parse::<u64>().ok()).sum()
+    }
+}
+
+#[test]
+fn more_trials_and_more_points_give_the_bytes_of_one_run() {
+    let home = Home::new();
+    let fresh = home.run(&format!("run {SWEEP} --trials 50001 --out fresh --format csv")).stdout;
+    home.run(&format!("run {} --trials 777 --out grown", SWEEP.replace("5,21", "21")));
+    home.run(&format!("run {SWEEP} --trials 20000 --out grown"));
+    assert_eq!(home.run(&format!("run {SWEEP} --trials 50001 --out grown --format csv")).stdout, fresh);
+    home.assert_same("fresh", "grown");
+
+    let parts = home.parts("grown");
+    assert_eq!(home.run(&format!("run {SWEEP} --trials 50001 --out grown --format csv")).stdout, fresh);
+    assert_eq!(home.parts("grown"), parts, "nothing was missing");
+    // Fewer trials are printed as asked, and the folder keeps the most.
+    assert_eq!(
+        home.run(&format!("run {SWEEP} --trials 9000 --out grown")).stdout,
+        home.run(&format!("run {SWEEP} --trials 9000")).stdout
+    );
+    home.assert_same("fresh", "grown");
+}
+
+#[test]
+fn a_folder_is_the_union_of_its_runs() {
+    let home = Home::new();
+    let runs = [
+        "run herman --n 9 --within 3",
+        "run herman --n 9 --censor-at 2",
+        "run herman --n 9,11 --seed 2",
+        "exact herman --n 9 --start worst",
+    ];
+    runs.iter().for_each(|run| drop(home.run(&format!("{run} --out forward"))));
+    runs.iter().rev().for_each(|run| drop(home.run(&format!("{run} --out backward"))));
+    home.assert_same("forward", "backward");
+    let summary = records(&std::fs::read_to_string(home.0.path().join("forward/summary.csv")).unwrap());
+    assert_eq!(
+        (summary.len(), summary[0]["resolved_start"].as_str(), summary[0]["p99"].as_str()),
+        (6, "tokens:0/3/6", "41.0")
+    );
+}
+
+#[test]
+fn shards_add_up_in_one_folder_at_once_or_in_several() {
+    let home = Home::new();
+    let command = format!("run {SWEEP} --trials 70000");
+    home.run(&format!("{command} --out whole"));
+    for count in [1, 3, 16] {
+        let shards: Vec<_> = (0..count)
+            .map(|index| home.spawn(&format!("{command} --shard {index}/{count} --out shared{count}")))
+            .collect();
+        assert!(shards.into_iter().all(|mut shard| shard.wait().unwrap().success()));
+        home.run(&format!("merge shared{count} --out shared{count}"));
+        home.assert_same("whole", &format!("shared{count}"));
+    }
+    (0..3).for_each(|index| drop(home.run(&format!("{command} --shard {index}/3 --out own{index}"))));
+    let partial = home.try_run("merge own2 own0 --out merged");
+    assert!(
+        partial.status == 1 && partial.stderr.contains("of 70000 trials of run herman --n 5"),
+        "{}",
+        partial.stderr
+    );
+    home.run("merge own1 shared16 own1 own0 --out merged");
+    home.assert_same("whole", "merged");
+}
+
+#[test]
+fn even_one_point_spreads_evenly_over_the_shards() {
+    let home = Home::new();
+    home.run("run herman --n 5 --trials 1e7 --shard 1/4 --out one");
+    assert!((7_200_000..7_800_000).contains(&home.missing("one")));
+}
+
+#[test]
+fn a_run_that_is_killed_at_random_moments_ends_as_if_it_was_not() {
+    let (home, mut rng) = (Home::new(), Streams::new(1, "kills").block(0));
+    let command = "run herman --n 9,451 --start full --trials 4e6 --threads 1";
+    let mut whole = home.spawn(&format!("{command} --out whole"));
+    for _ in 0..4 {
+        let mut child = home.spawn(&format!("{command} --out killed"));
+        std::thread::sleep(Duration::from_millis(below(&mut rng, 3000)));
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
+    home.run(&format!("{command} --out killed"));
+    assert!(whole.wait().unwrap().success());
+    home.assert_same("whole", "killed");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_kill_or_an_interrupt_keeps_what_was_done() {
+    let home = Home::new();
+    let mut left = 1_000_000_000_000;
+    for (signal, status) in [("KILL", None), ("INT", Some(130))] {
+        let (before, mut child) =
+            (home.parts("long"), home.spawn("run herman --n 99 --trials 1e12 --threads 1 --out long"));
+        for _ in (0..600).take_while(|_| home.parts("long") == before) {
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap().success());
+        assert_eq!(child.wait().unwrap().code(), status);
+        let missing = home.missing("long");
+        assert!(0 < missing && missing < left, "{signal}: {missing}");
+        left = missing;
+    }
+}
+
+#[test]
+fn a_bad_part_is_named_and_left_alone() {
+    let home = Home::new();
+    home.run("run herman --n 9 --out a");
+    let good = home.parts("a").remove(0);
+    let (bytes, name) = (std::fs::read(&good).unwrap(), good.file_name().unwrap().to_str().unwrap());
+    for (name, bytes, problem) in [
+        (name.replace("v1-", "v1-0"), &bytes[..bytes.len() / 2], "cut short"),
+        (name.replace("v1-", "v2-"), &bytes[..], "newer"),
+        ("notes.parquet".to_owned(), b"PAR1", "did not write"),
+    ] {
+        let path = good.with_file_name(&name);
+        std::fs::write(&path, bytes).unwrap();
+        for run in [home.try_run("run herman --n 9 --out a"), home.try_run("merge a --out b")] {
+            assert!(run.status == 2 && run.stderr.contains(&name) && run.stderr.contains(problem), "{}", run.stderr);
+        }
+        std::fs::remove_file(path).unwrap();
+    }
+}
+
+/// Every later version must pass this unchanged. Never regenerate the folder.
+#[test]
+fn a_folder_of_format_1_opens_whole() {
+    let (home, stored) = (Home::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/format-1"));
+    std::fs::create_dir_all(home.0.path().join("old/parts")).unwrap();
+    for part in stored.join("parts").read_dir().unwrap().map(Result::unwrap) {
+        std::fs::copy(part.path(), home.0.path().join("old/parts").join(part.file_name())).unwrap();
+    }
+    let (found, expected) = (
+        records(&home.run("merge old --out new --format csv").stdout),
+        records(include_str!("../data/format-1/summary.csv")),
+    );
+    assert_eq!(found.len(), expected.len());
+    for (found, expected) in found.iter().zip(&expected) {
+        for (column, value) in expected {
+            let close = value
+                .parse::<f64>()
+                .ok()
+                .zip(found[column].parse::<f64>().ok())
+                .is_some_and(|(a, b)| (a - b).abs() <= 1e-12 * a.abs());
+            assert!(close || found[column] == *value, "{column}: {} is not {value}", found[column]);
+        }
+    }
+}
+
+/// Herman's ring as a later selfstab might have it.
+struct Revised;
+
+impl Protocol for Revised {
+    type Scratch = ();
+
+    fn describe() -> Description {
+        Description { stream_version: 1000, ..Herman::describe() }
+    }
+
+    fn new(_: &Point) -> Result<Self, selfstab::InputError> {
+        Ok(Self)
+    }
+
+    fn trial<O: Observer>(&self, (): &mut (), _: &mut Trial<'_, O>) -> Outcome {
+        Outcome::settled([1u64])
+    }
+}
+
+#[test]
+fn another_stream_version_is_read_but_neither_extended_nor_mixed() {
+    let (home, registry) = (Home::new(), Registry::default().with::<Revised>());
+    let mut study = Study::default();
+    study.add(&registry, &Sweep::from_key("herman --n 9"), Sampling::default()).unwrap();
+    let setting =
+        Setting { sampler: Sampler::default(), ledger: &(), shard: Shard::ALL, progress: &Progress::default() };
+    Folder::open(&study, &home.0.path().join("other")).unwrap().run(setting).unwrap();
+
+    assert_eq!(records(&home.try_run("run herman --n 9 --out other --format csv").stdout)[0]["mean"], "1.0");
+    home.run("run herman --n 9 --out ours");
+    for (arguments, problem) in [
+        ("run herman --n 9 --trials 2e5 --out other", "use a new folder"),
+        ("merge ours other --out both", "do not mix"),
+    ] {
+        let run = home.try_run(arguments);
+        assert!(run.status == 2 && run.stderr.contains(problem), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_dry_run_lists_the_points_and_writes_nothing() {
+    let home = Home::new();
+    let run = home.run("run herman --n 9,99 --trials 1e13 --out a --dry-run --format csv");
+    assert_eq!(
+        records(&run.stdout).iter().map(|row| (row["n"].as_str(), row["trials"].len())).collect::<Vec<_>>(),
+        [("9", 14), ("99", 14)]
+    );
+    assert!(run.stderr.contains("2 point(s), about") && !home.0.path().join("a").exists(), "{}", run.stderr);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_batch_script_treats_paths_as_text() {
+    let (home, awkward) = (Home::new(), "it's \"a\" $(touch pwned) `touch pwned`;\nfolder");
+    let text = "trials = 3e4\n[[sweep]]\nprotocol = 'herman'\nn = '3..9'\n";
+    std::fs::write(home.0.path().join("s.toml"), text).unwrap();
+    let arguments = ["submit", "s.toml", "--shards", "2", "--seed", "5", "--dry-run", "--out", awkward];
+    let script = Command::new(env!("CARGO_BIN_EXE_selfstab"))
+        .args(arguments)
+        .current_dir(home.0.path())
+        .output()
+        .unwrap()
+        .stdout;
+    let script = String::from_utf8(script).unwrap();
+
+    let copy = script.split('/').find_map(|part| part.strip_prefix("study-")).unwrap();
+    std::fs::create_dir(home.0.path().join(awkward)).unwrap();
+    std::fs::write(home.0.path().join(awkward).join(format!("study-{}", &copy[..17])), text).unwrap();
+    for task in ["0", "1", ""] {
+        let output = Command::new("sh")
+            .args(["-c", &script])
+            .env("SLURM_ARRAY_TASK_ID", task)
+            .current_dir(home.0.path())
+            .output()
+            .unwrap();
+        assert!(output.status.success() && output.stdout.is_empty() != task.is_empty(), "{output:?}");
+    }
+    home.run("run s.toml --seed 5 --out local");
+    home.assert_same("local", awkward);
+    assert!(!home.0.path().join("pwned").exists());
+}
