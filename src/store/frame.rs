@@ -1,13 +1,13 @@
 //! Tables at full precision, through polars.
 
 use polars::prelude::{
-    Column, CsvWriter, DataFrame, Float64Chunked, IdxCa, IntoColumn, JsonFormat, JsonWriter, ParquetCompression,
-    ParquetWriter, PolarsResult, SerWriter, StatisticsOptions, UInt64Chunked,
+    Column, CsvWriter, DataFrame, Float64Chunked, IntoColumn, JsonFormat, JsonWriter, ParquetCompression,
+    ParquetWriter, PolarsResult, SerWriter, StatisticsOptions, UInt32Chunked, UInt64Chunked,
 };
 
 use crate::error::{Error, Result};
 use crate::model::Cell;
-use crate::sweep::{Kind, Row, Table};
+use crate::sweep::{Kind, Table};
 
 /// A format that programs read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,21 +34,23 @@ pub fn encode(table: &Table, encoding: Encoding) -> Result<Vec<u8>> {
     written.map(|()| bytes).map_err(|error| Error::Failed(format!("cannot encode a table: {error}")))
 }
 
-/// The bytes of a Parquet table with a row for each cell of each row's histogram.
-pub fn encode_histograms(rows: &[Row], histograms: &[Vec<(f64, f64, u64)>]) -> Result<Vec<u8>> {
-    let mut owners = Table::of_parameters(rows.iter().map(|row| &*row.point), rows, Row::cell);
-    owners.add("seed", Kind::Whole, rows, |row| row.sampling.seed);
-    owners.add("censor_at", Kind::Real, rows, |row| row.sampling.censor_at.map(|cut| cut.to_f64()));
-    owners.add("measure", Kind::Text, rows, |row| row.measure.as_str());
+/// The bytes of a Parquet table with a row for each cell of each histogram, which it names by its place.
+///
+/// Repeating the parameters in millions of rows would take several times as long as all the other files.
+pub fn encode_histograms(histograms: &[Vec<(f64, f64, u64)>]) -> Result<Vec<u8>> {
     let encode = || {
-        let places = (0..).zip(histograms).flat_map(|(place, cells)| std::iter::repeat_n(place, cells.len()));
-        let mut frame = frame(&owners, Encoding::Parquet)?.take(&IdxCa::from_vec("".into(), places.collect()))?;
+        let places: Vec<u32> =
+            (0..).zip(histograms).flat_map(|(place, cells)| std::iter::repeat_n(place, cells.len())).collect();
         let cells = || histograms.iter().flatten();
-        frame.hstack_mut(&[
-            Float64Chunked::from_vec("low".into(), cells().map(|cell| cell.0).collect()).into_column(),
-            Float64Chunked::from_vec("high".into(), cells().map(|cell| cell.1).collect()).into_column(),
-            UInt64Chunked::from_vec("count".into(), cells().map(|cell| cell.2).collect()).into_column(),
-        ])?;
+        let mut frame = DataFrame::new(
+            places.len(),
+            vec![
+                UInt32Chunked::from_vec("row".into(), places).into_column(),
+                Float64Chunked::from_vec("low".into(), cells().map(|cell| cell.0).collect()).into_column(),
+                Float64Chunked::from_vec("high".into(), cells().map(|cell| cell.1).collect()).into_column(),
+                UInt64Chunked::from_vec("count".into(), cells().map(|cell| cell.2).collect()).into_column(),
+            ],
+        )?;
         let mut bytes = Vec::new();
         let writer = ParquetWriter::new(&mut bytes)
             .with_compression(ParquetCompression::Snappy)

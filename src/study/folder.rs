@@ -84,12 +84,14 @@ impl<'a> Folder<'a> {
     /// `own` are the findings of the run that has just been made, if any.
     pub fn report(&mut self, registry: &Registry, own: Option<&Findings>) -> Result<(Findings, Unfinished)> {
         let Contents { rows, histograms, finished, unfinished } = self.archive.contents(registry)?;
-        let (histograms, findings) = rayon::join(
-            || encode_histograms(&rows, &histograms),
-            || self.study.analyse(rows.clone(), own.map(|own| own.optima.clone()).unwrap_or_default()),
-        );
+        let findings = self.study.analyse(rows, own.map(|own| own.optima.clone()).unwrap_or_default());
         let mut tables = self.study.table_files(&findings)?;
-        tables.push((HISTOGRAMS.to_owned(), histograms?));
+        // The histograms are large. They are written first, so an unchanged summary vouches for them.
+        let unchanged =
+            |(name, bytes): &(String, Vec<u8>)| std::fs::read(self.path.join(name)).is_ok_and(|old| old == *bytes);
+        if !tables.first().is_some_and(unchanged) || !self.path.join(HISTOGRAMS).exists() {
+            tables.insert(0, (HISTOGRAMS.to_owned(), encode_histograms(&histograms)?));
+        }
         self.files.write(&tables, finished.into_iter().chain(self.study.search_results()).collect())?;
         self.files.write(&self.study.figure_files(&findings)?, Results::new())?;
         Ok((findings, unfinished))
