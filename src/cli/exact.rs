@@ -3,7 +3,7 @@
 use clap::{ArgMatches, Command};
 
 use super::output::Format;
-use super::{Ending, request, session};
+use super::{Ending, launch, request};
 use crate::error::Result;
 use crate::model::Registry;
 use crate::report::short;
@@ -28,7 +28,7 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
     let (mut study, mut sampling) = (Study::default(), Sampling { method: Method::Exact, ..Sampling::default() });
     request::adjust(matches, &mut sampling)?;
     study.add(registry, &request::sweep(registry, matches), sampling)?;
-    session::carry_out(registry, &study, matches, None, |findings| {
+    launch::carry_out(registry, &study, matches, None, |findings| {
         Format::of(matches).print(|| Row::table(&findings.rows), || short::summary(&findings.rows))
     })
 }

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use clap::{Arg, ArgMatches, Command, value_parser};
 
 use super::output::Format;
-use super::{Ending, output, session};
+use super::{Ending, launch, output};
 use crate::error::{Error, Result};
 use crate::model::Registry;
 use crate::report::short;
-use crate::study::{Folder, Study};
+use crate::study::{Folder, Report, Study};
 use crate::sweep::Row;
 
 /// More unfinished points than this are counted rather than named.
@@ -29,15 +29,16 @@ pub fn command() -> Command {
 pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
     let paths = |name| matches.get_many::<PathBuf>(name).into_iter().flatten().cloned().collect::<Vec<_>>();
     let study = Study::default();
-    let mut folder = Folder::open(&study, &paths("out")[0])?;
-    folder.merge(&paths("folders"))?;
-    let (findings, unfinished) = folder.report(registry, None)?;
+    let report = Folder::merge(&study, &paths("out")[0], &paths("folders"))?.report(registry, None)?;
+    launch::mention_stale(&report);
+    let Report { findings, unfinished, .. } = report;
     if !findings.rows.is_empty() {
         Format::of(matches).print(|| Row::table(&findings.rows), || short::summary(&findings.rows))?;
     }
-    let ending = session::conclude(&findings);
+    let ending = launch::conclude(&findings);
     for (command, trials, missing) in unfinished.iter().take(MOST_NAMED) {
-        output::message(&format!("missing: {missing} of {trials} trials of {command}"));
+        let part = if *trials > 0 { format!("{missing} of {trials} trials of ") } else { String::new() };
+        output::message(&format!("missing: {part}{command}"));
     }
     match unfinished.len() {
         0 => Ok(ending),

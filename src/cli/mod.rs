@@ -1,6 +1,7 @@
 //! The command line. Each command parses its options, calls the library and prints.
 
 mod exact;
+mod launch;
 mod list;
 mod merge;
 mod optimize;
@@ -9,7 +10,6 @@ mod progress;
 mod reproduce;
 mod request;
 mod run;
-mod session;
 mod submit;
 mod usage;
 

@@ -3,7 +3,7 @@
 use clap::{Arg, ArgMatches, Command};
 
 use super::output::Format;
-use super::{Ending, request, session};
+use super::{Ending, launch, request};
 use crate::error::Result;
 use crate::model::Registry;
 use crate::report::short;
@@ -39,7 +39,7 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
         text("measure"),
         &sampling,
     )?;
-    session::carry_out(registry, &study, matches, None, |findings| {
+    launch::carry_out(registry, &study, matches, None, |findings| {
         Format::of(matches).print(|| Row::table(&findings.optima), || short::summary(&findings.optima))
     })
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::output::Format;
-use super::{Ending, session};
+use super::{Ending, launch};
 use crate::error::Result;
 use crate::model::Registry;
 use crate::report::short;
@@ -22,7 +22,7 @@ pub fn command() -> Command {
         .about("Check the published bounds: tables, fits, verdicts and figures")
         .after_help("This runs experiments/reproduce.toml, and writes to results/reproduce or results/reproduce-quick.")
         .arg(Arg::new("quick").long("quick").action(ArgAction::SetTrue).help("Take a fiftieth of the trials"))
-        .args(session::options())
+        .args(launch::options())
 }
 
 pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
@@ -33,7 +33,7 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
         Ok(())
     };
     let study = Study::parse(registry, "reproduce.toml", STUDY, &shorten)?;
-    session::carry_out(registry, &study, matches, Some(Path::new(folder)), |findings| {
+    launch::carry_out(registry, &study, matches, Some(Path::new(folder)), |findings| {
         Format::of(matches).print(|| Judgement::table(&findings.judgements), || short::claims(&findings.judgements))
     })
 }

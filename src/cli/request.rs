@@ -2,7 +2,7 @@
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
-use super::session;
+use super::launch;
 use crate::error::InputError;
 use crate::model::{Domain, Number, Registry};
 use crate::sweep::{Sampling, Sweep};
@@ -46,7 +46,7 @@ pub fn command(name: &'static str, registry: &Registry, names: &[&str]) -> Comma
     Command::new(name)
         .arg(Arg::new("what").required(true).value_name("PROTOCOL").help("A protocol, as `selfstab list` names it"))
         .args(settings(names))
-        .args(session::options())
+        .args(launch::options())
         .args(parameters(registry).into_iter().map(parameter))
 }
 

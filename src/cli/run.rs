@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{ArgMatches, Command};
 
 use super::output::{self, Format};
-use super::{Ending, request, session};
+use super::{Ending, launch, request};
 use crate::error::{InputError, Result};
 use crate::model::Registry;
 use crate::report::{Markup, short};
@@ -54,7 +54,7 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
         (study, None)
     };
 
-    session::carry_out(registry, &study, matches, folder.as_deref(), |findings| {
+    launch::carry_out(registry, &study, matches, folder.as_deref(), |findings| {
         show(findings, Format::of(matches), folder.is_some())
     })
 }

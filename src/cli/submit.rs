@@ -67,12 +67,14 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
     let submission =
         Submission::new(&command.iter().map(String::as_str).collect::<Vec<_>>(), &folder, shards, &options)?;
     if matches.get_flag("dry-run") {
+        output::message(&format!(
+            "An array of {shards} and then the report would run this, with: sbatch {}",
+            submission.options()
+        ));
         return output::print(submission.script.as_bytes()).map(|()| Ending::Done);
     }
     Folder::open(&study, &given)?;
-    if !copy.exists() {
-        crate::store::replace(&copy, text.as_bytes())?;
-    }
+    crate::store::replace(&copy, text.as_bytes())?;
     let [array, report] = submission.submit()?;
     output::print(format!("{array}\n{report}\n").as_bytes())?;
     output::message(&format!(

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::part;
-use super::record::{self, Content, Label, Records, Request, Subject};
+use super::record::{self, AWAITED, Content, Label, Records, Request, Subject};
 use crate::error::{InputError, Result};
 use crate::model::{Point, Registry, Statistic, Tallies};
 use crate::sampler::{Extent, Run};
@@ -63,9 +63,9 @@ impl Archive {
         self.records.extend(records);
     }
 
-    /// Whether it has no records.
-    pub fn is_empty(&self) -> bool {
-        self.records.is_empty()
+    /// Whether a folder has a place for parts.
+    pub fn is_in(folder: &Path) -> bool {
+        folder.join(part::PARTS).is_dir()
     }
 
     fn label(&self, subject: Subject, content: Content) -> Option<Label> {
@@ -127,17 +127,6 @@ impl Archive {
         if finished { Ok(()) } else { Err(InputError::new(problem)) }
     }
 
-    /// The command and the trials of each request, finished or not.
-    pub fn requests(&self) -> Result<super::Results> {
-        let mut results = super::Results::new();
-        for (label, settings, data) in self.each_request() {
-            let trials = record::read::<Request>(&label.subject, data)?.trials;
-            let most = results.entry(Sampling::parse(settings)?.command(&label.subject.key)).or_default();
-            *most = trials.max(*most);
-        }
-        Ok(results)
-    }
-
     fn each_request(&self) -> impl Iterator<Item = (&Label, &str, &str)> {
         self.records.iter().filter_map(|(label, data)| {
             if let Content::Request(settings) = &label.content {
@@ -176,6 +165,12 @@ impl Archive {
 
     /// The contents that follow from one request.
     fn answer(&self, registry: &Registry, subject: &Subject, settings: &str, data: &str) -> Result<Contents> {
+        if let Some(settings) = settings.strip_prefix(AWAITED) {
+            return Ok(Contents {
+                unfinished: vec![(Sampling::parse(settings)?.command(&subject.key), 0, 0)],
+                ..Contents::default()
+            });
+        }
         let (Request { trials, facts }, sampling) =
             (record::read(subject, data)?, Arc::new(Sampling::parse(settings)?));
         let point: Option<Point> = Sweep::from_key(&subject.key).points(registry)?.pop();

@@ -70,21 +70,31 @@ impl Files {
         InputError::setting("out", self.path.display(), problem)
     }
 
-    /// Refuses if tables that will hold only `results` would replace others of their `kind`, a command's first word.
+    /// A result in the table `file`, asked for by one of these `commands`, that `results` lack.
     ///
     /// That can happen where the tables have been copied without the parts, or hold searches, which have none.
-    pub fn protect(&self, kinds: &[&str], results: &Results) -> Result<(), InputError> {
+    pub fn at_risk(&self, file: &str, commands: &[&str], results: &Results) -> Option<String> {
         let lost = |(command, trials): &(&String, &u64)| {
-            kinds.iter().any(|kind| command.starts_with(kind)) && results.get(*command) < Some(trials)
+            commands.iter().any(|word| command.starts_with(word)) && results.get(*command) < Some(trials)
         };
-        self.results.iter().find(lost).map_or(Ok(()), |(command, _)| {
-            Err(self
-                .refuse(format!("its tables hold results that this run would lose ({command}); choose another folder")))
-        })
+        let (command, trials) = self.results.iter().find(lost).filter(|_| self.path.join(file).exists())?;
+        let trials = if *trials > 0 { format!(" --trials {trials}") } else { String::new() };
+        Some(format!("{} holds results that a new one would lose ({command}{trials})", self.path.join(file).display()))
     }
 
-    /// Writes files, which add `results` to the folder.
+    /// The files of earlier runs that are still there, and are not among `names`.
+    pub fn others(&self, names: &[String]) -> Vec<String> {
+        self.names
+            .iter()
+            .filter(|name| *name != MANIFEST && !names.contains(name) && self.path.join(name).exists())
+            .cloned()
+            .collect()
+    }
+
+    /// Writes files, which hold `results` in place of the earlier ones of their kind: points, or searches.
     pub fn write(&mut self, files: &[(String, Vec<u8>)], results: Results) -> Result<()> {
+        let kinds: BTreeSet<bool> = results.keys().map(|command| command.starts_with("optimize")).collect();
+        self.results.retain(|command, _| !kinds.contains(&command.starts_with("optimize")));
         self.results.extend(results);
         let names = self.names.iter().map(|name| format!("file {name}\n"));
         let results = self.results.iter().map(|(command, trials)| format!("trials {trials} {command}\n"));

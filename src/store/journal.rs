@@ -91,12 +91,14 @@ impl Ledger for Journal {
         self.earlier.request(job).map(|Request { trials, facts }| (trials, facts))
     }
 
-    fn note(&self, job: &Job, trials: u64, facts: &Facts) {
-        let (subject, stream_version) = (Subject::of(job), job.point.description().stream_version);
-        let data = record::write(&Request { trials, facts: facts.clone() });
-        lock(&self.unsaved)
-            .requests
-            .insert(Label { subject, stream_version, content: Content::Request(job.sampling.to_string()) }, data);
+    fn note(&self, job: &Job, known: Option<(u64, &Facts)>) {
+        let data = record::write(&known.map(|(trials, facts)| Request { trials, facts: facts.clone() }));
+        let content =
+            Content::Request(format!("{}{}", if known.is_some() { "" } else { record::AWAITED }, job.sampling));
+        lock(&self.unsaved).requests.insert(
+            Label { subject: Subject::of(job), stream_version: job.point.description().stream_version, content },
+            data,
+        );
     }
 
     fn gather(&self, job: &Job, extent: Extent) -> Result<(Option<Tallies>, Vec<Range<u64>>)> {

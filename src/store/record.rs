@@ -45,6 +45,9 @@ pub enum Content {
     Tallies(Run),
 }
 
+/// Starts the settings of an exact request that was left to another shard. Its data is null.
+pub const AWAITED: &str = "awaited ";
+
 /// The data of a request.
 #[derive(Serialize, Deserialize)]
 pub struct Request {

@@ -5,7 +5,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use super::{Findings, Study};
-use crate::error::{InputError, Result};
+use crate::error::{Error, InputError, Result};
 use crate::model::Registry;
 use crate::store::{Archive, Contents, Files, Journal, Results, Unfinished, encode_histograms};
 use crate::sweep::Setting;
@@ -23,35 +23,50 @@ pub struct Folder<'a> {
     archive: Archive,
 }
 
+/// What a folder's tables say, and what they leave out.
+pub struct Report {
+    /// The findings of all the finished requests.
+    pub findings: Findings,
+    /// The other requests.
+    pub unfinished: Unfinished,
+    /// The tables and figures of other studies, which were not written again.
+    pub stale: Vec<String>,
+}
+
+fn names(study: &Study) -> Vec<String> {
+    study.file_names().into_iter().chain([HISTOGRAMS.to_owned()]).collect()
+}
+
 impl<'a> Folder<'a> {
     /// Opens or creates `path`, and checks it against the study.
     pub fn open(study: &'a Study, path: &Path) -> Result<Self> {
-        let names: Vec<String> = study.file_names().into_iter().chain([HISTOGRAMS.to_owned()]).collect();
-        let (files, archive) = (Files::prepare(path, &names)?, Archive::open([path])?);
+        let (files, archive) = (Files::prepare(path, &names(study))?, Archive::open([path])?);
         study.jobs.iter().try_for_each(|job| archive.check(job))?;
-        let mut results = archive.requests()?;
-        for job in &study.jobs {
-            let most = results.entry(job.sampling.command(&job.point.key())).or_default();
-            *most = job.sampling.precision.map_or(job.sampling.trials, |_| u64::MAX).max(*most);
+        if let Some(risk) = files
+            .at_risk("optima.csv", &["optimize"], &study.search_results().collect())
+            .filter(|_| !study.searches.is_empty())
+        {
+            return Err(InputError::setting(
+                "out",
+                path.display(),
+                format!("{risk}; choose another folder, or delete that file"),
+            )
+            .into());
         }
-        results.extend(study.search_results());
-        files.protect(&["run", "exact", "optimize"][..2 + usize::from(!study.searches.is_empty())], &results)?;
         Ok(Self { study, path: path.to_owned(), files, archive })
     }
 
-    /// Adds the records of other folders.
-    pub fn merge(&mut self, others: &[PathBuf]) -> Result<()> {
-        for other in others {
-            if Archive::open([other.as_path()])?.is_empty() {
-                return Err(InputError::new("this folder has no parts to merge; name one that --out wrote")
-                    .at(other.display().to_string())
-                    .into());
-            }
+    /// Opens or creates `path`, and adds the records of `others` to it.
+    pub fn merge(study: &'a Study, path: &Path, others: &[PathBuf]) -> Result<Self> {
+        if let Some(empty) = others.iter().find(|other| !Archive::is_in(other)) {
+            return Err(InputError::new("this folder has no parts to merge; name one that --out wrote")
+                .at(empty.display().to_string())
+                .into());
         }
-        let all = Archive::open(others.iter().chain([&self.path]).map(PathBuf::as_path))?;
-        all.copy_to(&self.path, &self.archive)?;
-        self.archive = all;
-        Ok(())
+        let all = Archive::open(others.iter().map(PathBuf::as_path).chain([path]))?;
+        let folder = Self::open(study, path)?;
+        all.copy_to(path, &folder.archive)?;
+        Ok(Self { archive: all, ..folder })
     }
 
     /// Does the part of the study's work that the folder lacks, and saves it on the way, also if it is interrupted.
@@ -79,11 +94,16 @@ impl<'a> Folder<'a> {
         saved.and(findings)
     }
 
-    /// Writes the tables and figures of everything that the folder holds, and returns that with the unfinished requests.
+    /// Writes the tables and figures of everything that the folder holds.
     ///
     /// `own` are the findings of the run that has just been made, if any.
-    pub fn report(&mut self, registry: &Registry, own: Option<&Findings>) -> Result<(Findings, Unfinished)> {
+    pub fn report(&mut self, registry: &Registry, own: Option<&Findings>) -> Result<Report> {
         let Contents { rows, histograms, finished, unfinished } = self.archive.contents(registry)?;
+        if let Some(risk) = self.files.at_risk("summary.csv", &["run", "exact"], &finished) {
+            return Err(Error::Failed(format!(
+                "the work is saved, but the tables were not written: {risk}; run that into the folder too, or delete that file"
+            )));
+        }
         let findings = self.study.analyse(rows, own.map(|own| own.optima.clone()).unwrap_or_default());
         let mut tables = self.study.table_files(&findings)?;
         // The histograms are large. They are written first, so an unchanged summary vouches for them.
@@ -94,6 +114,6 @@ impl<'a> Folder<'a> {
         }
         self.files.write(&tables, finished.into_iter().chain(self.study.search_results()).collect())?;
         self.files.write(&self.study.figure_files(&findings)?, Results::new())?;
-        Ok((findings, unfinished))
+        Ok(Report { findings, unfinished, stale: self.files.others(&names(self.study)) })
     }
 }

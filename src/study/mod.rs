@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 pub use estimate::Estimate;
 pub use findings::Findings;
-pub use folder::Folder;
+pub use folder::{Folder, Report};
 use optimize::Optimization;
 pub use slurm::Submission;
 
@@ -32,8 +32,8 @@ pub struct Study {
     /// The title, which may be empty.
     pub title: String,
     jobs: Vec<Job>,
-    /// Where each point's key stands among the jobs.
-    places: HashMap<String, usize>,
+    /// Where each point stands among the jobs, by its key and whether it is exact.
+    places: HashMap<(String, bool), usize>,
     searches: Vec<Optimization>,
     /// The series to fit, and the law for each. Without any, every series is fitted.
     fits: Vec<(Filter, Option<Law>)>,
@@ -51,16 +51,25 @@ struct Output<T> {
 }
 
 impl Study {
-    /// Adds a sweep's points. A point that is there already keeps the greater trial count.
+    /// Adds a sweep's points. A point that is there already keeps the greater trial count or the finer precision.
     pub fn add(&mut self, registry: &Registry, sweep: &Sweep, sampling: Sampling) -> Result<(), InputError> {
-        let effort = |sampling: &Sampling| (sampling.method == Method::Sample, sampling.trials);
         let sampling = Arc::new(sampling);
         for point in sweep.points(registry)? {
-            let place = *self.places.entry(point.key()).or_insert(self.jobs.len());
+            let place = *self.places.entry((point.key(), sampling.method == Method::Exact)).or_insert(self.jobs.len());
             let job = Job::new(registry, point, sampling.clone())?;
             match self.jobs.get_mut(place) {
-                Some(earlier) if effort(&earlier.sampling) < effort(&sampling) => *earlier = job,
-                Some(_) => {}
+                Some(earlier) => match (earlier.sampling.precision, sampling.precision) {
+                    _ if sampling.method == Method::Exact => {}
+                    (None, None) if earlier.sampling.trials >= sampling.trials => {}
+                    (Some(before), Some(now)) if before <= now => {}
+                    (None, None) | (Some(_), Some(_)) => *earlier = job,
+                    _ => {
+                        return Err(InputError::new(format!(
+                            "{} has a precision in one sweep and trials in another; use one kind for both",
+                            job.point
+                        )));
+                    }
+                },
                 None if place < MOST_POINTS => self.jobs.push(job),
                 None => {
                     return Err(InputError::new(format!(

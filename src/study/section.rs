@@ -35,6 +35,9 @@ impl<'a> Section<'a> {
             let line = source.text[..offset].rsplit('\n').next().unwrap_or("").to_owned()
                 + source.text[offset..].lines().next().unwrap_or("");
             let remedy = match line.split_once('=').map(|(_, value)| value.trim()) {
+                _ if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) => {
+                    "this line has a no-break or other special space, so retype it"
+                }
                 Some(value)
                     if value.starts_with(|c: char| c.is_ascii_digit())
                         && value.contains(',')

@@ -16,8 +16,13 @@ pub struct Submission {
 }
 
 impl Submission {
-    /// `command` runs the whole study into `folder`, which is absolute. The user's `options` for `sbatch` override ours.
+    /// `command` runs the whole study into `folder`, which is absolute. The user's `options` for `sbatch` go to both jobs.
     pub fn new(command: &[&str], folder: &Path, shards: u64, options: &[String]) -> Result<Self, InputError> {
+        if let Some(option) = options.iter().find(|option| option.starts_with("--array") || option.starts_with("-a")) {
+            return Err(InputError::new(format!(
+                "{option}: selfstab makes the array itself; leave this out, and set its size with --shards"
+            )));
+        }
         let command = shlex::try_join(command.iter().copied())
             .map_err(|_| InputError::new("a path has a NUL in it; rename it"))?;
         let script = format!(
@@ -27,6 +32,11 @@ impl Submission {
         );
         let ours = ["--parsable".into(), "--job-name=selfstab".into(), "--chdir".into(), folder.into()];
         Ok(Self { script, shards, arguments: ours.into_iter().chain(options.iter().map(OsString::from)).collect() })
+    }
+
+    /// The options that both jobs get.
+    pub fn options(&self) -> String {
+        self.arguments.iter().map(|argument| argument.to_string_lossy()).collect::<Vec<_>>().join(" ")
     }
 
     /// Submits both jobs, and returns their ids.
@@ -40,7 +50,7 @@ impl Submission {
     fn sbatch(&self, role: &[String]) -> Result<String> {
         let mut command = Command::new("sbatch");
         // Submitted from within an array, the report would inherit that task's number.
-        command.args(role).args(&self.arguments).env_remove("SLURM_ARRAY_TASK_ID");
+        command.args(&self.arguments).args(role).env_remove("SLURM_ARRAY_TASK_ID");
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(|cause| {
             Error::Failed(format!(
                 "cannot run sbatch ({cause}); submit from a machine with Slurm, or run the shards yourself with --shard"

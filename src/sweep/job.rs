@@ -107,7 +107,12 @@ impl Job {
     /// Does what the ledger lacks of a shard's share of all the jobs. Only [`Shard::ALL`] gets their rows, in order.
     pub fn run_all(jobs: &[Self], setting: Setting<'_>) -> Result<Vec<Row>> {
         let guess = |(job, turn): (&Self, u64)| {
-            let extent = Extent { trials: job.sampling.trials, block_size: job.block_size() };
+            // Until a pilot has run, a spread is taken to be a little less than its mean.
+            let trials = job
+                .sampling
+                .precision
+                .map_or(job.sampling.trials, |precision| (3.0 / precision.to_f64().powi(2)) as u64);
+            let extent = Extent { trials, block_size: job.block_size() };
             let sampled = job.sampling.method == Method::Sample;
             if sampled { amount(extent, &setting.shard.share(extent, &[extent.blocks()], turn)) } else { PER_BLOCK }
         };
@@ -130,6 +135,7 @@ impl Job {
             return Err(Error::Interrupted);
         }
         if exact && !shard.takes(turn) {
+            ledger.note(self, None);
             progress.revise(guess, 0);
             return Ok(Vec::new());
         }
@@ -140,7 +146,7 @@ impl Job {
                 let work = work.insert(self.prepare(sampler.cancel)?);
                 let (trials, facts) =
                     (if exact { 0 } else { work.trials(&sampler)? }, work.facts(exact, sampler.cancel)?);
-                ledger.note(self, trials, &facts);
+                ledger.note(self, Some((trials, &facts)));
                 (trials, facts)
             }
         };

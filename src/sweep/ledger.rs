@@ -15,8 +15,8 @@ pub trait Ledger: Sync {
         None
     }
 
-    /// Notes what is asked for.
-    fn note(&self, _job: &Job, _trials: u64, _facts: &Facts) {}
+    /// Notes what is asked for, with its trial count and facts unless another shard is to find those.
+    fn note(&self, _job: &Job, _known: Option<(u64, &Facts)>) {}
 
     /// The tallies of the blocks that are there already, if any, and the blocks that are missing.
     fn gather(&self, _job: &Job, extent: Extent) -> Result<(Option<Tallies>, Vec<Range<u64>>)> {

@@ -91,8 +91,17 @@ fn a_folder_whose_contents_would_be_lost() {
     // Tables that were copied without their parts cannot be written again.
     assert_eq!(run("--n 9 --out copied").status, 0);
     std::fs::remove_dir_all(folder.path().join("copied/parts")).unwrap();
-    assert_refused(&run("--n 11 --out copied"), &["would lose", "--n 9"]);
-    assert_eq!(run("--n 9,11 --out copied").status, 0);
+    let summary = || std::fs::read(folder.path().join("copied/summary.csv")).unwrap();
+    let before = summary();
+    for arguments in ["--n 11 --out copied", "--n 9 --precision 10% --out copied"] {
+        let run = run(arguments);
+        assert!(
+            run.status == 1 && run.stderr.contains("would lose (run herman --n 9") && summary() == before,
+            "{}",
+            run.stderr
+        );
+    }
+    assert!(run("--n 9 --out copied").status == 0 && summary().len() > before.len());
 }
 
 #[test]
@@ -115,6 +124,7 @@ fn in_a_study_file() {
         (format!("{SWEEP}schedule = 'async'\nrate = '1,5'"), &["mine.toml:5", "one number or two"]),
         (format!("trials = 9\nprecision = '1%'\n{SWEEP}"), &["mine.toml:2", "one of the two"]),
         (format!("precision = 5\n{SWEEP}"), &["mine.toml:1", "0.1%"]),
+        (format!("{SWEEP}{SWEEP}precision = '1%'"), &["mine.toml:4", "one kind for both"]),
         ("title = 'Empty'".to_owned(), &["add a [[sweep]]"]),
     ] {
         let (folder, run) = study(&text);

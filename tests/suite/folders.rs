@@ -300,3 +300,15 @@ fn the_batch_script_treats_paths_as_text() {
     home.assert_same("local", awkward);
     assert!(!home.0.path().join("pwned").exists());
 }
+
+#[test]
+fn exact_points_are_shared_out_and_missed_too() {
+    let home = Home::new();
+    home.run("exact herman --n 5..11 --shard 0/2 --out a");
+    let partial = home.try_run("merge a --out a");
+    assert!(partial.status == 1 && partial.stderr.contains("missing: exact herman --n 7\n"), "{}", partial.stderr);
+    home.run("exact herman --n 5..11 --shard 1/2 --out b");
+    home.run("merge b a --out both");
+    home.run("exact herman --n 5..11 --out whole");
+    home.assert_same("whole", "both");
+}

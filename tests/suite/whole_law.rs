@@ -85,7 +85,7 @@ fn at_a_glance() {
 }
 
 #[test]
-#[ignore = "takes about ten minutes"]
+#[ignore = "takes about twelve minutes"]
 fn in_full() {
     check(1.0);
 }

@@ -54,7 +54,7 @@ impl Plot {
         let labels = self.group_labels(&placed.iter().map(|(row, ..)| *row).collect::<Vec<_>>());
 
         let mut groups: Vec<Group> = Vec::new();
-        for (&(row, x, scale), label) in placed.iter().zip(labels) {
+        for (&(row, x, scale), label) in placed.iter().zip(labels).rev() {
             let Some(interval) = row.interval().map(|interval| interval.map(|limit| limit / scale)) else { continue };
             let mark = Mark { x, y: row.mean().map(|mean| mean / scale), low: interval.low, high: interval.high };
             match groups.iter_mut().find(|group| group.label == label) {
@@ -62,6 +62,8 @@ impl Plot {
                 None => groups.push(Group { label, marks: vec![mark] }),
             }
         }
+        // Groups are in the order of their last rows, since a first row can belong to two series.
+        groups.reverse();
         groups.iter_mut().for_each(|group| group.marks.sort_by(|a, b| a.x.total_cmp(&b.x)));
         placed.sort_by(|a, b| a.1.total_cmp(&b.1));
 

@@ -11,7 +11,7 @@ use crate::model::{Cancel, Registry};
 use crate::random::InstructionSet;
 use crate::report::short;
 use crate::sampler::{Sampler, Shard};
-use crate::study::{Findings, Folder, Study};
+use crate::study::{Findings, Folder, Report, Study};
 use crate::sweep::Setting;
 
 const MOST_THREADS: u64 = 4096;
@@ -91,9 +91,29 @@ pub fn carry_out(
         ));
         return Ok(Ending::Done);
     }
-    pool.install(|| folder.report(registry, Some(&findings)))?;
+    let report = pool.install(|| folder.report(registry, Some(&findings)));
+    show(&findings)?;
+    let report = report?;
     output::message(&format!("Wrote the results to {path}."));
-    show(&findings).map(|()| conclude(&findings))
+    mention_stale(&report);
+    for judgement in
+        report.findings.violated().filter(|theirs| findings.violated().all(|ours| ours.claim.id != theirs.claim.id))
+    {
+        output::message(&format!(
+            "note: with the folder's other points, {:?} is violated; see claims.md there",
+            judgement.claim.statement
+        ));
+    }
+    Ok(conclude(&findings))
+}
+
+pub fn mention_stale(report: &Report) {
+    if !report.stale.is_empty() {
+        output::message(&format!(
+            "note: {} came from another study, and were not written again; run that to bring them up to date",
+            report.stale.join(", ")
+        ));
+    }
 }
 
 fn dry_run(study: &Study, sampler: Sampler<'_>, threads: usize, format: Format) -> Result<Ending> {
@@ -113,7 +133,7 @@ fn dry_run(study: &Study, sampler: Sampler<'_>, threads: usize, format: Format) 
         estimates.iter().any(|estimate| estimate.at_least),
     );
     output::message(&format!(
-        "{} point(s), {total} on {threads} thread(s), not counting searches or work that is saved already.",
+        "{} point(s), {total} on {threads} thread(s) for all shards together, not counting searches or work that is saved already.",
         points.len()
     ));
     Ok(Ending::Done)
