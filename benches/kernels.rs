@@ -23,14 +23,10 @@ const TOO_LONG: Duration = Duration::from_secs(4);
 /// Nanoseconds a trial, or `None` if a few trials already take too long.
 fn time(job: &Work, kernel: &dyn Kernel, mut trials: u64) -> Option<f64> {
     loop {
-        let (cancel, (finished, waiting)) = (Cancel::new(), std::sync::mpsc::channel::<()>());
-        let (sampler, began) = (Sampler { cancel: &cancel, ..Sampler::default() }, Instant::now());
-        std::thread::scope(|scope| {
-            let cancel = &cancel;
-            scope.spawn(move || waiting.recv_timeout(TOO_LONG).inspect_err(|_| cancel.raise()));
-            let tallies = sampler.sample(kernel, &job.streams(), job.model.block_size(), trials, &job.empty_tallies());
-            drop(finished);
-            tallies.ok()
+        let began = Instant::now();
+        Cancel::after(TOO_LONG, |cancel| {
+            let sampler = Sampler { cancel, ..Sampler::default() };
+            sampler.sample(kernel, &job.streams(), job.model.block_size(), trials, &job.empty_tallies()).ok()
         })?;
         let spent = began.elapsed();
         if spent >= LONG_ENOUGH {

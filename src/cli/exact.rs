@@ -6,9 +6,8 @@ use super::output::Format;
 use super::{Ending, launch, request};
 use crate::error::Result;
 use crate::model::Registry;
-use crate::report::short;
 use crate::study::Study;
-use crate::sweep::{Method, Row, Sampling};
+use crate::sweep::{Method, Sampling};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,7 +27,5 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
     let (mut study, mut sampling) = (Study::default(), Sampling { method: Method::Exact, ..Sampling::default() });
     request::adjust(matches, &mut sampling)?;
     study.add(registry, &request::sweep(registry, matches), sampling)?;
-    launch::carry_out(registry, &study, matches, None, |findings| {
-        Format::of(matches).print(|| Row::table(&findings.rows), || short::summary(&findings.rows))
-    })
+    launch::carry_out(registry, &study, matches, None, |findings| Format::of(matches).print_rows(&findings.rows))
 }

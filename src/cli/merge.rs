@@ -8,9 +8,7 @@ use super::output::Format;
 use super::{Ending, launch, output};
 use crate::error::{Error, Result};
 use crate::model::Registry;
-use crate::report::short;
 use crate::study::{Folder, Report, Study};
-use crate::sweep::Row;
 
 /// More unfinished points than this are counted rather than named.
 const MOST_NAMED: usize = 50;
@@ -33,7 +31,7 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
     launch::mention_stale(&report);
     let Report { findings, unfinished, .. } = report;
     if !findings.rows.is_empty() {
-        Format::of(matches).print(|| Row::table(&findings.rows), || short::summary(&findings.rows))?;
+        Format::of(matches).print_rows(&findings.rows)?;
     }
     let ending = launch::conclude(&findings);
     for (command, trials, missing) in unfinished.iter().take(MOST_NAMED) {

@@ -6,9 +6,8 @@ use super::output::Format;
 use super::{Ending, launch, request};
 use crate::error::Result;
 use crate::model::Registry;
-use crate::report::short;
 use crate::study::Study;
-use crate::sweep::{Row, Sampling};
+use crate::sweep::Sampling;
 
 const DETAILS: &str = "\
 The search covers the parameter's whole range, or the values that you give it. It is exact where it
@@ -39,7 +38,5 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
         text("measure"),
         &sampling,
     )?;
-    launch::carry_out(registry, &study, matches, None, |findings| {
-        Format::of(matches).print(|| Row::table(&findings.optima), || short::summary(&findings.optima))
-    })
+    launch::carry_out(registry, &study, matches, None, |findings| Format::of(matches).print_rows(&findings.optima))
 }

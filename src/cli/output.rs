@@ -6,9 +6,9 @@ use clap::{Arg, ArgMatches, ValueEnum, value_parser};
 
 use crate::error::{Error, Result};
 use crate::report::Markup;
-use crate::report::short::Short;
+use crate::report::short::{self, Short};
 use crate::store::{Encoding, encode};
-use crate::sweep::Table;
+use crate::sweep::{Row, Table};
 
 /// The values of `--format`.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -33,6 +33,11 @@ impl Format {
 
     pub fn of(matches: &ArgMatches) -> Self {
         matches.get_one("format").copied().unwrap_or(Self::Table)
+    }
+
+    /// Prints a table of results.
+    pub fn print_rows(self, rows: &[Row]) -> Result<()> {
+        self.print(|| Row::table(rows), || short::summary(rows))
     }
 
     /// Prints the full or the short form of a table, whichever this format takes.

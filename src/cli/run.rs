@@ -11,7 +11,7 @@ use crate::error::{InputError, Result};
 use crate::model::Registry;
 use crate::report::{Markup, short};
 use crate::study::{Findings, Study};
-use crate::sweep::{Row, Sampling};
+use crate::sweep::Sampling;
 
 const LONGEST_STUDY: u64 = 16 << 20;
 
@@ -60,7 +60,7 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
 }
 
 fn show(findings: &Findings, format: Format, is_study: bool) -> Result<()> {
-    format.print(|| Row::table(&findings.rows), || short::summary(&findings.rows))?;
+    format.print_rows(&findings.rows)?;
     if format == Format::Table {
         let fits = (!findings.fits.is_empty()).then(|| short::fits(&findings.fits));
         // The published bounds would crowd the answer to a question about a few points.

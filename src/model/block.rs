@@ -1,6 +1,7 @@
 //! Blocks of trials, and the kernels that sample them.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use super::Tallies;
 use crate::random::{InstructionSet, Streams};
@@ -24,6 +25,17 @@ impl Cancel {
     #[inline]
     pub fn is_raised(&self) -> bool {
         self.0.load(Ordering::Relaxed)
+    }
+
+    /// Runs `work` with a flag that is raised once `patience` has passed.
+    pub fn after<T>(patience: Duration, work: impl FnOnce(&Self) -> T) -> T {
+        let (cancel, (running, ended)) = (&Self::new(), std::sync::mpsc::channel::<()>());
+        std::thread::scope(|scope| {
+            scope.spawn(move || ended.recv_timeout(patience).inspect_err(|_| cancel.raise()));
+            // Dropping the sender ends the wait, even if the work panics.
+            let _running = running;
+            work(cancel)
+        })
     }
 }
 

@@ -62,13 +62,9 @@ fn probe(job: &Job, sampler: Sampler<'_>) -> Result<Estimate> {
     if job.sampling.method == Method::Exact {
         return Ok(Estimate { trials: None, seconds: job.exact_seconds(Statistic::StdDev), at_least: false });
     }
-    let (cancel, (running, ended)) = (Cancel::new(), std::sync::mpsc::channel::<()>());
     let block = job.block_size();
     let size = job.sampling.precision.map_or(block.min(job.sampling.trials), |_| block.max(FIRST_PILOT));
-    let probed = std::thread::scope(|scope| {
-        let cancel = &cancel;
-        scope.spawn(move || ended.recv_timeout(PATIENCE).inspect_err(|_| cancel.raise()));
-        let _running = running;
+    let probed = Cancel::after(PATIENCE, |cancel| {
         let work = job.prepare(cancel)?;
         let (kernel, began) = (work.model.tuned(), Instant::now());
         let tallies = Sampler { cancel, ..sampler }.sample(

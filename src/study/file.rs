@@ -267,7 +267,7 @@ impl Study {
     /// The files that a section's `out` names, each with one of the `endings`.
     fn files(&self, section: &Section<'_>, endings: &[&'static str]) -> Result<Vec<(String, &'static str)>> {
         section.required("out", &format!("name.{}", endings[0]))?;
-        let taken = [self.file_names(), vec![super::folder::HISTOGRAMS.to_owned()]].concat();
+        let taken = self.file_names();
         let file = |name: String| {
             let refuse = |problem: String| Err(section.locate(InputError::setting("out", &name, problem)));
             let ending = endings.iter().copied().find(|ending| name.to_lowercase().ends_with(&format!(".{ending}")));

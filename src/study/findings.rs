@@ -60,7 +60,7 @@ impl Study {
         self.searches.iter().map(|search| search.result())
     }
 
-    /// The names of its tables' and figures' files.
+    /// The names of its tables', figures' and histograms' files.
     pub(super) fn file_names(&self) -> Vec<String> {
         let (usual, tables, figures) = (
             self.usual_tables(),
@@ -74,6 +74,7 @@ impl Study {
             .chain(figures)
             .flatten()
             .map(|(name, _)| name.clone())
+            .chain([super::folder::HISTOGRAMS.to_owned()])
             .collect()
     }
 

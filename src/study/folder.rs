@@ -33,14 +33,10 @@ pub struct Report {
     pub stale: Vec<String>,
 }
 
-fn names(study: &Study) -> Vec<String> {
-    study.file_names().into_iter().chain([HISTOGRAMS.to_owned()]).collect()
-}
-
 impl<'a> Folder<'a> {
     /// Opens or creates `path`, and checks it against the study.
     pub fn open(study: &'a Study, path: &Path) -> Result<Self> {
-        let (files, archive) = (Files::prepare(path, &names(study))?, Archive::open([path])?);
+        let (files, archive) = (Files::prepare(path, &study.file_names())?, Archive::open([path])?);
         study.jobs.iter().try_for_each(|job| archive.check(job))?;
         if let Some(risk) = files
             .at_risk("optima.csv", &["optimize"], &study.search_results().collect())
@@ -114,6 +110,6 @@ impl<'a> Folder<'a> {
         }
         self.files.write(&tables, finished.into_iter().chain(self.study.search_results()).collect())?;
         self.files.write(&self.study.figure_files(&findings)?, Results::new())?;
-        Ok(Report { findings, unfinished, stale: self.files.others(&names(self.study)) })
+        Ok(Report { findings, unfinished, stale: self.files.others(&self.study.file_names()) })
     }
 }
