@@ -8,7 +8,8 @@ use crate::model::{Cancel, Statistic};
 use crate::sampler::Sampler;
 use crate::sweep::{FIRST_PILOT, Job, Kind, Method, PRECISION_CAP, Table, trials_needed};
 
-/// At most this many points are timed. Each of the others is taken to be like the last one before it.
+/// About this many points are timed at most. Each of the others is taken to be like the last one before it
+/// with the same method and precision.
 const MOST_PROBES: usize = 200;
 
 /// A probe that takes longer is given up.
@@ -31,17 +32,17 @@ impl Study {
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(|cause| Error::Failed(cause.to_string()))?;
         let mut estimates = Vec::new();
-        for jobs in self.jobs.chunks(self.jobs.len().div_ceil(MOST_PROBES).max(1)) {
+        let alike =
+            |a: &Job, b: &Job| (a.sampling.method, a.sampling.precision) == (b.sampling.method, b.sampling.precision);
+        for jobs in self.jobs.chunk_by(alike).flat_map(|jobs| jobs.chunks(self.jobs.len().div_ceil(MOST_PROBES))) {
             let probed = pool.install(|| probe(&jobs[0], sampler))?;
-            estimates.extend(jobs.iter().map(|job| {
-                match (job.sampling.precision, probed.trials, job.sampling.method) {
-                    (None, Some(trials), Method::Sample) => Estimate {
-                        trials: Some(job.sampling.trials),
-                        seconds: probed.seconds * job.sampling.trials as f64 / trials as f64,
-                        ..probed
-                    },
-                    _ => probed,
-                }
+            estimates.extend(jobs.iter().map(|job| match (job.sampling.precision, probed.trials) {
+                (None, Some(trials)) => Estimate {
+                    trials: Some(job.sampling.trials),
+                    seconds: probed.seconds * job.sampling.trials as f64 / trials as f64,
+                    ..probed
+                },
+                _ => probed,
             }));
         }
         Ok(estimates)

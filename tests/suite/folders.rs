@@ -269,6 +269,20 @@ fn a_dry_run_lists_the_points_and_writes_nothing() {
     assert!(run.stderr.contains("2 point(s), about") && !home.0.path().join("a").exists(), "{}", run.stderr);
 }
 
+#[test]
+fn a_long_dry_run_keeps_exact_and_sampled_points_apart() {
+    let home = Home::new();
+    let sweep = |protocol: &str, rest: &str| format!("[[sweep]]\nprotocol = '{protocol}'\n{rest}\n");
+    let sweeps = [
+        sweep("herman", "n = '3..403'\nexact = true"),
+        sweep("itai-rodeh", "n = '2..3'\ntrials = 500"),
+        sweep("itai-rodeh", "n = 4\nexact = true"),
+    ];
+    std::fs::write(home.0.path().join("s.toml"), sweeps.concat()).unwrap();
+    let rows = records(&home.run("run s.toml --dry-run --format csv").stdout);
+    assert_eq!(rows[200..].iter().map(|row| row["trials"].as_str()).collect::<Vec<_>>(), ["", "500", "500", ""]);
+}
+
 #[cfg(unix)]
 #[test]
 fn the_batch_script_treats_paths_as_text() {
