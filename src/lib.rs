@@ -6,17 +6,20 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+pub mod analysis;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod error;
+pub mod graph;
 mod input;
+mod markov;
 pub mod model;
 pub mod network;
 mod numerics;
 pub mod protocols;
 pub mod random;
 pub mod report;
-pub mod ring;
+pub mod rules;
 pub mod sampler;
 pub mod stats;
 #[cfg(feature = "store")]
@@ -26,6 +29,7 @@ pub mod study;
 pub mod sweep;
 #[cfg(test)]
 mod testing;
+pub mod tokens;
 
 pub use error::{Error, InputError, Result};
 
@@ -43,6 +47,6 @@ pub mod prelude {
         Point, Protocol, Registry, Relation, Role, Trial,
     };
     pub use crate::network::{Context, Elect, Election, Exclude, Exclusion, Needs, Resilience, Safety, Setup, Shape};
-    pub use crate::ring::{Local, LocalRule, RingProtocol, Schedule};
+    pub use crate::rules::{Local, LocalRule, RingProtocol, Schedule};
     pub use crate::stats::{Growth, Law};
 }

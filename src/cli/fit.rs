@@ -4,10 +4,10 @@ use clap::{Arg, ArgMatches, Command};
 
 use super::output::Format;
 use super::{Ending, stored};
+use crate::analysis::SeriesFit;
 use crate::error::{InputError, Result};
 use crate::model::Registry;
 use crate::stats::Law;
-use crate::sweep::SeriesFit;
 
 const DETAILS: &str = "\
 A series is a sampled mean at several sizes, with all else the same. `plot --kind residuals` shows how well it fits.

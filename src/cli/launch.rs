@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
 use super::notes::{self, Conclusion};
-use super::output::Format;
-use super::{Ending, dry_run, interrupt, output, progress, request};
+use super::output::{self, Format};
+use super::{Ending, dry_run, interrupt, progress, request};
 use crate::error::{Error, InputError, Result, suggestion};
 use crate::model::{Cancel, Domain, Registry};
 use crate::random::InstructionSet;
@@ -14,7 +14,7 @@ use crate::sampler::{Sampler, Shard};
 use crate::study::{Findings, Folder, Study};
 use crate::sweep::{Progress, Runner};
 
-const MOST_THREADS: u64 = 4096;
+const MAX_THREADS: u64 = 4096;
 
 /// The options that every sampling command has.
 pub fn options() -> [Arg; 7] {
@@ -53,7 +53,7 @@ pub fn carry_out(
     default_folder: Option<&Path>,
     show: impl FnOnce(&Findings) -> Result<Vec<u8>> + Send,
 ) -> Result<Ending> {
-    let threads = request::count(matches, "threads", MOST_THREADS)?.unwrap_or(0) as usize;
+    let threads = request::count(matches, "threads", MAX_THREADS)?.unwrap_or(0) as usize;
     let gigabytes = request::number(matches, "chain-memory", &Domain::Positive)?;
     let memory = gigabytes.map_or(Runner::USUAL_MEMORY, |gigabytes| (1e9 * gigabytes.to_f64()) as u64);
     let cancel = Cancel::new();

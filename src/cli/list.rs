@@ -5,7 +5,8 @@ use clap::{Arg, ArgMatches, Command};
 use super::{Ending, output};
 use crate::error::Result;
 use crate::model::Registry;
-use crate::report::{Markup, reference};
+use crate::report::Markup;
+use crate::report::table::reference;
 
 pub fn command() -> Command {
     Command::new("list")

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 
+use super::Ending;
 use super::notes::{self, Conclusion};
-use super::output::Format;
-use super::{Ending, output};
+use super::output::{self, Format};
 use crate::error::{Error, Result};
 use crate::model::Registry;
 use crate::store::Unfinished;
@@ -21,7 +21,7 @@ Example:
   selfstab merge results/a results/b --out results/all";
 
 /// More unfinished points than this are counted rather than named.
-const MOST_NAMED: usize = 50;
+const MAX_NAMED: usize = 50;
 
 pub fn command() -> Command {
     let folder =
@@ -44,7 +44,7 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
         Format::print(matches, &findings.rows)?;
     }
     let ending = Conclusion::of(&findings).tell();
-    for Unfinished { command, trials, missing } in unfinished.iter().take(MOST_NAMED) {
+    for Unfinished { command, trials, missing } in unfinished.iter().take(MAX_NAMED) {
         let part = if *trials > 0 { format!("{missing} of {trials} trials of ") } else { String::new() };
         output::message(&format!("missing: {part}{command}"));
     }

@@ -1,7 +1,8 @@
 //! What the user is told beside the tables.
 
 use super::{Ending, output};
-use crate::report::{short, warnings};
+use crate::report::table::display;
+use crate::report::warnings;
 use crate::store::Kept;
 use crate::study::{Findings, Report};
 
@@ -19,7 +20,7 @@ impl Conclusion {
         for judgement in findings.violated() {
             let claim = &judgement.claim;
             let at = judgement.decisive.as_ref().map_or("", |test| &test.at);
-            lines.push(format!("violated: {:?} ({}) at {at}", claim.statement, short::published(claim)));
+            lines.push(format!("violated: {:?} ({}) at {at}", claim.statement, display::published(claim)));
         }
         Self { lines, violated: findings.violated().map(|judgement| judgement.claim.id.clone()).collect() }
     }

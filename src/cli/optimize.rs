@@ -2,8 +2,8 @@
 
 use clap::{Arg, ArgMatches, Command};
 
-use super::output::Format;
-use super::{Ending, launch, output, request};
+use super::output::{self, Format};
+use super::{Ending, launch, request};
 use crate::error::Result;
 use crate::model::{Domain, Parameter, Registry};
 use crate::study::Study;

@@ -8,7 +8,7 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use super::output;
 use crate::model::Cancel;
-use crate::report::short;
+use crate::report::table::display;
 use crate::sampler::Sampler;
 use crate::study::Study;
 use crate::sweep::{Balance, Runner};
@@ -132,11 +132,11 @@ impl Watch<'_> {
         let (qualifier, seconds) = match () {
             () if has_headway && left > 0.0 => ("about", elapsed * left / done),
             () if !self.is_timed.load(Ordering::Relaxed) || by_timing < 2.0 * elapsed => {
-                return format!("{} so far", short::duration(elapsed));
+                return format!("{} so far", display::duration(elapsed));
             }
             () if self.is_lower_limit.load(Ordering::Relaxed) => ("over", by_timing),
             () => ("about", by_timing),
         };
-        format!("{qualifier} {} to go", short::duration(seconds))
+        format!("{qualifier} {} to go", display::duration(seconds))
     }
 }

@@ -8,7 +8,8 @@ use super::output::Format;
 use super::{Ending, launch, request};
 use crate::error::{InputError, Result};
 use crate::model::Registry;
-use crate::report::{Markup, short};
+use crate::report::Markup;
+use crate::report::table::display;
 use crate::study::{Findings, Study};
 use crate::sweep::Sampling;
 
@@ -64,14 +65,14 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
 fn show(findings: &Findings, matches: &ArgMatches, is_study: bool) -> Result<Vec<u8>> {
     let mut text = Format::encode(matches, &findings.rows)?;
     if Format::of(matches) == Format::Table {
-        let fits = (!findings.fits.is_empty()).then(|| short::fits(&findings.fits));
+        let fits = (!findings.fits.is_empty()).then(|| display::fits(&findings.fits));
         // The published bounds would crowd the answer to a question about a few points.
         let claims_matter = fits.is_some() || is_study || findings.violated().next().is_some();
-        let optima = (!findings.optima.is_empty()).then(|| short::summary(&findings.optima));
+        let optima = (!findings.optima.is_empty()).then(|| display::summary(&findings.optima));
         for section in optima
             .into_iter()
             .chain(fits)
-            .chain(claims_matter.then(|| short::claims(&findings.judgements)))
+            .chain(claims_matter.then(|| display::claims(&findings.judgements)))
             .filter(|section| section.table.height() > 0)
         {
             text.extend(format!("\n{}", section.render(Markup::Terminal)).bytes());

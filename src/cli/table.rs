@@ -6,7 +6,7 @@ use super::output::Format;
 use super::{Ending, request, stored};
 use crate::error::{InputError, Result};
 use crate::model::{Registry, protocols_of, switch};
-use crate::report::pivot::Layout;
+use crate::report::table::pivot::Layout;
 use crate::study::Study;
 
 const DETAILS: &str = "\

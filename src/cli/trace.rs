@@ -51,8 +51,7 @@ fn is_input(path: &Path, point: &Point) -> bool {
 pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
     let path = matches.get_one::<PathBuf>("out");
     let ending = path.map_or(Ok("txt"), |path| Image::ending_of(path, &Trace::ENDINGS))?;
-    let trial =
-        request::number(matches, "trial", &Domain::Whole { least: 0, most: Sampling::MOST_TRIALS, odd: false })?;
+    let trial = request::number(matches, "trial", &Domain::Whole { least: 0, most: Sampling::MAX_TRIALS, odd: false })?;
     let from = request::number(matches, "from", &Domain::NotNegative)?.unwrap_or(Number::ZERO);
     let width = |text: String| Width::parse(&text).map_err(|problem| InputError::setting("width", text, problem));
     let width = request::given(matches, "width").map(width).transpose()?.unwrap_or_default();

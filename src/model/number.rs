@@ -16,7 +16,7 @@ pub struct Number(Ratio<i128>);
 pub(super) const NOT_A_NUMBER: &str = "this is not a number; write one like 9, 0.3, 3/10 or 1e6";
 const TOO_LONG: &str = "a number may have at most 19 digits, counting the zeros of its exponent; write a shorter one";
 
-const MOST_PLACES: u32 = 19;
+const MAX_PLACES: u32 = 19;
 
 impl Number {
     /// 0
@@ -124,7 +124,7 @@ impl FromStr for Number {
         let Some((numerator, denominator)) = text.split_once('/') else {
             // A decimal must be written back as one, since a slash also separates arguments.
             return parse_decimal(text).and_then(|number| {
-                10u64.pow(MOST_PLACES).is_multiple_of(number.parts().1).then_some(number).ok_or(TOO_LONG)
+                10u64.pow(MAX_PLACES).is_multiple_of(number.parts().1).then_some(number).ok_or(TOO_LONG)
             });
         };
         match (parse_decimal(numerator)?, parse_decimal(denominator)?) {
@@ -139,7 +139,7 @@ impl Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (numerator, denominator) = self.parts();
         let sign = if *self < Self::ZERO { "-" } else { "" };
-        match (0..=MOST_PLACES).find(|&places| 10u64.pow(places).is_multiple_of(denominator)) {
+        match (0..=MAX_PLACES).find(|&places| 10u64.pow(places).is_multiple_of(denominator)) {
             Some(0) => write!(f, "{sign}{numerator}"),
             Some(places) => {
                 let decimals = numerator % denominator * (10u64.pow(places) / denominator);

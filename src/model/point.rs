@@ -50,7 +50,6 @@ impl Point {
 
     /// This point with another value for a parameter. Parameters that follow the size go on doing so if they do at
     /// the `neighbour` too.
-    #[cfg(any(feature = "figures", feature = "cli"))]
     pub(crate) fn toward(&self, neighbour: &Self, name: &str, value: &Value) -> Self {
         let mut point = self.clone();
         for (parameter, own) in self.description.parameters.iter().zip(&mut point.values) {

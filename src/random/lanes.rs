@@ -138,7 +138,8 @@ impl Default for InstructionSet {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::{Streams, stream::stream};
+    use crate::random::Streams;
+    use crate::random::stream::stream;
     use rand::Rng;
 
     #[test]

@@ -12,7 +12,7 @@ use crate::sweep::Row;
 const OF_RUN: [&str; 3] = ["seed", "censor_at", "confidence"];
 
 /// Defaults are named among the shared values only if that makes no more than this many.
-const MOST_SHARED: usize = 7;
+const MAX_SHARED: usize = 7;
 
 /// A row's value in one column, in the order in which readers expect the values.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -191,7 +191,7 @@ impl<'a> Factors<'a> {
             }
             all.factors.push(factor);
         }
-        if protocols.len() == 1 && in_full.len() <= MOST_SHARED {
+        if protocols.len() == 1 && in_full.len() <= MAX_SHARED {
             all.shared = in_full;
         }
         all

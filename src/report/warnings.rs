@@ -5,7 +5,7 @@ use crate::model::{Statistic, TIME};
 use crate::sweep::Row;
 
 /// The most points whose violations are named in notes. The column `replay` has them all.
-const MOST_REPLAYS: usize = 5;
+const MAX_REPLAYS: usize = 5;
 
 /// Whether so many trials agree, though the rules allow other values, that more would hardly help.
 fn all_agree(row: &Row) -> bool {
@@ -67,7 +67,7 @@ pub fn warnings(rows: &[Row]) -> Vec<String> {
         |_| false,
     );
     let unsafe_rows = rows.iter().filter(|row| row.statistic == (0, Statistic::Mean) && row.violations > Some(0));
-    let broken = unsafe_rows.take(MOST_REPLAYS).map(|row| {
+    let broken = unsafe_rows.take(MAX_REPLAYS).map(|row| {
         let replay = row.replay().map_or(String::new(), |command| format!("; to see the first, run: {command}"));
         format!(
             "{} of {} trials of {} broke the safety property{replay}",

@@ -4,8 +4,7 @@
 //! sizes, since over small ones log N is hard to tell from a constant less a multiple of 1/N.
 
 use super::fit::drop_until_good;
-use super::normal_critical;
-use super::{Coefficient, Exponent, Fit, Growth, Law, Observation};
+use super::{Coefficient, Exponent, Fit, Growth, Law, Observation, normal_critical};
 
 /// The laws among which the data choose, beside any that the protocol declares.
 const CANDIDATES: [Law; 11] = [

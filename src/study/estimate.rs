@@ -7,7 +7,7 @@ use super::Study;
 use super::pace::Pace;
 use crate::error::{Error, Result};
 use crate::model::Cancel;
-use crate::report::short::{self, Short};
+use crate::report::table::display::{self, Short};
 use crate::report::{Forms, Pieces};
 use crate::sampler::{Sampler, Shard};
 use crate::sweep::{FIRST_PILOT, Job, Kind, Method, Pilot, Table, Task};
@@ -39,7 +39,7 @@ pub struct Estimate {
 impl Estimate {
     /// Its time on some threads, in words.
     pub fn in_words(&self, threads: usize) -> String {
-        format!("{} {}", if self.at_least { "over" } else { "about" }, short::duration(self.seconds / threads as f64))
+        format!("{} {}", if self.at_least { "over" } else { "about" }, display::duration(self.seconds / threads as f64))
     }
 }
 
@@ -64,7 +64,7 @@ impl Forms for Plan<'_> {
 
     fn short(&self) -> Short {
         let points = self.jobs.iter().zip(self.estimates);
-        short::plan(&Vec::from_iter(
+        display::plan(&Vec::from_iter(
             points.map(|(job, estimate)| (&*job.point, estimate.trials, estimate.in_words(self.threads))),
         ))
     }

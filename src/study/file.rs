@@ -9,7 +9,7 @@ use crate::error::InputError;
 use crate::input::read_text;
 use crate::model::{Assertion, Claim, Domain, Formula, Number, Registry, Relation, TIME, protocols_of, switch};
 use crate::report::figure::{Image, Plot};
-use crate::report::pivot::Layout;
+use crate::report::table::pivot::Layout;
 use crate::stats::Law;
 use crate::sweep::{Conditions, Filter, Job, Method, Sampling, Sweep};
 

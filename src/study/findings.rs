@@ -1,6 +1,7 @@
 //! What a study found.
 
-use crate::sweep::{Judgement, Row, SeriesFit, Verdict};
+use crate::analysis::{Judgement, SeriesFit, Verdict};
+use crate::sweep::Row;
 
 /// The results of a study.
 #[derive(Default)]

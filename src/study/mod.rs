@@ -5,7 +5,6 @@ mod file;
 mod findings;
 mod folder;
 mod inputs;
-mod optimize;
 mod outputs;
 mod pace;
 mod sbatch_options;
@@ -24,19 +23,19 @@ pub use estimate::{Estimate, Plan};
 pub use findings::Findings;
 pub use folder::{Folder, Report};
 use inputs::Inputs;
-use optimize::{Optimization, Searched};
 pub use outputs::REPORT;
 pub use slurm::{Queued, Request, Submission};
 pub use stored::Stored;
 
+use crate::analysis::{Optimization, Searched, SeriesFit, judge};
 use crate::error::{InputError, Result};
 use crate::model::{Assertion, Claim, Point, Registry, protocols_of};
 use crate::random::{digest, fingerprint};
 use crate::report::figure::Plot;
-use crate::report::pivot::Layout;
+use crate::report::table::pivot::Layout;
 use crate::stats::Law;
 use crate::store::{Kept, write_keeping};
-use crate::sweep::{Assignment, Filter, Job, MOST_POINTS, Method, Row, Runner, Sampling, SeriesFit, Sweep, judge};
+use crate::sweep::{Assignment, Filter, Job, MAX_POINTS, Method, Row, Runner, Sampling, Sweep};
 
 /// A request that has passed every check.
 #[derive(Default)]
@@ -97,10 +96,10 @@ impl Study {
                         )));
                     }
                 },
-                None if place < MOST_POINTS => self.jobs.push(job),
+                None if place < MAX_POINTS => self.jobs.push(job),
                 None => {
                     return Err(InputError::new(format!(
-                        "the sweeps have more than {MOST_POINTS} points, the most for one run; split the study"
+                        "the sweeps have more than {MAX_POINTS} points, the most for one run; split the study"
                     )));
                 }
             }
@@ -173,7 +172,7 @@ impl Study {
         let (of_jobs, of_searches) = tasks.split_at(self.jobs.len());
         let assignments = self.jobs.iter().zip(of_jobs).map(|(job, task)| Assignment { job, task });
         let rows = runner.run(&Vec::from_iter(assignments))?;
-        let Searched { mut tried, optima } = optimize::run_all(&self.searches, of_searches, runner)?;
+        let Searched { mut tried, optima } = crate::analysis::run_all(&self.searches, of_searches, runner)?;
         if tried.is_empty() {
             return Ok(self.analyse(rows, optima));
         }

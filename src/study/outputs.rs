@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::model::Claim;
 use crate::report::figure::{Material, Plot};
 use crate::report::page::Page;
-use crate::report::pivot::Arranged;
+use crate::report::table::pivot::Arranged;
 use crate::report::{Forms, Markup};
 use crate::store::{Archive, Draft, Encoding, Files, TableWriter, write_histograms};
 use crate::sweep::{Distribution, Row};

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{MOST_POINTS, range};
+use super::{MAX_POINTS, range};
 use crate::error::{InputError, suggestion};
 use crate::input::split_command;
 use crate::model::{Domain, Entry, Fallback, Number, Parameter, Point, Registry, SIZE, Value};
@@ -158,9 +158,9 @@ fn expand(entry: &Entry, given: &mut [Option<Given>], points: &mut Vec<Point>) -
                     continue;
                 }
                 longer.push((point, taken.iter().copied().chain(choice.map(|i| (index, i))).collect()));
-                if points.len() + longer.len() * sizes > MOST_POINTS {
+                if points.len() + longer.len() * sizes > MAX_POINTS {
                     return Err(InputError::new(format!(
-                        "the sweep has more than {MOST_POINTS} points, the most for one run; use fewer values"
+                        "the sweep has more than {MAX_POINTS} points, the most for one run; use fewer values"
                     )));
                 }
             }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::facts::usual_levels;
+use super::rows::metadata::usual_levels;
 use super::{Assignment, Facts, Method, Progress, Row, Runner, Sampling, Sweep, Task, Work};
 use crate::error::{InputError, Result};
 use crate::input::split_command;

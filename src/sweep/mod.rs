@@ -1,43 +1,33 @@
 //! From a request to result rows, and from rows to fits and verdicts.
 
-mod columns;
-mod distribution;
+mod checkpoint;
 mod expand;
-mod facts;
-mod filter;
 mod job;
-mod ledger;
 mod precision;
+mod prepared;
 mod progress;
 mod range;
-mod rerun;
-mod row;
+mod rows;
 mod runner;
 mod sampling;
-mod search;
-mod series;
-mod table;
-mod verdict;
-mod work;
 
-pub use columns::RowColumns;
-pub use distribution::Distribution;
+pub use checkpoint::{Ledger, Recalled};
 pub use expand::Sweep;
-pub use facts::{Facts, MeasureFacts};
-pub use filter::{Conditions, Filter};
 pub use job::Job;
-pub use ledger::{Ledger, Recalled};
 pub use precision::{FIRST_PILOT, Pilot};
+pub use prepared::Work;
 pub use progress::{Balance, Progress, Task};
-pub use rerun::commands;
-pub use row::{Evidence, Row};
+pub use rows::columns::RowColumns;
+pub use rows::distribution::Distribution;
+pub use rows::filter::{Conditions, Filter};
+pub use rows::metadata::{Facts, MeasureFacts};
+pub use rows::rerun::commands;
+pub use rows::row::{Evidence, Row};
+pub use rows::search::{Search, Standing};
+pub(crate) use rows::table::ArgumentColumn;
+pub use rows::table::{Column, Kind, Table};
 pub use runner::{Assignment, Runner};
 pub use sampling::{Method, Sampling};
-pub use search::{Search, Standing};
-pub use series::{Quality, Series, SeriesFit};
-pub use table::{Column, Kind, Table};
-pub use verdict::{FALSE_ALARMS, Judgement, Test, Verdict, judge};
-pub use work::Work;
 
 /// The most points in one run.
-pub const MOST_POINTS: usize = 1_000_000;
+pub const MAX_POINTS: usize = 1_000_000;

@@ -71,7 +71,7 @@ fn trials_for_rows(pilot: &[Row], precision: f64) -> Option<u64> {
         most = most.max(trials_for_row(row, precision)?);
     }
     let unit = libm::exp10(libm::log10(most).floor() - 1.0);
-    Some((((most / unit).ceil() * unit) as u64).min(Sampling::MOST_TRIALS))
+    Some((((most / unit).ceil() * unit) as u64).min(Sampling::MAX_TRIALS))
 }
 
 impl Work {

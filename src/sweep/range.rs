@@ -1,6 +1,6 @@
 //! Lists and ranges of values: `3,5,9`, `3..99:2`, `9..9999:x3`, `flip:1..9`.
 
-use super::MOST_POINTS;
+use super::MAX_POINTS;
 use crate::error::InputError;
 use crate::model::{Domain, Number, Value};
 
@@ -16,7 +16,7 @@ pub fn values(name: &str, domain: &Domain, text: &str) -> Result<Vec<Value>, Inp
             return Err(InputError::setting(name, text, problem));
         }
         let refuse = |problem: String| InputError::setting(name, if item.is_empty() { text } else { item }, problem);
-        values.extend(item_values(domain, item, MOST_POINTS - values.len()).map_err(refuse)?);
+        values.extend(item_values(domain, item, MAX_POINTS - values.len()).map_err(refuse)?);
         previous = item;
     }
     let mut seen = std::collections::HashSet::new();
@@ -79,7 +79,7 @@ fn colon_range(item: &str) -> String {
 }
 
 fn too_many() -> String {
-    format!("a run takes at most {MOST_POINTS} points; use a larger step, or a geometric one such as :x2")
+    format!("a run takes at most {MAX_POINTS} points; use a larger step, or a geometric one such as :x2")
 }
 
 /// The numbers of `A..B`, `A..B:STEP` or `A..B:xFACTOR`. Without a step they are those of `every`, a first value and a step.
@@ -142,7 +142,7 @@ fn numbers(range: &str, every: Option<(Number, Number)>, room: usize) -> Result<
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ring::Start;
+    use crate::tokens::Start;
 
     const ODD: Domain = Domain::Whole { least: 3, most: 1_000_000_001, odd: true };
 

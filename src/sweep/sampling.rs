@@ -67,10 +67,10 @@ fn share(text: &str) -> Option<Number> {
 
 impl Sampling {
     /// The most trials at one point.
-    pub const MOST_TRIALS: u64 = 1_000_000_000_000_000;
+    pub const MAX_TRIALS: u64 = 1_000_000_000_000_000;
 
     /// The most values of each of `within`, `beyond` and `quantile`.
-    pub const MOST_EXTRA_ROWS: usize = 1000;
+    pub const MAX_EXTRA_ROWS: usize = 1000;
 
     /// The name of the switch for [`Sampling::means_only`].
     pub const MEANS_ONLY: &str = "means-only";
@@ -102,13 +102,13 @@ impl Sampling {
             |domain: Domain| domain.parse(text).map(|value| value.number().unwrap_or(Number::ZERO)).map_err(refuse);
         let whole = |least, most| one(Domain::Whole { least, most, odd: false }).map(|number| number.parts().0);
         let list = |domain: Domain, text: &str| match range::values(name, &domain, text)? {
-            values if values.len() > Self::MOST_EXTRA_ROWS => {
-                Err(refuse(format!("it takes at most {} values; use fewer", Self::MOST_EXTRA_ROWS)))
+            values if values.len() > Self::MAX_EXTRA_ROWS => {
+                Err(refuse(format!("it takes at most {} values; use fewer", Self::MAX_EXTRA_ROWS)))
             }
             values => Ok(values.iter().filter_map(|value| value.number()).collect()),
         };
         match name {
-            "trials" => (self.trials, self.precision) = (whole(1, Self::MOST_TRIALS)?, None),
+            "trials" => (self.trials, self.precision) = (whole(1, Self::MAX_TRIALS)?, None),
             "precision" => {
                 let share = share(text).filter(|share| (1e-7..1.0).contains(&share.to_f64()));
                 self.precision = Some(share.ok_or_else(|| {

@@ -1,11 +1,12 @@
 //! Intervals allow for a long trial that none of the sample has met.
 
 use rayon::prelude::*;
+use selfstab::analysis::{Verdict, judge};
 use selfstab::model::{Assertion, Claim, Formula, Relation};
 use selfstab::protocols::registry;
 use selfstab::sampler::Sampler;
 use selfstab::stats::Law;
-use selfstab::sweep::{Evidence, Verdict, judge};
+use selfstab::sweep::Evidence;
 
 use crate::support::{prepare, sample};
 

@@ -1,8 +1,9 @@
 //! What the tests share. Points are written as on the command line.
 
+use selfstab::analysis::{Verdict, judge};
 use selfstab::model::{Cancel, Event, Outcome, Registry, Replay, Scope};
 use selfstab::sampler::Sampler;
-use selfstab::sweep::{Job, Row, Verdict, Work, judge};
+use selfstab::sweep::{Job, Row, Work};
 
 /// The false-alarm rate of one comparison.
 const ALARM: f64 = 1e-6;

@@ -3,7 +3,7 @@
 use selfstab::model::{Description, Domain};
 use selfstab::protocols::registry;
 use selfstab::report::Markup;
-use selfstab::report::short::published;
+use selfstab::report::table::display::published;
 use selfstab::sampler::Sampler;
 use selfstab::sweep::{Evidence, Job};
 

@@ -2,8 +2,8 @@
 
 use selfstab::model::{Kernel, Protocol, Tallies};
 use selfstab::protocols::Herman;
-use selfstab::ring::Engine;
 use selfstab::sweep::Work;
+use selfstab::tokens::Engine;
 
 use crate::support::{ALARM, job, jobs, same_law, sample};
 

@@ -3,12 +3,13 @@
 use std::f64::consts::{E, LN_2};
 
 use rayon::prelude::*;
+use selfstab::analysis::{Quality, SeriesFit, Verdict, judge};
 use selfstab::model::{Assertion, Claim, Formula, Relation};
 use selfstab::protocols::registry;
 use selfstab::random::{Streams, normal};
 use selfstab::sampler::Sampler;
 use selfstab::stats::{Growth, Law, Observation, Trend};
-use selfstab::sweep::{Job, Method, Quality, Row, Sampling, SeriesFit, Sweep, Verdict, judge};
+use selfstab::sweep::{Job, Method, Row, Sampling, Sweep};
 
 use crate::support::{is_plausible, selfstab};
 

@@ -3,16 +3,20 @@
 use std::path::Path;
 
 /// From the top down.
-const ORDER: [&str; 13] = [
+const ORDER: [&str; 17] = [
     "cli",
     "study",
     "report",
     "store",
+    "analysis",
     "sweep",
     "sampler",
     "protocols",
     "network",
-    "ring",
+    "rules",
+    "tokens",
+    "graph",
+    "markov",
     "model",
     "stats",
     "random",

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use selfstab::protocols::registry;
-use selfstab::report::reference;
+use selfstab::report::table::reference;
 
 use crate::support::{selfstab_in, study};
 

@@ -2,7 +2,7 @@
 
 use selfstab::model::{Cancel, Kernel, Number, Protocol, Statistic, TIME};
 use selfstab::protocols::Herman;
-use selfstab::ring::Engine::{self, Crowded, Far, Near};
+use selfstab::tokens::Engine::{self, Crowded, Far, Near};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use crate::support::{ALARM, job, sample};

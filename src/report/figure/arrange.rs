@@ -7,13 +7,13 @@ use super::plot::Subject;
 use crate::error::InputError;
 use crate::report::factors::{Factor, Level, partition, symbol};
 
-const MOST_PANELS: usize = 24;
+const MAX_PANELS: usize = 24;
 
 /// More series than there are colours are split into panels, if some parameter has few values.
 const COLOURS: usize = 7;
 
 /// The most series that are shown unasked, and at all. The second is where colours and markers repeat.
-const MOST_SERIES: [usize; 2] = [12, 70];
+const MAX_SERIES: [usize; 2] = [12, 70];
 
 /// A series' number, and its entries in one panel.
 pub type Part = (usize, Vec<usize>);
@@ -50,7 +50,7 @@ impl Subject<'_> {
         let (mut facets, mut rest): (Vec<&Factor>, Vec<_>) = rest
             .into_iter()
             .partition(|factor| !colours || plot.facet.contains(&factor.name) || is_free(factor) && is_unlike(factor));
-        while rest.len() > 1 && split(&rest).len() > if facets.is_empty() { COLOURS } else { MOST_SERIES[0] } {
+        while rest.len() > 1 && split(&rest).len() > if facets.is_empty() { COLOURS } else { MAX_SERIES[0] } {
             let room = 6 / split(&facets).len();
             let few = (0..rest.len())
                 .filter(|&i| is_free(rest[i]) && rest[i].is_complete() && rest[i].distinct().len() <= room);
@@ -59,7 +59,7 @@ impl Subject<'_> {
         }
 
         let mut series = split(&rest);
-        let (count, most) = (series.len(), MOST_SERIES[usize::from(!plot.by.is_empty())]);
+        let (count, most) = (series.len(), MAX_SERIES[usize::from(!plot.by.is_empty())]);
         if count > most {
             let mut order: Vec<usize> = (0..count).collect();
             order.sort_by_key(|&i| std::cmp::Reverse(series[i].1.len()));
@@ -79,10 +79,10 @@ impl Subject<'_> {
             )
         };
         let panels = partition(entries.iter().copied().filter(|entry| number.contains_key(entry)), &facets);
-        if panels.len() > MOST_PANELS {
+        if panels.len() > MAX_PANELS {
             let names = facets.iter().map(|factor| factor.name.as_str()).collect::<Vec<_>>().join(", ");
             return Err(InputError::new(format!(
-                "the values of {names} make {} panels, and a figure has at most {MOST_PANELS}; pick some with where",
+                "the values of {names} make {} panels, and a figure has at most {MAX_PANELS}; pick some with where",
                 panels.len()
             )));
         }

@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use super::chart::{Key, Place, Shape, Stroke};
 use super::plot::Subject;
 use crate::model::{Assertion, Claim, Domain, Formula, Number, Point, Relation, Scope};
-use crate::report::published::find_claim;
-use crate::report::short::{published, short_source};
+use crate::report::table::display::{published, short_source};
+use crate::report::table::published::find_claim;
 
 /// Values that differ by less than this share are drawn as one.
 const SAME: f64 = 1e-9;
 
 /// A claim that takes more lines than this in one panel is drawn only on request.
-const MOST_LINES: usize = 2;
+const MAX_LINES: usize = 2;
 
 /// Nor is one drawn unasked that lies beyond the data by more than this factor.
 const FARTHEST: f64 = 2.0;
@@ -176,7 +176,7 @@ impl<'a> Lines<'a> {
         let mut shapes = Vec::new();
         for (index, curve) in &curves {
             let lines = curves.iter().filter(|(other, _)| other == index).count();
-            if !tightest || lines <= MOST_LINES {
+            if !tightest || lines <= MAX_LINES {
                 self.several.extend((lines > 1).then_some(*index));
                 let reaches = |place: Option<&Place>, end: f64| {
                     place

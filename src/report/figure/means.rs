@@ -6,17 +6,17 @@ use super::arrange::{Part, along};
 use super::chart::{Chart, Dimension, Glyph, Key, Mark, Place, Shape, Spacing, Stroke, WIDE, spans};
 use super::claims::Lines;
 use super::plot::Subject;
+use crate::analysis::{Series, SeriesFit};
 use crate::error::InputError;
 use crate::model::SIZE;
 use crate::report::digits::to_error;
 use crate::report::factors::Factor;
-use crate::sweep::{Series, SeriesFit};
 
 /// The share of a name's room that its series are spread over.
 const SPREAD: f64 = 0.6;
 
 /// Between more estimates than this, a line would show only their noise.
-const MOST_JOINED: usize = 150;
+const MAX_JOINED: usize = 150;
 
 /// A fitted curve has about this many pieces.
 const CURVE_STEPS: u32 = 50;
@@ -67,7 +67,7 @@ impl Subject<'_> {
                     fitted.push((*series, self.fitted_limit(&fit)));
                 }
                 let marks: Vec<_> = entries.iter().filter_map(|&entry| mark(*series, entry)).collect();
-                if !by_name && marks.len() <= MOST_JOINED {
+                if !by_name && marks.len() <= MAX_JOINED {
                     let path = marks.iter().map(|mark| (mark.x, mark.y.unwrap_or(f64::NAN)));
                     back.push(Shape::Line(Stroke::Series(*series), path.collect()));
                 }

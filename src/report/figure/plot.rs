@@ -12,7 +12,7 @@ use crate::report::factors::{self, Factor, Factors};
 use crate::sweep::{Distribution, Filter, Row, commands};
 
 /// The most commands that a figure lists as its origin.
-const MOST_COMMANDS: usize = 100;
+const MAX_COMMANDS: usize = 100;
 
 /// What figures are drawn from.
 #[derive(Clone, Copy)]
@@ -185,8 +185,8 @@ impl Plot {
         let seeds: BTreeSet<_> = rows.iter().filter_map(|(_, row)| row.run()).map(|run| run.0.to_string()).collect();
         let seeds = if seeds.is_empty() { "none".to_owned() } else { Vec::from_iter(seeds).join(", ") };
         let mut results = commands(rows.iter().map(|(_, row)| *row));
-        if results.len() > MOST_COMMANDS {
-            results.splice(MOST_COMMANDS.., [format!("and {} more", results.len() - MOST_COMMANDS)]);
+        if results.len() > MAX_COMMANDS {
+            results.splice(MAX_COMMANDS.., [format!("and {} more", results.len() - MAX_COMMANDS)]);
         }
         let origin = format!("Command: {}\nSeed: {seeds}\nResults:\n{}", material.command, results.join("\n"));
         let shared = subject.factors.shared.join(", ");
@@ -316,6 +316,6 @@ impl Subject<'_> {
     pub fn confidence(&self) -> String {
         let sampled = self.factors.entries.iter().map(|entry| entry.1).find(|row| row.is_sampled());
         let shared = sampled.filter(|_| self.factors.get("confidence").is_none());
-        shared.map_or(String::new(), |row| crate::report::short::percent(row.sampling.confidence) + " ")
+        shared.map_or(String::new(), |row| crate::report::table::display::percent(row.sampling.confidence) + " ")
     }
 }

@@ -3,10 +3,10 @@
 use super::arrange::along;
 use super::chart::{Chart, Dimension, Glyph, Key, Shape, Spacing, Stroke};
 use super::plot::Subject;
+use crate::analysis::SeriesFit;
 use crate::error::InputError;
 use crate::model::SIZE;
 use crate::report::factors::Factor;
-use crate::sweep::SeriesFit;
 
 impl Subject<'_> {
     pub fn residuals(&self) -> Result<Chart, InputError> {

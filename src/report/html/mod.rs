@@ -2,13 +2,13 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::short::Short;
+use super::table::display::Short;
 use crate::sweep::Kind;
 
 const STYLE: &str = include_str!("style.css");
 
 /// The most lines of a table on a page.
-const MOST_LINES: usize = 1000;
+const MAX_LINES: usize = 1000;
 
 /// A whole page.
 pub fn document(title: &str, body: &Markup) -> String {
@@ -37,7 +37,7 @@ pub fn table(short: &Short, class: &str) -> Markup {
             table class=(class) {
                 thead { tr { @for column in columns { th.number[column.kind != Kind::Text] scope="col" { (column.name) } } } }
                 tbody {
-                    @for line in 0..height.min(MOST_LINES) {
+                    @for line in 0..height.min(MAX_LINES) {
                         tr {
                             @for column in columns {
                                 @let cell = column.cells[line].to_string();
@@ -51,7 +51,7 @@ pub fn table(short: &Short, class: &str) -> Markup {
                 }
             }
         }
-        @if height > MOST_LINES { p.note { "These are the first " (MOST_LINES) " of " (height) " rows. The folder's CSV files have them all." } }
+        @if height > MAX_LINES { p.note { "These are the first " (MAX_LINES) " of " (height) " rows. The folder's CSV files have them all." } }
         @for note in &short.notes { p.note { (note) } }
     }
 }

@@ -12,13 +12,13 @@ use crate::report::figure::chart::{Chart, Dimension, Glyph, Key, Panel, Place, S
 const RESOLUTION: f64 = 1500.0;
 
 /// Beyond this many laps, the diagram moves with the tokens.
-const MOST_LAPS: f64 = 2.5;
+const MAX_LAPS: f64 = 2.5;
 
 /// More messages or steps than this would hide each other under their labels.
-const MOST_LABELS: usize = 60;
+const MAX_LABELS: usize = 60;
 
 fn labelled(labels: Vec<([Place; 2], String)>) -> Shape {
-    Shape::Labels(if labels.len() <= MOST_LABELS { labels } else { Vec::new() })
+    Shape::Labels(if labels.len() <= MAX_LABELS { labels } else { Vec::new() })
 }
 
 impl Recording {
@@ -139,7 +139,7 @@ impl Recording {
         let spans = || ended.iter().chain(&last).map(|path| (path[0], path[path.len() - 1]));
         let speed = spans().map(|(a, b)| b.1 - a.1).sum::<f64>() / spans().map(|(a, b)| b.0 - a.0).sum::<f64>();
         // Tokens that lap the ring again and again show their meetings only to someone who travels with them.
-        let drift = Some(speed).filter(|speed| speed.abs() * (self.end - self.start) > MOST_LAPS * self.n as f64);
+        let drift = Some(speed).filter(|speed| speed.abs() * (self.end - self.start) > MAX_LAPS * self.n as f64);
         let pieces =
             |path: &Vec<Place>| self.fold(path.iter().map(|&(t, y)| (t, y - drift.unwrap_or(0.0) * (t - self.start))));
         for (paths, glyph, label) in

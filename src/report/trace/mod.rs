@@ -16,7 +16,7 @@ use crate::model::{Cancel, Event, Nature, Number, Replay, Role, SIZE, TIME};
 use crate::sweep::Work;
 
 /// The most processes in a diagram or an animation.
-const MOST_DRAWN: u64 = 2001;
+const MAX_DRAWN: u64 = 2001;
 
 /// A trial to watch.
 pub struct Trace<'a> {
@@ -76,9 +76,9 @@ impl Trace<'_> {
     /// The bytes of a file with one of the [`Trace::ENDINGS`]. A diagram has the given `width`.
     pub fn encode(&self, ending: &str, title: Option<&str>, width: Width) -> Result<Vec<u8>> {
         let n = self.work.point.n();
-        if ending != "txt" && n > MOST_DRAWN {
+        if ending != "txt" && n > MAX_DRAWN {
             let problem =
-                format!("a picture has room for {MOST_DRAWN} processes; use fewer, or leave out --out to get text");
+                format!("a picture has room for {MAX_DRAWN} processes; use fewer, or leave out --out to get text");
             return Err(InputError::setting(SIZE, n, problem).into());
         }
         let named = format!("{}, trial {}", self.work.point, self.trial);
@@ -108,7 +108,7 @@ impl Trace<'_> {
         let outcome = work.model.replay(
             Replay { streams: &streams, trial: self.trial, cut, cancel: &full },
             &mut |ticks, event| {
-                if full.is_raised() || ticks > cut || matches!(event, Event::States(_)) && n > text::MOST_PICTURED {
+                if full.is_raised() || ticks > cut || matches!(event, Event::States(_)) && n > text::MAX_PICTURED {
                     return;
                 }
                 let entry = Entry::new(event, time);

@@ -6,7 +6,7 @@ use super::{Entry, Recording, Time};
 use crate::report::Markup;
 
 /// Up to this size, the tokens are drawn as a row of characters.
-pub(super) const MOST_PICTURED: usize = 120;
+pub(super) const MAX_PICTURED: usize = 120;
 
 impl Recording {
     pub(super) fn text(&self, title: Option<&str>) -> String {
@@ -39,7 +39,7 @@ impl Recording {
         Some(match entry {
             Entry::Tokens(holders) => {
                 let count = format!("{} token{}", holders.len(), if holders.len() == 1 { "" } else { "s" });
-                if self.n <= MOST_PICTURED {
+                if self.n <= MAX_PICTURED {
                     let mark = |process| if holders.binary_search(&process).is_ok() { '●' } else { '·' };
                     format!("{}  {count}", (0..self.n).map(mark).collect::<String>())
                 } else {

@@ -1,0 +1,6 @@
+//! Mutual exclusion on the network.
+
+pub(crate) mod entry_stats;
+pub(crate) mod protocol;
+pub(crate) mod textbook;
+pub(crate) mod workload;

@@ -1,0 +1,311 @@
+//! The result for one point and one measure.
+
+use std::cmp::{Ordering, Reverse};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::columns::RowColumns;
+use super::metadata::MeasureFacts;
+use super::search::Standing;
+use super::table::Table;
+use crate::model::{Cell, Entry, Exact, Fallback, Model, Nature, Number, Point, Statistic, Value};
+use crate::stats::{Growth, Interval, Moments, Observation, Proportion};
+use crate::sweep::Sampling;
+
+/// One row of the result table.
+#[derive(Clone, Debug)]
+pub struct Row {
+    /// The point.
+    pub point: Arc<Point>,
+    /// The values of the protocol's derived columns. Empty ones at the end may be left out.
+    pub derived: Vec<Cell>,
+    /// `time`, `messages`, `time<=20` and so on.
+    pub measure: String,
+    /// Where its measure stands among the protocol's, and which statistic of that it is.
+    pub statistic: (usize, Statistic),
+    /// The settings of the run.
+    pub sampling: Arc<Sampling>,
+    /// The trials that have this measure.
+    pub trials: u64,
+    /// How many of them were censored.
+    pub censored: u64,
+    /// How many trials broke the safety property, if a monitor ran.
+    pub violations: Option<u64>,
+    /// The first trial that broke it, or else that was censored, if that can be replayed.
+    pub first_bad: Option<u64>,
+    /// What the trials say.
+    pub evidence: Evidence,
+    /// The median, the 90th and 99th percentiles and the maximum, as far as censoring leaves them.
+    pub quantiles: [Option<f64>; 4],
+    /// The exact value, if it was computed.
+    pub exact: Option<Exact>,
+    /// How it came out of a search, if it did.
+    pub standing: Option<Standing>,
+}
+
+/// What trials say about the value in a row's `mean` column.
+#[derive(Clone, Copy, Debug)]
+pub enum Evidence {
+    /// No trial had the measure.
+    None,
+    /// There were no trials, but the row has an exact value, and perhaps this standard deviation.
+    Exact(Option<f64>),
+    /// The rules allow only this value.
+    Certain(f64),
+    /// A sample's moments, with any censored trials at the values that they had reached.
+    Mean(Moments),
+    /// A probability.
+    Share(Proportion),
+    /// A quantile, unless censoring hides it, and its interval at the run's confidence.
+    Quantile(Option<f64>, Interval),
+    /// All that a table keeps of censored trials: the interval at the run's confidence.
+    Limits(Interval),
+}
+
+impl Row {
+    /// The moments of a mean that no censoring has touched.
+    pub fn moments(&self) -> Option<Moments> {
+        if let (Evidence::Mean(moments), 0) = (self.evidence, self.censored) { Some(moments) } else { None }
+    }
+
+    /// Its estimate as a fit takes it, if that has an honest standard error.
+    pub fn observation(&self) -> Option<Observation> {
+        let moments = if let Evidence::Share(share) = self.evidence { share.moments() } else { self.moments() };
+        moments.filter(Moments::bounds_the_tail).map(|moments| Observation::new(self.point.n(), &moments))
+    }
+
+    /// Brings the stored `rows` of one point up to date with what its protocol now says of its rare trials and its
+    /// derived columns. They stay as they are if the point cannot be set up, as when its graph file is gone.
+    pub fn refresh_all(rows: &mut [Self], protocol: &Entry) {
+        if let Some(Ok(model)) = rows.first().map(|row| protocol.model(&row.point)) {
+            rows.iter_mut().for_each(|row| row.refresh(&*model));
+        }
+    }
+
+    fn refresh(&mut self, model: &dyn Model) {
+        let is_rate = self.is_rate();
+        if let Evidence::Mean(moments) = &mut self.evidence {
+            let tail = MeasureFacts::of(model, self.statistic.0).tail_in_units();
+            let tail = if is_rate { tail * moments.mean * moments.mean } else { tail };
+            // A difference in rounding must not change a row, and a protocol may know its tail only once it is prepared.
+            if tail > 0.0 && !(1.0 - 1e-9..1.0 + 1e-9).contains(&(moments.tail_scale / tail)) {
+                moments.tail_scale = tail;
+            }
+        }
+        for (place, current) in model.derived().into_iter().enumerate().filter(|(_, cell)| *cell != Cell::Empty) {
+            self.derived.resize(self.derived.len().max(place + 1), Cell::Empty);
+            self.derived[place] = current.without_rounding_noise();
+        }
+    }
+
+    /// Whether a trial can stall for ever, although none of these did.
+    pub fn can_stall(&self) -> bool {
+        self.moments().is_some_and(|moments| moments.tail_scale.is_infinite())
+    }
+
+    /// The seed, the cut and the confidence, if it is sampled. Rows that differ in these come from different runs.
+    pub fn run(&self) -> Option<(u64, Option<Number>, u64)> {
+        self.is_sampled().then_some((self.sampling.seed, self.sampling.censor_at, self.sampling.confidence.to_bits()))
+    }
+
+    /// Orders rows by what tells them apart, with the size varying fastest.
+    pub fn compare_places(&self, other: &Self) -> Ordering {
+        let [ours, theirs] = [&*self.point, &*other.point];
+        (ours.description().name.cmp(theirs.description().name))
+            .then_with(|| self.run().cmp(&other.run()))
+            .then_with(|| settings_apart_from_size(ours).cmp(settings_apart_from_size(theirs)))
+            .then_with(|| ours.values().cmp(theirs.values()))
+            .then_with(|| self.statistic.cmp(&other.statistic))
+    }
+
+    /// Whether its interval is wider than the precision that was asked for.
+    pub fn misses_precision(&self) -> bool {
+        let half_width = self
+            .sampling
+            .precision
+            .and_then(|_| self.interval())
+            .and_then(|interval| Some((interval.high? - interval.low) / 2.0));
+        let sought = matches!(self.evidence, Evidence::Mean(_) | Evidence::Share(_) | Evidence::Quantile(..));
+        sought
+            && half_width
+                .zip(self.mean())
+                .zip(self.sampling.precision)
+                .is_some_and(|((half, mean), precision)| half > mean * precision.to_f64())
+    }
+
+    /// The command that shows its first bad trial.
+    pub fn replay(&self) -> Option<String> {
+        self.first_bad.map(|trial| self.sampling.trace_command(&self.point.command(), trial))
+    }
+
+    /// The law that its protocol declares for the series that it belongs to.
+    pub fn growth(&self) -> Option<Growth> {
+        (self.point.description().measures[self.statistic.0].growth)(&self.point)
+    }
+
+    /// Puts rows in order, and keeps one of those in each place: that with the most trials, or else with the most exact values.
+    pub fn unite(rows: &mut Vec<Self>) {
+        let merit = |row: &Self| (Reverse(row.trials), row.sampling.means_only);
+        // The rest only makes the choice independent of the order in which the rows came.
+        let request = |row: &Self| (row.sampling.limits(), row.sampling.to_string());
+        let compare = |a: &Self, b: &Self| {
+            a.compare_places(b).then_with(|| merit(a).cmp(&merit(b))).then_with(|| request(a).cmp(&request(b)))
+        };
+        if !rows.is_sorted_by(|a, b| compare(a, b).is_le()) {
+            rows.par_sort_unstable_by(compare);
+        }
+        rows.dedup_by(|later, earlier| later.compare_places(earlier).is_eq());
+    }
+
+    /// Whether it comes from the same trials as another row.
+    pub fn has_same_request(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.point, &other.point) && Arc::ptr_eq(&self.sampling, &other.sampling)
+    }
+
+    /// What the values of its measure are.
+    pub fn nature(&self) -> Nature {
+        self.point.description().measures[self.statistic.0].nature
+    }
+
+    /// Whether it is one over a mean.
+    pub fn is_rate(&self) -> bool {
+        self.nature() == Nature::Rate
+    }
+
+    /// Whether it is a probability, and so has no unit.
+    pub fn is_probability(&self) -> bool {
+        self.statistic.1.is_probability() || self.statistic.1 == Statistic::Mean && self.nature() == Nature::Indicator
+    }
+
+    /// Whether it rests on trials.
+    pub fn is_sampled(&self) -> bool {
+        !matches!(self.evidence, Evidence::Exact(_))
+    }
+
+    /// The exact value, with the digits that its error supports.
+    pub fn exact_digits(&self) -> Option<f64> {
+        self.exact?.digits()
+    }
+
+    /// The estimate, unless censoring hides it.
+    pub fn mean(&self) -> Option<f64> {
+        match self.evidence {
+            Evidence::Exact(_) => self.exact_digits(),
+            Evidence::Certain(value) => Some(value),
+            Evidence::Share(Proportion { hits, undecided: 0, trials }) => Some(hits as f64 / trials as f64),
+            Evidence::Quantile(value, _) => value,
+            _ => self.moments().map(|moments| moments.mean),
+        }
+    }
+
+    /// The estimate over N², unless it is a probability.
+    pub fn mean_over_n2(&self) -> Option<f64> {
+        let square = (self.point.n() as f64).powi(2);
+        let over = if self.is_sampled() {
+            self.mean().map(|mean| mean / square)
+        } else {
+            self.exact?.times(1.0 / square).digits()
+        };
+        over.filter(|_| !self.is_probability())
+    }
+
+    /// The standard deviation of one trial. Trials that all agree by chance say nothing of it.
+    pub fn std_dev(&self) -> Option<f64> {
+        match self.evidence {
+            Evidence::Exact(deviation) => return deviation,
+            Evidence::Certain(_) => return Some(0.0),
+            Evidence::Share(_) => self.mean().map(|p| (p * (1.0 - p)).sqrt()),
+            _ => self.moments().map(|moments| moments.std_dev),
+        }
+        .filter(|&deviation| deviation > 0.0)
+    }
+
+    /// The standard error of the estimate.
+    pub fn std_error(&self) -> Option<f64> {
+        self.std_dev().filter(|_| self.is_sampled()).map(|deviation| deviation / (self.trials as f64).sqrt())
+    }
+
+    /// The interval that misses the true value with probability `alpha`; for an exact value, its error bound.
+    pub fn interval_at(&self, alpha: f64) -> Option<Interval> {
+        match self.evidence {
+            Evidence::None => None,
+            Evidence::Exact(_) => self
+                .exact
+                .map(|Exact { value, error }| Interval { low: (value - error).max(0.0), high: Some(value + error) }),
+            Evidence::Certain(value) => Some(Interval { low: value, high: Some(value) }),
+            Evidence::Mean(moments) if self.censored > 0 => Some(Interval { high: None, ..moments.interval(alpha) }),
+            Evidence::Mean(moments) if self.is_rate() => {
+                let Interval { low, high } = moments.reciprocal().interval(alpha);
+                Some(Interval { low: high.map_or(0.0, f64::recip), high: (low > 0.0).then(|| low.recip()) })
+            }
+            Evidence::Mean(moments) => {
+                let interval = moments.interval(alpha);
+                Some(Interval { high: interval.high.or_else(|| self.limit_of_rare_mean(alpha)), ..interval })
+            }
+            Evidence::Share(share) => Some(share.interval(alpha)),
+            Evidence::Quantile(_, interval) => Some(interval),
+            Evidence::Limits(interval) => (alpha >= 1.0 - self.sampling.confidence).then_some(interval),
+        }
+    }
+
+    /// Whether its measure is 0 in nine tenths of the trials or more.
+    pub fn is_mostly_zero(&self) -> bool {
+        match self.evidence {
+            Evidence::Share(share) => 10 * share.hits < share.trials,
+            _ => self.quantiles[1] == Some(0.0),
+        }
+    }
+
+    /// An upper limit for a mean that comes from a few trials or none, if the protocol says how large those can be.
+    fn limit_of_rare_mean(&self, alpha: f64) -> Option<f64> {
+        let moments = self.moments().filter(|moments| self.is_mostly_zero() && moments.tail_scale.is_normal())?;
+        Some(moments.limit_below(moments.tail_scale.max(self.quantiles[3]?), alpha))
+    }
+
+    /// The interval at the run's confidence.
+    pub fn interval(&self) -> Option<Interval> {
+        self.interval_at(1.0 - self.sampling.confidence)
+    }
+
+    /// Whether the interval lacks a limit only for want of trials.
+    pub fn needs_more_trials(&self) -> bool {
+        match self.evidence {
+            Evidence::Quantile(_, interval) => self.censored == 0 && interval.high.is_none(),
+            _ => {
+                self.moments().is_some_and(|moments| !moments.bounds_the_tail())
+                    && !self.can_stall()
+                    && self.limit_of_rare_mean(0.05).is_none()
+            }
+        }
+    }
+
+    /// A number that stands for its point, measure, run and trials, by which other tables refer to it.
+    /// It has 53 bits, so that programs which hold every number as a double keep it whole.
+    pub fn key(&self) -> u64 {
+        let sampling = &self.sampling;
+        let run =
+            self.is_sampled().then(|| format!("{} {} {}", sampling.trial_options(), sampling.confidence, self.trials));
+        let name = format!("{}{} {}", self.point, run.unwrap_or_default(), self.measure);
+        (u128::from_be_bytes(crate::random::fingerprint(name.as_bytes())) >> (128 - f64::MANTISSA_DIGITS)) as u64
+    }
+
+    /// The value of a parameter or a derived column.
+    pub fn cell(&self, name: &str) -> Cell {
+        if name == "measure" { self.measure.as_str().into() } else { self.point.cell(&self.derived, name) }
+    }
+
+    /// The result table, with every column at full precision.
+    pub fn table(rows: &[Self]) -> Table {
+        RowColumns::of(rows).table(rows)
+    }
+}
+
+/// A parameter that follows the size is left out too, since it would put the size first.
+fn settings_apart_from_size(point: &Point) -> impl Iterator<Item = (&'static str, &Value)> {
+    let mut settings = point.settings();
+    let size = settings.next().map(|(_, size)| size);
+    let others =
+        settings.filter(move |(parameter, value)| parameter.fallback != Fallback::Size || Some(*value) != size);
+    others.map(|(parameter, value)| (parameter.name, value))
+}

@@ -1,0 +1,143 @@
+//! A table of typed columns, ready for any format.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+
+use crate::model::{Cell, Domain, Point, protocols_of};
+
+/// Columns of equal length.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Table {
+    /// The columns, from left to right.
+    pub columns: Vec<Column>,
+}
+
+/// One column.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column {
+    /// Its heading.
+    pub name: String,
+    /// Its type, which does not depend on the values that it happens to hold.
+    pub kind: Kind,
+    /// Its entries, from top to bottom.
+    pub cells: Vec<Cell>,
+}
+
+/// The type of a column. Each can hold the ones before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// Counts.
+    Whole,
+    /// Numbers.
+    Real,
+    /// Text.
+    Text,
+}
+
+impl Table {
+    /// Appends a column with a cell for each item.
+    pub fn add<'a, T, C: Into<Cell>>(&mut self, name: &str, kind: Kind, items: &'a [T], cell: impl Fn(&'a T) -> C) {
+        self.columns.push(Column {
+            name: name.to_owned(),
+            kind,
+            cells: items.iter().map(|item| cell(item).into()).collect(),
+        });
+    }
+
+    /// The same on all threads, unless all its cells would be empty.
+    pub fn add_unless_empty<'a, T: Sync, C: Into<Cell>>(
+        &mut self,
+        name: &str,
+        kind: Kind,
+        items: &'a [T],
+        cell: impl Fn(&'a T) -> C + Sync,
+    ) {
+        let cells = || items.par_iter().map(|item| cell(item).into());
+        if cells().any(|cell| cell != Cell::Empty) {
+            self.columns.push(Column { name: name.to_owned(), kind, cells: cells().collect() });
+        }
+    }
+
+    /// The column of that name.
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|column| column.name == name)
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> usize {
+        self.columns.first().map_or(0, |column| column.cells.len())
+    }
+
+    /// A table with the column `protocol`, and one for each parameter of the points' protocols.
+    pub fn of_parameters<'a, T>(
+        points: impl Iterator<Item = &'a Point>,
+        items: &[T],
+        cell: impl Fn(&T, &str) -> Cell,
+    ) -> Self {
+        let mut table = Self::default();
+        for ParameterColumn { name, kind } in ParameterColumn::all(points) {
+            table.add(name, kind, items, |item| cell(item, name));
+        }
+        table
+    }
+}
+
+/// A column that describes points.
+pub(crate) struct ParameterColumn {
+    pub name: &'static str,
+    pub kind: Kind,
+}
+
+impl ParameterColumn {
+    /// The column `protocol`, and one for each parameter of the points' protocols.
+    pub fn all<'a>(points: impl Iterator<Item = &'a Point>) -> Vec<Self> {
+        let mut columns = vec![Self { name: "protocol", kind: Kind::Text }];
+        let mut protocols = Vec::new();
+        for description in points.map(Point::description) {
+            if protocols.contains(&description.name) {
+                continue;
+            }
+            protocols.push(description.name);
+            for parameter in &description.parameters {
+                let kind = match parameter.domain {
+                    Domain::Whole { .. } => Kind::Whole,
+                    Domain::Choices(_) | Domain::Other(..) => Kind::Text,
+                    _ => Kind::Real,
+                };
+                match columns.iter_mut().find(|column| column.name == parameter.name) {
+                    Some(known) => known.kind = kind.max(known.kind),
+                    None => columns.push(Self { name: parameter.name, kind }),
+                }
+            }
+        }
+        columns
+    }
+}
+
+/// A column for one of the numbers in a value such as `flip:3` or `150/300`.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct ArgumentColumn {
+    parameter: &'static str,
+    place: usize,
+}
+
+impl ArgumentColumn {
+    /// Those of the points' protocols.
+    pub fn all<'a>(points: impl Iterator<Item = &'a Point>) -> Vec<Self> {
+        let mut columns = BTreeSet::new();
+        for parameter in protocols_of(points).into_iter().flat_map(|protocol| &protocol.parameters) {
+            let places = 0..parameter.domain.argument_count();
+            columns.extend(places.map(|place| Self { parameter: parameter.name, place }));
+        }
+        columns.into_iter().collect()
+    }
+
+    pub fn name(&self) -> String {
+        format!("{}_{}", self.parameter, self.place + 1)
+    }
+
+    pub fn value(&self, point: &Point) -> Option<f64> {
+        Some(point.get(self.parameter)?.arguments().get(self.place)?.to_f64())
+    }
+}
