@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use selfstab::model::{Cancel, Kernel};
 use selfstab::sampler::Sampler;
-use selfstab::sweep::{Job, Sampling, Sweep, Work};
+use selfstab::sweep::{Job, PreparedJob, Sampling, Sweep};
 
 const SWEEPS: [&str; 5] = [
     "herman --n 21,99,999,9999 --schedule sync,async --r 0.5,0.3 --start equilateral,full",
@@ -21,7 +21,7 @@ const LONG_ENOUGH: Duration = Duration::from_millis(300);
 const TOO_LONG: Duration = Duration::from_secs(4);
 
 /// Nanoseconds a trial, or `None` if a few trials already take too long.
-fn time(job: &Work, kernel: &dyn Kernel, mut trials: u64) -> Option<f64> {
+fn time(job: &PreparedJob, kernel: &dyn Kernel, mut trials: u64) -> Option<f64> {
     loop {
         let began = Instant::now();
         Cancel::after(TOO_LONG, |cancel| {

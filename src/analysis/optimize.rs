@@ -6,10 +6,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use crate::error::{InputError, Result, suggestion};
-use crate::model::{Description, Domain, Nature, Number, Parameter, Point, Registry, SIZE, Statistic, TIME, Value};
+use crate::model::{
+    Description, Domain, MeasureKind, Number, Parameter, Point, Registry, SIZE, Statistic, TIME, Value,
+};
 use crate::sampler::Shard;
 use crate::stats::Interval;
-use crate::sweep::{Assignment, Job, Method, Row, Runner, Sampling, Search, Standing, Sweep, Task};
+use crate::sweep::{Assignment, Job, Method, Row, Runner, Sampling, Search, SearchRank, Sweep, Task};
 
 /// An exact search ends when its steps are this share of the value, or for a probability this size.
 const RESOLUTION: f64 = 1e-4;
@@ -47,6 +49,7 @@ enum Step {
 pub struct Searched {
     /// The rows of all the points that they tried.
     pub tried: Vec<Row>,
+    /// The rows at the minima, and at the default value for comparison.
     pub optima: Vec<Row>,
 }
 
@@ -125,7 +128,7 @@ fn objective(description: &Description, name: Option<&str>) -> Result<usize, Inp
         let remedy = suggestion(&name, description.measures.iter().map(|measure| measure.name));
         InputError::setting("measure", &name, format!("{} has no such measure; {remedy}", description.name))
     })?;
-    if description.measures[measure].nature == Nature::Rate {
+    if description.measures[measure].kind == MeasureKind::Rate {
         let problem = "a search finds the least mean, and more of this is better; name a time or a count";
         return Err(InputError::setting("measure", &name, problem));
     }
@@ -331,13 +334,13 @@ impl Optimization {
         let tie = if self.sampling.method == Method::Exact { TIE } else { 0.0 };
         let ranked = |&place: &usize| {
             let best = minima.contains(&place) && least.is_finite() && mean(place) <= least * (1.0 + tie);
-            let standing = Standing {
+            let standing = SearchRank {
                 search: self.search.clone(),
                 best,
                 is_minimum: minima.contains(&place),
                 edge: place == 0 || place + 1 == rows.len(),
             };
-            Row { standing: Some(standing), ..rows[place].clone() }
+            Row { search_rank: Some(standing), ..rows[place].clone() }
         };
         let is_default = |row: &&Row| {
             row.point.settings().any(|(parameter, value)| {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::model::{Cell, Fallback, Point, SIZE, Statistic};
 use crate::stats::{Exponent, Fit, FittedTerm, Interval, Law, Trend};
-use crate::sweep::{ArgumentColumn, Kind, Row, Table};
+use crate::sweep::{ArgumentColumn, ColumnType, Row, Table};
 
 /// One measure at several sizes, with everything else the same.
 #[derive(Clone, Debug)]
@@ -178,49 +178,53 @@ impl SeriesFit {
             fits.iter()
                 .any(|fit| fit.point().description().parameter(name).is_some_and(|p| p.fallback == Fallback::Size))
         };
-        table.columns.iter_mut().filter(|column| follows(&column.name)).for_each(|column| column.kind = Kind::Text);
-        table.add("seed", Kind::Whole, fits, |fit| fit.row.sampling.seed);
-        table.add("measure", Kind::Text, fits, |fit| fit.row.measure.as_str());
+        table
+            .columns
+            .iter_mut()
+            .filter(|column| follows(&column.name))
+            .for_each(|column| column.kind = ColumnType::Text);
+        table.add("seed", ColumnType::Whole, fits, |fit| fit.row.sampling.seed);
+        table.add("measure", ColumnType::Text, fits, |fit| fit.row.measure.as_str());
         table
     }
 
     /// The table of fits, with every column at full precision.
     pub fn table(fits: &[Self]) -> Table {
         let mut table = Self::identify(fits);
-        table.add("law", Kind::Text, fits, |f| f.fit.law.name());
-        table.add("constant", Kind::Real, fits, |f| f.fit.leading.value);
-        table.add("std_error", Kind::Real, fits, |f| f.fit.leading.std_error);
-        table.add("ci_low", Kind::Real, fits, |f| Some(f.interval()?.low));
-        table.add("ci_high", Kind::Real, fits, |f| f.interval()?.high);
-        table.add("confidence", Kind::Real, fits, |f| f.row.sampling.confidence);
-        table.add("lower_order", Kind::Text, fits, |f| f.lower_order(|value| value.to_string()));
-        table.add("sizes", Kind::Whole, fits, |f| f.fit.sizes.len() as u64);
-        table.add("n_min", Kind::Whole, fits, |f| f.fit.smallest_size());
-        table.add("n_max", Kind::Whole, fits, |f| f.fit.largest_size());
-        table.add("chi_squared", Kind::Real, fits, |f| f.fit.chi_squared);
-        table.add("freedom", Kind::Whole, fits, |f| f.fit.freedom as u64);
-        table.add("p_value", Kind::Real, fits, |f| f.fit.p_value());
-        table.add("quality", Kind::Text, fits, |f| f.quality.name());
-        table.add("best_law", Kind::Text, fits, |f| f.best.map(Law::name));
-        table.add("exponent", Kind::Real, fits, |f| Some(f.exponent?.alpha.value));
-        table.add("exponent_low", Kind::Real, fits, |f| Some(f.exponent_interval()?.low));
-        table.add("exponent_high", Kind::Real, fits, |f| f.exponent_interval()?.high);
-        table.add("exponent_n_min", Kind::Whole, fits, |f| Some(f.exponent?.smallest_size));
-        table.add("exponent_n_max", Kind::Whole, fits, |f| Some(f.exponent?.largest_size));
-        table.add("truncation", Kind::Real, fits, |f| f.interval().map(|_| f.fit.leading.truncation));
-        table.add("law_power", Kind::Real, fits, |f| f.fit.law.power);
-        table.add("law_log_power", Kind::Real, fits, |f| f.fit.law.log_power);
+        table.add("law", ColumnType::Text, fits, |f| f.fit.law.name());
+        table.add("constant", ColumnType::Real, fits, |f| f.fit.leading.value);
+        table.add("std_error", ColumnType::Real, fits, |f| f.fit.leading.std_error);
+        table.add("ci_low", ColumnType::Real, fits, |f| Some(f.interval()?.low));
+        table.add("ci_high", ColumnType::Real, fits, |f| f.interval()?.high);
+        table.add("confidence", ColumnType::Real, fits, |f| f.row.sampling.confidence);
+        table.add("lower_order", ColumnType::Text, fits, |f| f.lower_order(|value| value.to_string()));
+        table.add("sizes", ColumnType::Whole, fits, |f| f.fit.sizes.len() as u64);
+        table.add("n_min", ColumnType::Whole, fits, |f| f.fit.smallest_size());
+        table.add("n_max", ColumnType::Whole, fits, |f| f.fit.largest_size());
+        table.add("chi_squared", ColumnType::Real, fits, |f| f.fit.chi_squared);
+        table.add("freedom", ColumnType::Whole, fits, |f| f.fit.freedom as u64);
+        table.add("p_value", ColumnType::Real, fits, |f| f.fit.p_value());
+        table.add("quality", ColumnType::Text, fits, |f| f.quality.name());
+        table.add("best_law", ColumnType::Text, fits, |f| f.best.map(Law::name));
+        table.add("exponent", ColumnType::Real, fits, |f| Some(f.exponent?.alpha.value));
+        table.add("exponent_low", ColumnType::Real, fits, |f| Some(f.exponent_interval()?.low));
+        table.add("exponent_high", ColumnType::Real, fits, |f| f.exponent_interval()?.high);
+        table.add("exponent_n_min", ColumnType::Whole, fits, |f| Some(f.exponent?.smallest_size));
+        table.add("exponent_n_max", ColumnType::Whole, fits, |f| Some(f.exponent?.largest_size));
+        table.add("truncation", ColumnType::Real, fits, |f| f.interval().map(|_| f.fit.leading.truncation));
+        table.add("law_power", ColumnType::Real, fits, |f| f.fit.law.power);
+        table.add("law_log_power", ColumnType::Real, fits, |f| f.fit.law.log_power);
         for place in 0..fits.iter().map(|f| f.fit.lower_order.len()).max().unwrap_or(0) {
             let number = place + 1;
-            table.add(&format!("term_{number}"), Kind::Text, fits, |f| {
+            table.add(&format!("term_{number}"), ColumnType::Text, fits, |f| {
                 f.fit.lower_order.get(place).map(|term| term.law.name() + &condition(term))
             });
-            table.add(&format!("coefficient_{number}"), Kind::Real, fits, |f| {
+            table.add(&format!("coefficient_{number}"), ColumnType::Real, fits, |f| {
                 f.fit.lower_order.get(place).map(|term| term.coefficient)
             });
         }
         for column in ArgumentColumn::all(fits.iter().map(Self::point)) {
-            table.add(&column.name(), Kind::Real, fits, |f| column.value(f.point()));
+            table.add(&column.name(), ColumnType::Real, fits, |f| column.value(f.point()));
         }
         table
     }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Series;
 use crate::model::{Assertion, Claim, Relation, Scope};
 use crate::stats::{Interval, Law, Trend};
-use crate::sweep::{Evidence, Kind, Row, Standing, Table};
+use crate::sweep::{ColumnType, Evidence, Row, SearchRank, Table};
 
 /// The chance that a whole run calls any true claim violated.
 pub const FALSE_ALARMS: f64 = 0.001;
@@ -115,8 +115,8 @@ impl<'a> Case<'a> {
                         && row.exact_digits().is_some_and(|exact| exact > 0.0)
                 }
                 Assertion::Optimum { over, .. } => {
-                    let is_best = |s: &Standing| s.best && s.search.is_of_whole_range() && s.search.over == over;
-                    !row.is_sampled() && row.standing.as_ref().is_some_and(is_best)
+                    let is_best = |s: &SearchRank| s.best && s.search.is_of_whole_range() && s.search.over == over;
+                    !row.is_sampled() && row.search_rank.as_ref().is_some_and(is_best)
                 }
                 _ => true,
             };
@@ -296,29 +296,29 @@ impl Judgement {
     pub fn table<'a>(all: &'a [Self]) -> Table {
         let test = |judgement: &'a Self| judgement.decisive.as_ref();
         let mut table = Table::default();
-        table.add("protocol", Kind::Text, all, |j| j.protocol);
-        table.add("id", Kind::Text, all, |j| j.claim.id.as_str());
-        table.add("claim", Kind::Text, all, |j| j.claim.statement.as_str());
-        table.add("measure", Kind::Text, all, |j| j.claim.measure.as_str());
-        table.add("relation", Kind::Text, all, |j| j.claim.assertion.sign());
-        table.add("published", Kind::Real, all, |j| j.claim.formula().map(|formula| formula.constant));
-        table.add("unit", Kind::Text, all, |j| match &j.claim.assertion {
+        table.add("protocol", ColumnType::Text, all, |j| j.protocol);
+        table.add("id", ColumnType::Text, all, |j| j.claim.id.as_str());
+        table.add("claim", ColumnType::Text, all, |j| j.claim.statement.as_str());
+        table.add("measure", ColumnType::Text, all, |j| j.claim.measure.as_str());
+        table.add("relation", ColumnType::Text, all, |j| j.claim.assertion.sign());
+        table.add("published", ColumnType::Real, all, |j| j.claim.formula().map(|formula| formula.constant));
+        table.add("unit", ColumnType::Text, all, |j| match &j.claim.assertion {
             Assertion::Growth(law) => law.to_string(),
             Assertion::Exact => "exact value".to_owned(),
             Assertion::Optimum { says, .. } => (*says).to_owned(),
             Assertion::Mean(_, formula) | Assertion::Limit(_, formula, _) => formula.unit.clone(),
         });
-        table.add("measured", Kind::Real, all, |j| test(j)?.value);
-        table.add("ci_low", Kind::Real, all, |j| test(j)?.interval.map(|interval| interval.low));
-        table.add("ci_high", Kind::Real, all, |j| test(j)?.interval?.high);
-        table.add("exact", Kind::Real, all, |j| test(j)?.exact);
-        table.add("found", Kind::Text, all, |j| test(j)?.found.as_deref());
-        table.add("verdict", Kind::Text, all, |j| j.verdict.to_string());
-        table.add("decided_at", Kind::Text, all, |j| test(j).map(|test| test.at.as_str()));
-        table.add("tests", Kind::Whole, all, |j| j.tests as u64);
-        table.add("exceptions", Kind::Text, all, |j| (!j.exceptions.is_empty()).then(|| j.exceptions.join("; ")));
-        table.add("source", Kind::Text, all, |j| j.claim.source.as_str());
-        table.add("unit_value", Kind::Real, all, |j| test(j)?.unit);
+        table.add("measured", ColumnType::Real, all, |j| test(j)?.value);
+        table.add("ci_low", ColumnType::Real, all, |j| test(j)?.interval.map(|interval| interval.low));
+        table.add("ci_high", ColumnType::Real, all, |j| test(j)?.interval?.high);
+        table.add("exact", ColumnType::Real, all, |j| test(j)?.exact);
+        table.add("found", ColumnType::Text, all, |j| test(j)?.found.as_deref());
+        table.add("verdict", ColumnType::Text, all, |j| j.verdict.to_string());
+        table.add("decided_at", ColumnType::Text, all, |j| test(j).map(|test| test.at.as_str()));
+        table.add("tests", ColumnType::Whole, all, |j| j.tests as u64);
+        table.add("exceptions", ColumnType::Text, all, |j| (!j.exceptions.is_empty()).then(|| j.exceptions.join("; ")));
+        table.add("source", ColumnType::Text, all, |j| j.claim.source.as_str());
+        table.add("unit_value", ColumnType::Real, all, |j| test(j)?.unit);
         table
     }
 }

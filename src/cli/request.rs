@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use crate::error::{Error, InputError};
-use crate::model::{Domain, Entry, Number, Parameter, Registry, SIZE};
+use crate::model::{Domain, Number, Parameter, RegisteredProtocol, Registry, SIZE};
 use crate::sweep::{Row, Sampling, Sweep};
 
 const PARAMETERS: &str = "Parameters";
@@ -46,8 +46,9 @@ pub fn command(name: &'static str, registry: &Registry, names: &[&str]) -> Comma
 /// Keeps in a command's help only the size, and the parameters of the protocols that this process was started with.
 pub fn focus_help(command: Command, registry: &Registry) -> Command {
     let words: Vec<_> = std::env::args_os().skip(2).map(|word| word.to_string_lossy().to_lowercase()).collect();
-    let is_named =
-        |entry: &&Entry| words.iter().flat_map(|word| word.split(',')).any(|name| name == entry.description.name);
+    let is_named = |entry: &&RegisteredProtocol| {
+        words.iter().flat_map(|word| word.split(',')).any(|name| name == entry.description.name)
+    };
     let named: Vec<_> = registry.entries().iter().filter(is_named).collect();
     command.mut_args(|option| {
         match named.iter().find_map(|entry| entry.description.parameter(option.get_id().as_str())) {

@@ -6,7 +6,7 @@ use super::output::Format;
 use super::{Ending, request, stored};
 use crate::error::{InputError, Result};
 use crate::model::{Registry, protocols_of, switch};
-use crate::report::table::pivot::Layout;
+use crate::report::table::pivot::TableSpec;
 use crate::study::Study;
 
 const DETAILS: &str = "\
@@ -33,7 +33,7 @@ pub fn command() -> Command {
         .after_help(DETAILS)
         .arg(stored::where_option())
         .arg(Arg::new("optima").long("optima").action(ArgAction::SetTrue).help("Print the minima that searches found"))
-        .args(Layout::SETTINGS.map(option))
+        .args(TableSpec::SETTINGS.map(option))
         .args([Format::option(), Format::title_option()])
 }
 
@@ -53,9 +53,9 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
     let study = if names_claim { stored::study(registry, matches, &results) } else { Study::default() };
     let rows = stored::chosen_rows(registry, matches, results)?;
     let claims = study.all_claims(rows.iter().map(|row| &*row.point));
-    let mut layout = Layout::default();
+    let mut layout = TableSpec::default();
     let protocols = protocols_of(rows.iter().map(|row| &*row.point));
-    for (name, ..) in Layout::SETTINGS {
+    for (name, ..) in TableSpec::SETTINGS {
         request::given(matches, name).map_or(Ok(()), |text| layout.set(name, &text, &protocols, &claims))?;
     }
     Format::print(matches, &layout.arrange(&rows)?).map(|()| Ending::Done)

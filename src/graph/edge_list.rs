@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::Graph;
 use super::file::{self, Link, Listing};
 use crate::input::read_text;
-use crate::model::{Arguments, Choice, KeptFile, Text, Value};
+use crate::model::{Arguments, Choice, CustomValue, SourceFile, Value};
 use crate::random::digest;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -65,14 +65,14 @@ fn read_file<const PURPOSE: u8>(path: &str) -> Result<Value, String> {
     );
     let mut text = list.into_text(PURPOSE)?;
     text.remarks.insert(0, summary);
-    Ok(Text { typed: Some(format!("file:{path}")), ..text }.into())
+    Ok(CustomValue { typed: Some(format!("file:{path}")), ..text }.into())
 }
 
 /// The value of `edges:0-1/1-2`, or of the digest that stands for a long list in stored results.
 fn read_inline<const PURPOSE: u8>(text: &str) -> Result<Value, String> {
     if text.len() == DIGEST_DIGITS && text.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        let kept = KeptFile { name: format!("{text}.dot"), contents: None, inline: None };
-        return Ok(Text { kept: Some(kept), ..Text::new(format!("edges:{text}")) }.into());
+        let kept = SourceFile { name: format!("{text}.dot"), contents: None, inline: None };
+        return Ok(CustomValue { source_file: Some(kept), ..CustomValue::new(format!("edges:{text}")) }.into());
     }
     let mut listing = Listing::default();
     for (line, item) in (1..).zip(text.split('/')) {
@@ -168,7 +168,7 @@ impl EdgeList {
         format!("graph {{\n{}}}\n", statements.collect::<String>())
     }
 
-    fn into_text(mut self, purpose: u8) -> Result<Text, String> {
+    fn into_text(mut self, purpose: u8) -> Result<CustomValue, String> {
         if purpose == AS_TOPOLOGY {
             self.rank_weights();
         } else if !self.links.values().all(|weight| weight.is_some_and(|delay| delay > 0.0)) {
@@ -178,12 +178,12 @@ impl EdgeList {
         }
         let word = self.in_one_word();
         let in_full = format!("edges:{word}");
-        let mut text = Text::new(in_full.clone());
+        let mut text = CustomValue::new(in_full.clone());
         if self.links.len() > MAX_LINKS_IN_KEY || self.names.len() > 2 * MAX_LINKS_IN_KEY {
             let digest = &digest(word.as_bytes())[..DIGEST_DIGITS];
             let is_short = self.links.len().max(self.names.len()) <= MAX_LINKS_IN_COMMAND;
             text.canonical = format!("edges:{digest}");
-            text.kept = Some(KeptFile {
+            text.source_file = Some(SourceFile {
                 name: format!("{digest}.dot"),
                 contents: Some(self.as_dot().into()),
                 inline: is_short.then(|| in_full.clone()),
@@ -219,7 +219,7 @@ impl EdgeList {
     }
 
     /// Names a process that cannot be reached from the first, or says why a connected graph is no tree.
-    pub fn fault(&self, must_be_tree: bool) -> Option<String> {
+    pub fn validate(&self, must_be_tree: bool) -> Option<String> {
         match self.graph().distances(0).iter().position(|&hops| hops == usize::MAX) {
             Some(apart) => Some(format!(
                 "this graph is disconnected: no path leads from {} to {}; add a link",

@@ -6,7 +6,7 @@ use crate::random::{Stream, uniform};
 type Place = (f64, f64);
 
 #[derive(Clone, Default)]
-pub struct Field {
+pub struct GeometricGraph {
     pub places: Vec<Place>,
     /// Where each is heading.
     goals: Vec<Place>,
@@ -26,7 +26,7 @@ fn anywhere(rng: &mut Stream) -> Place {
     (uniform(rng), uniform(rng))
 }
 
-impl Field {
+impl GeometricGraph {
     /// Scatters `n` radios, with the range that gives one in the interior `degree` neighbours on average.
     pub fn scatter(&mut self, n: usize, degree: f64, rng: &mut Stream) {
         for places in [&mut self.places, &mut self.goals] {
@@ -97,7 +97,7 @@ mod tests {
     #[test]
     fn radios_are_linked_just_when_they_are_in_range() {
         let mut rng = Streams::new(1, "field").block(0);
-        let mut field = Field::default();
+        let mut field = GeometricGraph::default();
         let mut graph = Graph::default();
         for (n, degree) in [(2, 1.0), (9, 6.0), (9, 60.0), (300, 0.5), (300, 6.0)] {
             field.scatter(n, degree, &mut rng);

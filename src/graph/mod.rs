@@ -10,6 +10,6 @@ mod topology;
 pub(crate) use adjacency::Survey;
 pub use adjacency::{Graph, Weight};
 pub(crate) use edge_list::{AS_DELAYS, AS_DELAYS_WITH_SERVER, EdgeList};
-pub(crate) use geometric::Field;
+pub(crate) use geometric::GeometricGraph;
 pub use shape::Shape;
 pub(crate) use topology::Topology;

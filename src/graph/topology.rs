@@ -6,7 +6,7 @@ use super::Graph;
 use super::Shape;
 use super::adjacency::Survey;
 use super::edge_list::{self, AS_TOPOLOGY, EdgeList};
-use super::geometric::Field;
+use super::geometric::GeometricGraph;
 use crate::error::InputError;
 use crate::model::{Choice, Domain, Parameter, Point, SIZE};
 use crate::random::{Stream, Streams, below};
@@ -93,7 +93,7 @@ impl Topology {
                     let problem = format!("the graph has {} processes; leave n out", list.names.len());
                     return Err(InputError::setting(SIZE, point.n(), problem));
                 }
-                if let Some(fault) = list.fault(shape == Shape::Tree).filter(|_| shape != Shape::Changing) {
+                if let Some(fault) = list.validate(shape == Shape::Tree).filter(|_| shape != Shape::Changing) {
                     let need = if shape == Shape::Tree { "a tree" } else { "a connected graph" };
                     return Err(refuse(format!("{} needs {need}, and {fault}", point.description().name)));
                 }
@@ -137,14 +137,21 @@ impl Topology {
         self.build(
             n,
             &mut graph,
-            &mut Field::default(),
+            &mut GeometricGraph::default(),
             &mut Survey::default(),
             &mut Streams::new(0, "any graph").block(0),
         );
         graph
     }
 
-    pub(crate) fn build(&self, n: usize, graph: &mut Graph, field: &mut Field, survey: &mut Survey, rng: &mut Stream) {
+    pub(crate) fn build(
+        &self,
+        n: usize,
+        graph: &mut Graph,
+        field: &mut GeometricGraph,
+        survey: &mut Survey,
+        rng: &mut Stream,
+    ) {
         let mut pick = |bound: usize| below(rng, bound as u64) as usize;
         match *self {
             Self::Ring => graph.rebuild(n, (0..n).map(|a| (a, (a + 1) % n))),
@@ -175,7 +182,7 @@ impl Topology {
     }
 
     /// Where a process is drawn in a unit square, if not on a circle.
-    pub fn place(&self, n: usize, process: usize, field: &Field) -> Option<(f64, f64)> {
+    pub fn place(&self, n: usize, process: usize, field: &GeometricGraph) -> Option<(f64, f64)> {
         let share = |index: usize, count: usize| (index as f64 + 0.5) / count as f64;
         let depth = (process + 1).ilog2() as usize;
         match self {

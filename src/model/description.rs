@@ -39,12 +39,12 @@ pub struct Measure {
     /// The law to fit to the series that a point belongs to; without one, the data choose.
     pub growth: fn(&Point) -> Option<Growth>,
     /// What its values are.
-    pub nature: Nature,
+    pub kind: MeasureKind,
 }
 
 /// How a measure's values are reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Nature {
+pub enum MeasureKind {
     /// By their mean and quantiles.
     Plain,
     /// Also by the chances that `--within` and `--beyond` ask for. It has the ticks of `time`.
@@ -55,7 +55,7 @@ pub enum Nature {
     Indicator,
 }
 
-impl Nature {
+impl MeasureKind {
     /// Whether its values have quantiles and a histogram that are worth showing.
     pub fn has_distribution(self) -> bool {
         matches!(self, Self::Plain | Self::Duration)
@@ -76,12 +76,17 @@ pub struct Derived {
 impl Measure {
     /// A measure whose growth law is left to the data.
     pub fn new(name: &'static str, help: &'static str) -> Self {
-        Self { name, help, growth: |_| None, nature: if name == TIME { Nature::Duration } else { Nature::Plain } }
+        Self {
+            name,
+            help,
+            growth: |_| None,
+            kind: if name == TIME { MeasureKind::Duration } else { MeasureKind::Plain },
+        }
     }
 
     /// A measure that is 1 if something happens in a trial and else 0, so that its mean is a probability.
     pub fn indicator(name: &'static str, help: &'static str) -> Self {
-        Self { nature: Nature::Indicator, ..Self::new(name, help) }
+        Self { kind: MeasureKind::Indicator, ..Self::new(name, help) }
     }
 }
 

@@ -139,20 +139,20 @@ impl Point {
     ///
     /// It leaves out defaults and lists the rest by name, so that a new parameter changes no key.
     pub fn key(&self) -> String {
-        self.spell(Value::to_string, None)
+        self.format_command(Value::to_string, None)
     }
 
     /// The key of the points that differ from it only in one parameter.
     pub(crate) fn key_without(&self, name: &str) -> String {
-        self.spell(Value::to_string, Some(name))
+        self.format_command(Value::to_string, Some(name))
     }
 
     /// The same, except that a value from a file is given by the file's path, if that is known.
     pub fn command(&self) -> String {
-        self.spell(Value::typed, None)
+        self.format_command(Value::typed, None)
     }
 
-    fn spell(&self, spell: fn(&Value) -> String, left_out: Option<&str>) -> String {
+    fn format_command(&self, spell: fn(&Value) -> String, left_out: Option<&str>) -> String {
         let is_needed = |(parameter, value): &(&Parameter, &Value)| {
             self.fallback(parameter) != Some(value) && Some(parameter.name) != left_out
         };
@@ -180,7 +180,7 @@ pub fn protocols_of<'a>(points: impl IntoIterator<Item = &'a Point>) -> Vec<&'a 
 
 /// What the user should hear about how the values of some points were read, each once.
 pub fn remarks_on<'a>(points: impl IntoIterator<Item = &'a Point>) -> Vec<&'a str> {
-    let texts = points.into_iter().flat_map(Point::settings).filter_map(|(_, value)| value.text());
+    let texts = points.into_iter().flat_map(Point::settings).filter_map(|(_, value)| value.custom());
     let mut heard = HashSet::new();
     let new_texts = texts.filter(|text| !text.remarks.is_empty() && heard.insert(&text.remarks));
     new_texts.flat_map(|text| &text.remarks).map(String::as_str).collect()

@@ -8,11 +8,11 @@ use crate::error::{InputError, Result, suggestion};
 
 /// A list of protocols, handed to the command line or searched by name.
 #[derive(Clone, Default)]
-pub struct Registry(Vec<Entry>);
+pub struct Registry(Vec<RegisteredProtocol>);
 
 /// One registered protocol.
 #[derive(Clone)]
-pub struct Entry {
+pub struct RegisteredProtocol {
     /// Its declaration.
     pub description: Arc<Description>,
     /// The default value of each parameter, which all its points share.
@@ -42,7 +42,7 @@ impl Registry {
             _ => None,
         };
         let defaults = description.parameters.iter().map(default).collect();
-        self.0.push(Entry {
+        self.0.push(RegisteredProtocol {
             description: Arc::new(description),
             defaults,
             build: |point| Ok(Box::new(Erased(P::new(point)?))),
@@ -51,16 +51,16 @@ impl Registry {
     }
 
     /// The protocols, in the order of their registration.
-    pub fn entries(&self) -> &[Entry] {
+    pub fn entries(&self) -> &[RegisteredProtocol] {
         &self.0
     }
 
-    fn named(&self, name: &str) -> Option<&Entry> {
+    fn named(&self, name: &str) -> Option<&RegisteredProtocol> {
         self.0.iter().find(|entry| entry.description.name.eq_ignore_ascii_case(name.trim()))
     }
 
     /// The protocol of that name.
-    pub fn find(&self, name: &str) -> Result<&Entry, InputError> {
+    pub fn find(&self, name: &str) -> Result<&RegisteredProtocol, InputError> {
         self.named(name).ok_or_else(|| {
             let remedy = suggestion(name, self.0.iter().map(|entry| entry.description.name));
             InputError::new(format!("there is no protocol named {name:?}; {remedy}"))
@@ -68,7 +68,7 @@ impl Registry {
     }
 }
 
-impl Entry {
+impl RegisteredProtocol {
     /// The protocol at one of its points, before [`Model::prepare`].
     pub(crate) fn model(&self, point: &Point) -> Result<Box<dyn Model>, InputError> {
         (self.build)(point)

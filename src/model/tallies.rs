@@ -1,6 +1,6 @@
 //! The tallies of all the measures of one point.
 
-use super::{Description, Measure, Nature, Outcome, TIME};
+use super::{Description, Measure, MeasureKind, Outcome, TIME};
 use crate::stats::Tally;
 
 /// Where trials are recorded. It applies the cut, so that every kernel censors alike.
@@ -21,7 +21,7 @@ impl Tallies {
     /// Empty tallies. The `cut` applies to `time`, and the `limits` to each duration. Both are in the ticks of `time`.
     pub fn new(description: &Description, cut: Option<u64>, limits: &[u64]) -> Self {
         let time = description.measure(TIME);
-        let tally = |measure: &Measure| Tally::new(if measure.nature == Nature::Duration { limits } else { &[] });
+        let tally = |measure: &Measure| Tally::new(if measure.kind == MeasureKind::Duration { limits } else { &[] });
         let cut = cut.unwrap_or(u64::MAX).min(Tally::MAX);
         Self {
             measures: description.measures.iter().map(tally).collect(),

@@ -18,12 +18,12 @@ pub enum Value {
     /// A name and a string of bits: `bits:00101`.
     Bits(&'static str, Vec<bool>),
     /// Anything with a syntax of its own: `crash:leader@50`.
-    Text(Arc<Text>),
+    Custom(Arc<CustomValue>),
 }
 
 /// A value that its parameter's own parser has read. Only the canonical text counts in comparisons and keys.
 #[derive(Clone, Debug)]
-pub struct Text {
+pub struct CustomValue {
     /// The one way to write it.
     pub canonical: String,
     /// The way to ask for it again, if the canonical text will not do.
@@ -35,12 +35,12 @@ pub struct Text {
     /// What the user should hear about how it was read.
     pub remarks: Vec<String>,
     /// The file that a result folder must keep for it, if the canonical text is only a digest.
-    pub kept: Option<KeptFile>,
+    pub source_file: Option<SourceFile>,
 }
 
 /// A file from which a value can be read again, as `file:PATH`.
 #[derive(Clone, Debug)]
-pub struct KeptFile {
+pub struct SourceFile {
     /// A name that no other contents have.
     pub name: String,
     /// The contents, unless the value was read from its digest.
@@ -49,70 +49,70 @@ pub struct KeptFile {
     pub inline: Option<String>,
 }
 
-impl Text {
+impl CustomValue {
     /// A text and nothing more.
     pub fn new(canonical: String) -> Self {
-        Self { canonical, typed: None, size: None, content: None, remarks: Vec::new(), kept: None }
+        Self { canonical, typed: None, size: None, content: None, remarks: Vec::new(), source_file: None }
     }
 }
 
-impl PartialEq for Text {
+impl PartialEq for CustomValue {
     fn eq(&self, other: &Self) -> bool {
         self.canonical == other.canonical
     }
 }
 
-impl Eq for Text {}
+impl Eq for CustomValue {}
 
-impl PartialOrd for Text {
+impl PartialOrd for CustomValue {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl Ord for Text {
+impl Ord for CustomValue {
     fn cmp(&self, other: &Self) -> Ordering {
         self.canonical.cmp(&other.canonical)
     }
 }
 
-impl Hash for Text {
+impl Hash for CustomValue {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.canonical.hash(state);
     }
 }
 
-impl From<Text> for Value {
-    fn from(text: Text) -> Self {
-        Self::Text(Arc::new(text))
+impl From<CustomValue> for Value {
+    fn from(text: CustomValue) -> Self {
+        Self::Custom(Arc::new(text))
     }
 }
 
 impl Value {
     /// The value, if it has a syntax of its own.
-    pub fn text(&self) -> Option<&Text> {
-        if let Self::Text(text) = self { Some(text) } else { None }
+    pub fn custom(&self) -> Option<&CustomValue> {
+        if let Self::Custom(text) = self { Some(text) } else { None }
     }
 
     /// What its parser made of a text.
     pub fn content<T: Any>(&self) -> Option<&T> {
-        self.text()?.content.as_ref()?.downcast_ref()
+        self.custom()?.content.as_ref()?.downcast_ref()
     }
 
     /// The size N that it implies, if any.
     pub fn size(&self) -> Option<u64> {
-        self.text()?.size
+        self.custom()?.size
     }
 
     /// The way to ask for it on the command line.
     pub fn typed(&self) -> String {
-        self.text().and_then(|text| text.typed.clone()).unwrap_or_else(|| self.to_string())
+        self.custom().and_then(|text| text.typed.clone()).unwrap_or_else(|| self.to_string())
     }
 
     /// The name of a choice; empty for anything else.
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Number(_) | Self::Text(_) => "",
+            Self::Number(_) | Self::Custom(_) => "",
             Self::Choice(name, _) | Self::Bits(name, _) => name,
         }
     }
@@ -137,7 +137,7 @@ impl Display for Value {
                 let first = if self.name().is_empty() { "" } else { ":" };
                 arguments.iter().enumerate().try_for_each(|(i, x)| write!(f, "{}{x}", if i == 0 { first } else { "/" }))
             }
-            Self::Text(text) => f.write_str(&text.canonical),
+            Self::Custom(text) => f.write_str(&text.canonical),
             Self::Bits(_, bits) => {
                 write!(f, ":{}", bits.iter().map(|&bit| if bit { '1' } else { '0' }).collect::<String>())
             }

@@ -144,7 +144,7 @@ impl Factor {
     /// One of its values, as a legend writes it.
     pub fn label(&self, level: &Level) -> String {
         let is_name =
-            matches!(level, Level::Measure(..) | Level::Value(Value::Choice(..) | Value::Bits(..) | Value::Text(_)));
+            matches!(level, Level::Measure(..) | Level::Value(Value::Choice(..) | Value::Bits(..) | Value::Custom(_)));
         if is_name && !self.needs_name { level.to_string() } else { format!("{} = {level}", symbol(&self.name)) }
     }
 }

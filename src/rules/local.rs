@@ -6,8 +6,9 @@ use super::stepper::{Stepper, TICKS_PER_WAIT};
 use crate::error::{InputError, Result};
 use crate::markov::MAX_SECONDS;
 use crate::model::{
-    Arguments, Block, Cancel, Cell, Choice, Derived, Description, Domain, Exact, Fallback, Kernel, Measure, Number,
-    Observer, Outcome, Parameter, Point, Protocol, Reach, SIZE, Statistic, TIME, Tallies, Text, Trial, Value, Worker,
+    Arguments, Block, Cancel, Cell, Choice, CustomValue, Derived, Description, Domain, Exact, Fallback, Kernel,
+    Measure, Number, Observer, Outcome, Parameter, Point, Protocol, Reach, SIZE, Statistic, TIME, Tallies, Trial,
+    Value, Worker,
 };
 use crate::random::{Stream, below};
 use crate::stats::Tally;
@@ -47,8 +48,11 @@ enum First {
 fn parse_states(text: &str) -> Result<Value, String> {
     let states: Option<Vec<u8>> = text.chars().map(|digit| digit.to_digit(RADIX).map(|state| state as u8)).collect();
     let states = states.ok_or("write one digit for each process, and a, b, c for the states from 10 on")?;
-    Ok(Text { content: Some(std::sync::Arc::new(states)), ..Text::new(format!("states:{}", text.to_lowercase())) }
-        .into())
+    Ok(CustomValue {
+        content: Some(std::sync::Arc::new(states)),
+        ..CustomValue::new(format!("states:{}", text.to_lowercase()))
+    }
+    .into())
 }
 
 impl<R: RingProtocol> Local<R> {

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-pub use runs::{Extent, Run, Shard};
+pub use runs::{BlockRun, Extent, Shard};
 
 use crate::error::{Error, Result};
 use crate::model::{Block, Cancel, Kernel, Tallies};
@@ -38,7 +38,7 @@ impl Default for Sampler<'_> {
 
 /// What fixes the trials of one point.
 #[derive(Clone, Copy)]
-pub struct Source<'a> {
+pub struct SampleRequest<'a> {
     /// Samples the blocks.
     pub kernel: &'a dyn Kernel,
     /// Their random streams.
@@ -60,15 +60,15 @@ impl Sampler<'_> {
         empty: &Tallies,
     ) -> Result<Tallies> {
         let extent = Extent { trials, block_size: block_size as u64 };
-        self.sample_blocks(Source { kernel, streams, extent, empty }, &[extent.blocks()], &|_, _| {})
+        self.sample_blocks(SampleRequest { kernel, streams, extent, empty }, &[extent.blocks()], &|_, _| {})
     }
 
     /// Samples some of the blocks, and shows `finished` each run of them as it is done.
     pub fn sample_blocks(
         &self,
-        source: Source<'_>,
+        source: SampleRequest<'_>,
         wanted: &[Range<u64>],
-        finished: &(dyn Fn(Run, &Tallies) + Sync),
+        finished: &(dyn Fn(BlockRun, &Tallies) + Sync),
     ) -> Result<Tallies> {
         let count: u64 = wanted.iter().map(|blocks| blocks.end - blocks.start).sum();
         let length = 1 << (count / (16 * rayon::current_num_threads() as u64)).clamp(1, BLOCKS_AT_ONCE).ilog2();

@@ -8,7 +8,7 @@ use crate::error::InputError;
 ///
 /// Any two are therefore nested or disjoint, and no trial can count twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Run {
+pub struct BlockRun {
     /// The index of its first block.
     pub first: u64,
     /// How many blocks it has.
@@ -38,14 +38,14 @@ impl Extent {
     }
 
     /// The longest run of at most `most` blocks at the start of some of its blocks.
-    pub fn run(self, blocks: &Range<u64>, most: u64) -> Run {
+    pub fn run(self, blocks: &Range<u64>, most: u64) -> BlockRun {
         let whole = blocks.end.min(self.trials / self.block_size).saturating_sub(blocks.start);
         let length = 1 << whole.min(most).max(1).ilog2().min(blocks.start.trailing_zeros());
-        Run { first: blocks.start, blocks: length, trials: self.trials_in(&(blocks.start..blocks.start + length)) }
+        BlockRun { first: blocks.start, blocks: length, trials: self.trials_in(&(blocks.start..blocks.start + length)) }
     }
 
     /// Whether a run is a part of it.
-    pub fn contains(self, run: Run) -> bool {
+    pub fn contains(self, run: BlockRun) -> bool {
         run.first + run.blocks <= self.blocks().end
             && run.trials == self.trials_in(&(run.first..run.first + run.blocks))
     }

@@ -8,8 +8,8 @@ use super::part;
 use super::record::{self, Content, Label, Records, Request, Subject};
 use crate::error::{InputError, Result};
 use crate::model::{Point, Statistic, Tallies};
-use crate::sampler::{Extent, Run};
-use crate::sweep::{Distribution, Facts, Job, Method, Row, Sampling};
+use crate::sampler::{BlockRun, Extent};
+use crate::sweep::{Distribution, Job, Method, PointMetadata, Row, Sampling};
 
 /// The records of one or more folders. Each key has one stream version here.
 #[derive(Default)]
@@ -105,14 +105,14 @@ impl Archive {
 
     /// Whether the protocol has corrected its exact values since these were stored.
     /// Those of another stream version belong to other rules, and stay as they are.
-    pub(super) fn is_outdated(&self, point: &Point, facts: &Facts) -> bool {
+    pub(super) fn is_outdated(&self, point: &Point, facts: &PointMetadata) -> bool {
         facts.exact_version < point.description().exact_version
             && self.version(&point.key()) == Some(point.stream_version())
     }
 
     pub(super) fn cover(&self, subject: &Arc<Subject>, extent: Extent) -> Cover<'_> {
         let runs = self.records_of(subject).filter_map(|(label, data)| Some((label.content.run()?, data)));
-        let mut runs: Vec<(Run, &str)> = runs.filter(|(run, _)| extent.contains(*run)).collect();
+        let mut runs: Vec<(BlockRun, &str)> = runs.filter(|(run, _)| extent.contains(*run)).collect();
         // Runs are nested or disjoint, so the longest at each place covers the rest.
         runs.sort_by_key(|(run, _)| (run.first, std::cmp::Reverse(run.blocks)));
         let mut chosen = Vec::new();

@@ -9,7 +9,7 @@ use super::record::{self, Content, Label, Optima, Request, Subject, TRIALS};
 use super::{Archive, Graphs, Results};
 use crate::error::{Error, InputError, Result};
 use crate::model::{Point, Registry, Statistic};
-use crate::sweep::{Method, Row, Sampling, Search, Standing, Sweep};
+use crate::sweep::{Method, Row, Sampling, Search, SearchRank, Sweep};
 
 /// So many records are worked on at once.
 const RECORDS_AT_ONCE: usize = 1 << 14;
@@ -194,14 +194,14 @@ impl Reader<'_> {
             let is_finished = |request: &Request| self.archive.cover(&subject, request.extent()).missing_trials == 0;
             let Some(request) = request.filter(is_finished) else { continue };
             let rows = self.rows(&subject, self.point(&subject.key)?, &self.samplings[&*optima.settings], &request)?;
-            let standing = Standing {
+            let standing = SearchRank {
                 search: search.clone(),
                 best: optimum.best,
                 is_minimum: optimum.is_minimum,
                 edge: optimum.edge,
             };
             let row = rows.into_iter().find(|row| row.statistic == (measure, Statistic::Mean));
-            found.extend(row.map(|row| Row { standing: Some(standing), ..row }));
+            found.extend(row.map(|row| Row { search_rank: Some(standing), ..row }));
         }
         Ok(found)
     }

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use super::parquet::ParquetStream;
 use crate::error::{Error, Result};
 use crate::model::Cell;
-use crate::sweep::{Kind, Table};
+use crate::sweep::{ColumnType, Table};
 
 /// A format that programs read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,8 +86,8 @@ impl Serialize for Object<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
         serializer.collect_map(self.0.columns.iter().map(|column| {
             let value: serde_json::Value = match (&column.cells[self.1], column.kind) {
-                (&Cell::Whole(count), Kind::Whole) => count.into(),
-                (cell, Kind::Text) => Some(cell.to_string()).filter(|text| !text.is_empty()).into(),
+                (&Cell::Whole(count), ColumnType::Whole) => count.into(),
+                (cell, ColumnType::Text) => Some(cell.to_string()).filter(|text| !text.is_empty()).into(),
                 (cell, _) => cell.number().into(),
             };
             (&column.name, value)
@@ -109,9 +109,9 @@ pub(super) fn decode(bytes: Vec<u8>) -> std::result::Result<Table, String> {
         let frame = reader.with_columns(Some(names)).finish()?;
         let column = |column: &Column| {
             let (kind, cells) = match column.dtype() {
-                DataType::UInt64 => (Kind::Whole, column.u64()?.iter().map(Cell::from).collect()),
-                DataType::Float64 => (Kind::Real, column.f64()?.iter().map(Cell::from).collect()),
-                _ => (Kind::Text, column.str()?.iter().map(Cell::from).collect()),
+                DataType::UInt64 => (ColumnType::Whole, column.u64()?.iter().map(Cell::from).collect()),
+                DataType::Float64 => (ColumnType::Real, column.f64()?.iter().map(Cell::from).collect()),
+                _ => (ColumnType::Text, column.str()?.iter().map(Cell::from).collect()),
             };
             Ok(crate::sweep::Column { name: column.name().to_string(), kind, cells })
         };
@@ -133,9 +133,9 @@ fn frame(table: &Table, encoding: Encoding) -> PolarsResult<DataFrame> {
     let columns = table.columns.iter().map(|column| {
         let (name, cells) = (column.name.as_str().into(), column.cells.iter());
         match column.kind {
-            Kind::Whole => Column::new(name, cells.map(whole).collect::<Vec<_>>()),
-            Kind::Real => Column::new(name, cells.map(Cell::number).collect::<Vec<_>>()),
-            Kind::Text => Column::new(name, cells.map(text).collect::<Vec<_>>()),
+            ColumnType::Whole => Column::new(name, cells.map(whole).collect::<Vec<_>>()),
+            ColumnType::Real => Column::new(name, cells.map(Cell::number).collect::<Vec<_>>()),
+            ColumnType::Text => Column::new(name, cells.map(text).collect::<Vec<_>>()),
         }
     });
     DataFrame::new(table.height(), columns.collect())

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::{Kept, write_keeping};
 use crate::error::{Error, Result};
-use crate::model::{KeptFile, Parameter, Point, Text, Value};
+use crate::model::{CustomValue, Parameter, Point, SourceFile, Value};
 
 /// The folder within a result folder.
 pub(super) const GRAPHS: &str = "graphs";
@@ -21,8 +21,8 @@ pub struct Graphs {
     restored: Mutex<HashMap<(&'static str, String), Option<Value>>>,
 }
 
-fn kept_file(value: &Value) -> Option<&KeptFile> {
-    value.text()?.kept.as_ref()
+fn kept_file(value: &Value) -> Option<&SourceFile> {
+    value.custom()?.source_file.as_ref()
 }
 
 impl Graphs {
@@ -77,6 +77,6 @@ impl Graphs {
     fn read(&self, parameter: &Parameter, name: &str) -> Option<Value> {
         let value = parameter.domain.parse(&format!("file:{}", self.folder.join(name).to_str()?)).ok()?;
         let typed = kept_file(&value)?.inline.clone().unwrap_or_else(|| format!("file:{GRAPHS}/{name}"));
-        Some(Text { typed: Some(typed), ..value.text()?.clone() }.into())
+        Some(CustomValue { typed: Some(typed), ..value.custom()?.clone() }.into())
     }
 }

@@ -9,8 +9,8 @@ use super::record::{self, Content, Label, Optima, Optimum, Records, Request, Sub
 use super::{Archive, part};
 use crate::error::Result;
 use crate::model::Tallies;
-use crate::sampler::{Extent, Run};
-use crate::sweep::{Facts, Job, Ledger, Method, Recalled, Row, Search};
+use crate::sampler::{BlockRun, Extent};
+use crate::sweep::{Checkpoint, Job, Method, PointMetadata, Recalled, Row, Search};
 
 /// A part with more data than this is left as it is, unless much of it may yet be joined with later runs.
 const FULL_PART_BYTES: usize = 2 << 20;
@@ -42,7 +42,7 @@ struct Unsaved {
     has_results: bool,
     records: Vec<(Label, Box<str>)>,
     /// The runs of the points that are being sampled. As tallies they can be joined, but take far more memory.
-    runs: BTreeMap<Series, BTreeMap<Run, Tallies>>,
+    runs: BTreeMap<Series, BTreeMap<BlockRun, Tallies>>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -53,7 +53,7 @@ fn series_of(job: &Job) -> Series {
     (Subject::of(&job.point, &job.sampling), job.point.stream_version())
 }
 
-fn as_records((subject, stream_version): Series, runs: BTreeMap<Run, Tallies>) -> Vec<(Label, Box<str>)> {
+fn as_records((subject, stream_version): Series, runs: BTreeMap<BlockRun, Tallies>) -> Vec<(Label, Box<str>)> {
     let label = |run| Label { subject: subject.clone(), stream_version, content: Content::Tallies(run) };
     runs.into_iter().map(|(run, tallies)| (label(run), record::write(&tallies))).collect()
 }
@@ -119,14 +119,14 @@ fn add_joined(records: &mut Records, mut label: Label, mut data: Box<str>) -> Re
     Ok(())
 }
 
-impl Ledger for Journal {
+impl Checkpoint for Journal {
     fn recall(&self, job: &Job) -> Option<Recalled> {
         let (_, Request { trials, facts }) = self.earlier.request_for(&job.point, &job.sampling)?;
         let is_current = !self.earlier.is_outdated(&job.point, &facts);
         Some(Recalled { trials, facts: is_current.then_some(facts) })
     }
 
-    fn note(&self, job: &Job, known: Option<(u64, &Facts)>) {
+    fn note(&self, job: &Job, known: Option<(u64, &PointMetadata)>) {
         let request = known.map(|(trials, facts)| Request { trials, facts: facts.clone() });
         let settings = job.sampling.to_string().into();
         let content = if request.is_some() { Content::Request(settings) } else { Content::Awaited(settings) };
@@ -142,7 +142,7 @@ impl Ledger for Journal {
         self.earlier.gather(job, extent)
     }
 
-    fn keep(&self, job: &Job, run: Run, tallies: &Tallies) {
+    fn keep(&self, job: &Job, run: BlockRun, tallies: &Tallies) {
         let series = series_of(job);
         let tallies = tallies.clone();
         let mut unsaved = lock(&self.unsaved);
@@ -161,7 +161,7 @@ impl Ledger for Journal {
 
     fn note_search(&self, first: &Job, search: &Search, rows: Option<&[Row]>) {
         let optimum = |row: &Row| {
-            let standing = row.standing.as_ref()?;
+            let standing = row.search_rank.as_ref()?;
             Some(Optimum {
                 key: row.point.key(),
                 best: standing.best,

@@ -17,7 +17,7 @@ use super::record::{self, Content, Label, Records, Subject};
 use super::replace;
 use crate::error::{Error, InputError, Result};
 use crate::random::digest;
-use crate::sampler::Run;
+use crate::sampler::BlockRun;
 
 /// The version of the stored format.
 pub const FORMAT: u32 = 2;
@@ -92,7 +92,7 @@ fn decode(bytes: Vec<u8>) -> Option<Vec<(Label, Box<str>)>> {
             }
             None => {
                 let blocks = blocks[row].filter(|blocks| blocks.is_power_of_two())?;
-                Content::Tallies(Run { first: first[row]?, blocks, trials: trials[row]? })
+                Content::Tallies(BlockRun { first: first[row]?, blocks, trials: trials[row]? })
             }
         };
         let label = Label { subject: subject.clone(), stream_version: version[row]?.try_into().ok()?, content };

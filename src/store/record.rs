@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::model::{Number, Point, Tallies};
-use crate::sampler::Run;
-use crate::sweep::{Facts, Sampling};
+use crate::sampler::BlockRun;
+use crate::sweep::{PointMetadata, Sampling};
 
 /// What must agree for trials to add up.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,7 +49,7 @@ pub enum Content {
     /// A search with these options that begins at this point. The data is its [`Optima`], or null until it has ended.
     Search(Arc<str>),
     /// The data is the [`Tallies`] of this run.
-    Tallies(Run),
+    Tallies(BlockRun),
 }
 
 /// What comes before the trial count at the end of the options of a search that has not ended.
@@ -76,7 +76,7 @@ impl Content {
         awaited.or(search).unwrap_or_else(|| Self::Request(text.into()))
     }
 
-    pub fn run(&self) -> Option<Run> {
+    pub fn run(&self) -> Option<BlockRun> {
         if let Self::Tallies(run) = self { Some(*run) } else { None }
     }
 }
@@ -86,7 +86,7 @@ impl Content {
 pub struct Request {
     /// The trial count, which a target precision leaves out of the settings; 0 for exact values.
     pub trials: u64,
-    pub facts: Facts,
+    pub facts: PointMetadata,
 }
 
 /// The data of a search that has ended. Its rows follow from the requests of its points.
@@ -127,7 +127,7 @@ pub fn read<'a, T: Deserialize<'a>>(subject: &Subject, data: &'a str) -> Result<
 }
 
 /// Adds a run's tallies, joined with every neighbour that makes a longer aligned run.
-pub fn join(runs: &mut BTreeMap<Run, Tallies>, mut run: Run, mut tallies: Tallies) {
+pub fn join(runs: &mut BTreeMap<BlockRun, Tallies>, mut run: BlockRun, mut tallies: Tallies) {
     while let Some(other) = runs.remove(&sibling(run)) {
         tallies.merge(&other);
         run = parent(run);
@@ -136,12 +136,12 @@ pub fn join(runs: &mut BTreeMap<Run, Tallies>, mut run: Run, mut tallies: Tallie
 }
 
 /// The other half of the run twice as long. A short block has no sibling, since no other block has its length.
-pub fn sibling(run: Run) -> Run {
-    Run { first: run.first ^ run.blocks, ..run }
+pub fn sibling(run: BlockRun) -> BlockRun {
+    BlockRun { first: run.first ^ run.blocks, ..run }
 }
 
-pub fn parent(run: Run) -> Run {
-    Run { first: run.first & !run.blocks, blocks: 2 * run.blocks, trials: 2 * run.trials }
+pub fn parent(run: BlockRun) -> BlockRun {
+    BlockRun { first: run.first & !run.blocks, blocks: 2 * run.blocks, trials: 2 * run.trials }
 }
 
 /// Adds a record, if it is [new](is_new).

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use super::Graphs;
 use super::frame::decode;
 use crate::error::{InputError, Result};
-use crate::model::{Cell, Exact, Nature, Point, Registry, Statistic};
+use crate::model::{Cell, Exact, MeasureKind, Point, Registry, Statistic};
 use crate::stats::{Interval, Moments, Proportion};
-use crate::sweep::{Evidence, Method, Row, Sampling, Search, Standing, Sweep, Table};
+use crate::sweep::{Evidence, Method, Row, Sampling, Search, SearchRank, Sweep, Table};
 
 /// Reads `summary.parquet` or `optima.parquet`.
 pub fn read_rows(registry: &Registry, path: &Path) -> Result<Vec<Row>, InputError> {
@@ -63,7 +63,7 @@ impl Line<'_> {
         let (description, measure) = (point.description(), self.cell("measure").to_string());
         let (name, statistic) = Statistic::parse(&measure)?;
         let index = description.measure(name)?;
-        let is_probability = statistic.is_probability() || description.measures[index].nature == Nature::Indicator;
+        let is_probability = statistic.is_probability() || description.measures[index].kind == MeasureKind::Indicator;
         let over = description.parameter(&self.cell("over").to_string());
         let rank = self.cell("optimum").to_string();
         let sampling = Arc::new(Sampling::parse(&self.cell("settings").to_string()).ok()?);
@@ -78,7 +78,7 @@ impl Line<'_> {
             evidence: self.evidence(statistic, is_probability, sampling.method)?,
             quantiles: ["median", "p90", "p99", "max"].map(|name| self.number(name)),
             exact: self.number("exact_error").map(|error| Exact { value: self.number("exact").unwrap_or(0.0), error }),
-            standing: over.map(|over| Standing {
+            search_rank: over.map(|over| SearchRank {
                 search: Arc::new(Search {
                     over: over.name,
                     measure: description.measures[index].name,
@@ -86,7 +86,7 @@ impl Line<'_> {
                         .then(|| self.cell("searched_values").to_string()),
                 }),
                 best: rank.starts_with("best"),
-                is_minimum: rank != Standing::DEFAULT,
+                is_minimum: rank != SearchRank::DEFAULT,
                 edge: rank.ends_with("edge"),
             }),
             measure: measure.clone(),

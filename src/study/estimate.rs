@@ -7,10 +7,10 @@ use super::Study;
 use super::pace::Pace;
 use crate::error::{Error, Result};
 use crate::model::Cancel;
-use crate::report::table::display::{self, Short};
+use crate::report::table::display::{self, DisplayTable};
 use crate::report::{Forms, Pieces};
 use crate::sampler::{Sampler, Shard};
-use crate::sweep::{FIRST_PILOT, Job, Kind, Method, Pilot, Table, Task};
+use crate::sweep::{ColumnType, FIRST_PILOT, Job, Method, Pilot, Table, Task};
 
 /// Of up to this many points each is timed. Of more, one is timed in each group of like ones.
 const MAX_TIMED_SINGLY: usize = 200;
@@ -57,12 +57,12 @@ impl Forms for Plan<'_> {
     fn full(&self) -> Pieces<'_> {
         let points = self.jobs.iter().map(|job| &*job.point);
         let mut table = Table::of_parameters(points, self.jobs, |job, name| job.point.cell(&[], name));
-        table.add("trials", Kind::Whole, self.estimates, |estimate| estimate.trials);
-        table.add("thread_seconds", Kind::Real, self.estimates, |estimate| estimate.seconds);
+        table.add("trials", ColumnType::Whole, self.estimates, |estimate| estimate.trials);
+        table.add("thread_seconds", ColumnType::Real, self.estimates, |estimate| estimate.seconds);
         Box::new(std::iter::once(table))
     }
 
-    fn short(&self) -> Short {
+    fn short(&self) -> DisplayTable {
         let points = self.jobs.iter().zip(self.estimates);
         display::plan(&Vec::from_iter(
             points.map(|(job, estimate)| (&*job.point, estimate.trials, estimate.in_words(self.threads))),

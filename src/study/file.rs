@@ -9,7 +9,7 @@ use crate::error::InputError;
 use crate::input::read_text;
 use crate::model::{Assertion, Claim, Domain, Formula, Number, Registry, Relation, TIME, protocols_of, switch};
 use crate::report::figure::{Image, Plot};
-use crate::report::table::pivot::Layout;
+use crate::report::table::pivot::TableSpec;
 use crate::stats::Law;
 use crate::sweep::{Conditions, Filter, Job, Method, Sampling, Sweep};
 
@@ -139,9 +139,9 @@ impl Study {
             study.claims.push(claim);
         }
         for section in root.sections("table")? {
-            let settings = Layout::SETTINGS.map(|(name, ..)| name);
+            let settings = TableSpec::SETTINGS.map(|(name, ..)| name);
             section.allow(&[&["out", "where"], &settings[..]].concat())?;
-            let (filter, mut layout) = (study.filter(registry, &section)?, Layout::default());
+            let (filter, mut layout) = (study.filter(registry, &section)?, TableSpec::default());
             let points = || study.points().filter(|point| filter.admits(point));
             let protocols = protocols_of(points());
             let claims = study.all_claims(points());

@@ -50,7 +50,7 @@ pub struct Report {
 
 /// Whether a point is the same when it is read from its key. One from a file would then name the folder's copy instead.
 fn reads_back_alike(point: &Point) -> bool {
-    point.settings().all(|(_, value)| value.text().is_none_or(|text| text.typed.is_none()))
+    point.settings().all(|(_, value)| value.custom().is_none_or(|text| text.typed.is_none()))
 }
 
 impl<'a> Folder<'a> {

@@ -32,7 +32,7 @@ use crate::error::{InputError, Result};
 use crate::model::{Assertion, Claim, Point, Registry, protocols_of};
 use crate::random::{digest, fingerprint};
 use crate::report::figure::Plot;
-use crate::report::table::pivot::Layout;
+use crate::report::table::pivot::TableSpec;
 use crate::stats::Law;
 use crate::store::{Kept, write_keeping};
 use crate::sweep::{Assignment, Filter, Job, MAX_POINTS, Method, Row, Runner, Sampling, Sweep};
@@ -55,7 +55,7 @@ pub struct Study {
     fits: Vec<(Filter, Option<Law>)>,
     /// The user's own claims.
     claims: Vec<Claim>,
-    tables: Vec<Output<(Filter, Layout)>>,
+    tables: Vec<Output<(Filter, TableSpec)>>,
     figures: Vec<Output<Plot>>,
 }
 

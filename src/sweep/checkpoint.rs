@@ -2,28 +2,28 @@
 
 use std::ops::Range;
 
-use super::{Facts, Job, Row, Search};
+use super::{Job, PointMetadata, Row, Search};
 use crate::error::Result;
 use crate::model::Tallies;
-use crate::sampler::{Extent, Run};
+use crate::sampler::{BlockRun, Extent};
 
 /// What is known of a job that was asked for before.
 pub struct Recalled {
     /// Its trial count.
     pub trials: u64,
     /// Its facts, unless the protocol has since corrected its exact values.
-    pub facts: Option<Facts>,
+    pub facts: Option<PointMetadata>,
 }
 
 /// A record of finished work. The ledger `()` keeps nothing.
-pub trait Ledger: Sync {
+pub trait Checkpoint: Sync {
     /// What is known of a job, if just this was asked for before.
     fn recall(&self, _job: &Job) -> Option<Recalled> {
         None
     }
 
     /// Notes what is asked for, with its trial count and facts unless another shard is to find those.
-    fn note(&self, _job: &Job, _known: Option<(u64, &Facts)>) {}
+    fn note(&self, _job: &Job, _known: Option<(u64, &PointMetadata)>) {}
 
     /// The tallies of the blocks that are there already, if any, and the blocks that are missing.
     fn gather(&self, _job: &Job, extent: Extent) -> Result<(Option<Tallies>, Vec<Range<u64>>)> {
@@ -31,7 +31,7 @@ pub trait Ledger: Sync {
     }
 
     /// Keeps a finished run.
-    fn keep(&self, _job: &Job, _run: Run, _tallies: &Tallies) {}
+    fn keep(&self, _job: &Job, _run: BlockRun, _tallies: &Tallies) {}
 
     /// Hears that a job has no more runs to keep.
     fn close(&self, _job: &Job) {}
@@ -40,4 +40,4 @@ pub trait Ledger: Sync {
     fn note_search(&self, _first: &Job, _search: &Search, _optima: Option<&[Row]>) {}
 }
 
-impl Ledger for () {}
+impl Checkpoint for () {}

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{MAX_POINTS, range};
 use crate::error::{InputError, suggestion};
 use crate::input::split_command;
-use crate::model::{Domain, Entry, Fallback, Number, Parameter, Point, Registry, SIZE, Value};
+use crate::model::{Domain, Fallback, Number, Parameter, Point, RegisteredProtocol, Registry, SIZE, Value};
 
 /// Protocols and parameter values as a user writes them. The points are their product.
 #[derive(Clone, Debug)]
@@ -106,7 +106,12 @@ impl Sweep {
         Ok(points)
     }
 
-    fn given(&self, entry: &Entry, parameter: &Parameter, all: &[&Entry]) -> Result<Option<Given>, InputError> {
+    fn given(
+        &self,
+        entry: &RegisteredProtocol,
+        parameter: &Parameter,
+        all: &[&RegisteredProtocol],
+    ) -> Result<Option<Given>, InputError> {
         let Some((name, text)) = self.settings.iter().find(|(name, _)| name == parameter.name) else {
             if parameter.fallback == Fallback::Required && parameter.name != SIZE {
                 return Err(missing(entry, parameter));
@@ -115,7 +120,7 @@ impl Sweep {
         };
         let is_size = |item: &&str| parameter.fallback == Fallback::Size && item.trim().eq_ignore_ascii_case("n");
         // A name that only another of the protocols knows is meant for that one.
-        let knows = |entry: &&Entry, item: &str| {
+        let knows = |entry: &&RegisteredProtocol, item: &str| {
             entry.description.parameter(name).is_some_and(|other| range::values(name, &other.domain, item).is_ok())
         };
         let ours = |item: &&str| {
@@ -134,12 +139,12 @@ impl Sweep {
     }
 }
 
-fn missing(entry: &Entry, Parameter { name, help, domain, .. }: &Parameter) -> InputError {
+fn missing(entry: &RegisteredProtocol, Parameter { name, help, domain, .. }: &Parameter) -> InputError {
     InputError::new(format!("{} needs {name}, the {help}; give {domain}", entry.description.name))
 }
 
 /// Adds a protocol's points.
-fn expand(entry: &Entry, given: &mut [Option<Given>], points: &mut Vec<Point>) -> Result<(), InputError> {
+fn expand(entry: &RegisteredProtocol, given: &mut [Option<Given>], points: &mut Vec<Point>) -> Result<(), InputError> {
     let parameters = &entry.description.parameters;
     let sizes = given[0].as_ref().map_or(1, |sizes| sizes.values.len());
     // Each combination is a point without its size, and which of the given values it took.

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::rows::metadata::usual_levels;
-use super::{Assignment, Facts, Method, Progress, Row, Runner, Sampling, Sweep, Task, Work};
+use super::{Assignment, Method, PointMetadata, PreparedJob, Progress, Row, Runner, Sampling, Sweep, Task};
 use crate::error::{InputError, Result};
 use crate::input::split_command;
-use crate::model::{Cancel, Cell, Entry, Point, Reach, Registry, Statistic, TIME, Tallies};
+use crate::model::{Cancel, Cell, Point, Reach, RegisteredProtocol, Registry, Statistic, TIME, Tallies};
 use crate::sampler::{Sampler, Shard};
 
 /// A block is meant to take about this many seconds.
@@ -19,7 +19,7 @@ pub struct Job {
     pub point: Arc<Point>,
     /// The settings.
     pub sampling: Arc<Sampling>,
-    entry: Entry,
+    entry: RegisteredProtocol,
 }
 
 impl Job {
@@ -128,7 +128,7 @@ impl Job {
     }
 
     /// The rows that follow from its `facts`, and from its `tallies` if it is sampled.
-    pub(super) fn rows(&self, facts: &Facts, tallies: Option<&Tallies>) -> Vec<Row> {
+    pub(super) fn rows(&self, facts: &PointMetadata, tallies: Option<&Tallies>) -> Vec<Row> {
         let mut rows = facts.rows(&self.point, &self.sampling, tallies);
         Row::refresh_all(&mut rows, &self.entry);
         rows
@@ -162,10 +162,10 @@ impl Job {
     }
 
     /// Sets the protocol up at this point, which may take a search.
-    pub fn prepare(&self, cancel: &Cancel) -> Result<Work> {
+    pub fn prepare(&self, cancel: &Cancel) -> Result<PreparedJob> {
         let mut model = self.entry.model(&self.point)?;
         model.prepare(cancel)?;
-        Ok(Work { model, point: self.point.clone(), sampling: self.sampling.clone() })
+        Ok(PreparedJob { model, point: self.point.clone(), sampling: self.sampling.clone() })
     }
 
     /// Samples or computes its rows, on the current rayon pool.

@@ -11,21 +11,21 @@ mod rows;
 mod runner;
 mod sampling;
 
-pub use checkpoint::{Ledger, Recalled};
+pub use checkpoint::{Checkpoint, Recalled};
 pub use expand::Sweep;
 pub use job::Job;
 pub use precision::{FIRST_PILOT, Pilot};
-pub use prepared::Work;
+pub use prepared::PreparedJob;
 pub use progress::{Balance, Progress, Task};
 pub use rows::columns::RowColumns;
 pub use rows::distribution::Distribution;
 pub use rows::filter::{Conditions, Filter};
-pub use rows::metadata::{Facts, MeasureFacts};
+pub use rows::metadata::{MeasureMetadata, PointMetadata};
 pub use rows::rerun::commands;
 pub use rows::row::{Evidence, Row};
-pub use rows::search::{Search, Standing};
+pub use rows::search::{Search, SearchRank};
 pub(crate) use rows::table::ArgumentColumn;
-pub use rows::table::{Column, Kind, Table};
+pub use rows::table::{Column, ColumnType, Table};
 pub use runner::{Assignment, Runner};
 pub use sampling::{Method, Sampling};
 

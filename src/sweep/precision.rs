@@ -3,7 +3,7 @@
 //! Stopping as soon as an interval looks narrow favours samples that happen to look tame, and loses
 //! coverage. So a pilot on streams of its own fixes the count, and is then thrown away.
 
-use super::{Evidence, Row, Sampling, Work};
+use super::{Evidence, PreparedJob, Row, Sampling};
 use crate::error::Result;
 use crate::model::{Kernel, Statistic};
 use crate::random::Streams;
@@ -74,7 +74,7 @@ fn trials_for_rows(pilot: &[Row], precision: f64) -> Option<u64> {
     Some((((most / unit).ceil() * unit) as u64).min(Sampling::MAX_TRIALS))
 }
 
-impl Work {
+impl PreparedJob {
     /// The trial count: the one asked for, or else the one that pilots choose.
     pub fn trials(&self, sampler: &Sampler<'_>) -> Result<u64> {
         let Some(precision) = self.sampling.precision else { return Ok(self.sampling.trials) };

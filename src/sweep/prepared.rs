@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::rows::metadata::usual_levels;
-use super::{Facts, MeasureFacts, Method, Row, Sampling};
+use super::{MeasureMetadata, Method, PointMetadata, Row, Sampling};
 use crate::error::{Error, Result};
 use crate::model::{Cancel, Cell, Exact, Model, Number, Point, Statistic, TIME, Tallies};
 use crate::random::Streams;
@@ -14,7 +14,7 @@ use crate::sampler::Sampler;
 const CHEAP: f64 = 0.03;
 
 /// A point that is ready to be sampled or computed.
-pub struct Work {
+pub struct PreparedJob {
     /// The point.
     pub point: Arc<Point>,
     /// The protocol at that point.
@@ -23,7 +23,7 @@ pub struct Work {
     pub sampling: Arc<Sampling>,
 }
 
-impl Work {
+impl PreparedJob {
     /// The streams that the seed and the point fix.
     pub fn streams(&self) -> Streams {
         Streams::new(self.sampling.seed, &self.point.key())
@@ -54,9 +54,9 @@ impl Work {
         self.plain_facts().rows(&self.point, &self.sampling, Some(tallies))
     }
 
-    fn plain_facts(&self) -> Facts {
+    fn plain_facts(&self) -> PointMetadata {
         let description = self.point.description();
-        Facts {
+        PointMetadata {
             derived: description
                 .derived
                 .iter()
@@ -66,7 +66,7 @@ impl Work {
                 .collect(),
             monitored: self.model.is_monitored(),
             block_size: self.model.block_size() as u64,
-            measures: (0..description.measures.len()).map(|index| MeasureFacts::of(&*self.model, index)).collect(),
+            measures: (0..description.measures.len()).map(|index| MeasureMetadata::of(&*self.model, index)).collect(),
             exact: BTreeMap::new(),
             exact_version: description.exact_version,
         }
@@ -75,7 +75,7 @@ impl Work {
     /// The facts of this point, with the exact value of each row: of all if the method is exact, and else of those that cost little.
     ///
     /// An exact point gets its standard deviation and the usual quantiles too, unless only the means are wanted.
-    pub fn facts(&self, cancel: &Cancel) -> Result<Facts> {
+    pub fn facts(&self, cancel: &Cancel) -> Result<PointMetadata> {
         let spread = self.sampling.method == Method::Exact && !self.sampling.means_only;
         let (mut facts, sampled) = (self.plain_facts(), self.sampling.method == Method::Sample);
         for (index, measure) in self.point.description().measures.iter().enumerate() {

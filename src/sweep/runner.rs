@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::{Facts, Job, Ledger, Method, Progress, Recalled, Row, Task, Work};
+use super::{Checkpoint, Job, Method, PointMetadata, PreparedJob, Progress, Recalled, Row, Task};
 use crate::error::{Error, Result};
 use crate::model::Tallies;
-use crate::sampler::{Extent, Sampler, Shard, Source};
+use crate::sampler::{Extent, SampleRequest, Sampler, Shard};
 
 /// A thread that waits within one job may take up another, so it can hold several at once. This is ample room for that.
 const MAX_JOBS_PER_THREAD: u64 = 16;
@@ -19,7 +19,7 @@ pub struct Runner<'a> {
     /// The sampler.
     pub sampler: Sampler<'a>,
     /// Earlier work, and the place for new work.
-    pub ledger: &'a dyn Ledger,
+    pub ledger: &'a dyn Checkpoint,
     /// The share of the work to do.
     pub shard: Shard,
     /// Hears how far it has come.
@@ -127,7 +127,7 @@ impl<'a> Runner<'a> {
         assignment: Assignment<'_>,
         turn: u64,
         extent: Extent,
-        work: Option<Work>,
+        work: Option<PreparedJob>,
     ) -> Result<Option<Tallies>> {
         let Assignment { job, task } = assignment;
         let (stored, missing) = self.ledger.gather(job, extent)?;
@@ -138,7 +138,7 @@ impl<'a> Runner<'a> {
         }
         let work = work.map_or_else(|| job.prepare(self.sampler.cancel), Ok)?;
         let kernel = work.model.tuned();
-        let source = Source { kernel: &*kernel, streams: &work.streams(), extent, empty: &work.empty_tallies() };
+        let source = SampleRequest { kernel: &*kernel, streams: &work.streams(), extent, empty: &work.empty_tallies() };
         let mut tallies = self.sampler.sample_blocks(source, &wanted, &|run, tallies| {
             self.ledger.keep(job, run, tallies);
             self.progress.count_trials(run.trials);
@@ -153,9 +153,9 @@ impl<'a> Runner<'a> {
 /// What must be known of a job before it is sampled.
 struct Plan {
     trials: u64,
-    facts: Facts,
+    facts: PointMetadata,
     /// The job's set-up, if finding those needed it.
-    work: Option<Work>,
+    work: Option<PreparedJob>,
 }
 
 #[cfg(test)]

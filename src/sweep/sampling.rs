@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use super::range;
 use crate::error::InputError;
 use crate::input::split_command;
-use crate::model::{Domain, Measure, Nature, Number, Statistic};
+use crate::model::{Domain, Measure, MeasureKind, Number, Statistic};
 
 /// How values are found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -194,9 +194,12 @@ impl Sampling {
     }
 
     /// What gets a row for a measure, in order.
-    pub(super) fn statistics(&self, &Measure { nature, .. }: &Measure) -> impl Iterator<Item = Statistic> + use<'_> {
-        let thresholds = self.thresholds().filter(move |_| nature == Nature::Duration);
-        let levels = self.quantiles.iter().filter(move |_| nature != Nature::Rate);
+    pub(super) fn statistics(
+        &self,
+        &Measure { kind: nature, .. }: &Measure,
+    ) -> impl Iterator<Item = Statistic> + use<'_> {
+        let thresholds = self.thresholds().filter(move |_| nature == MeasureKind::Duration);
+        let levels = self.quantiles.iter().filter(move |_| nature != MeasureKind::Rate);
         [Statistic::Mean].into_iter().chain(thresholds).chain(levels.copied().map(Statistic::Quantile))
     }
 

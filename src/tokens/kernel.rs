@@ -9,7 +9,7 @@ use super::lanes::near::{self, Near};
 use super::lanes::pool::{Context, Pool};
 use super::leaps::far::Far;
 use super::leaps::tables::Ladder;
-use super::{Configuration, Engine, Motion, Plan, Start};
+use super::{Configuration, Engine, EnginePlan, Motion, Start};
 use crate::model::{Block, Kernel, Number, Tallies, Worker};
 use crate::random::lane_binomial::LaneBinomial;
 use crate::random::lanes::{LaneStream, with_instructions};
@@ -19,7 +19,7 @@ const MAX_BATCH: usize = 1 << 15;
 
 /// Samples the time until a ring has one token.
 pub struct RingKernel {
-    plan: Plan,
+    plan: EnginePlan,
     start: Start,
     /// The start, if it is the same in every trial.
     fixed: Option<Configuration>,
@@ -30,7 +30,7 @@ pub struct RingKernel {
 
 impl RingKernel {
     /// The kernel that follows `plan`, which allows for as many tokens as `start` can have.
-    pub fn new(plan: Plan, start: &Start) -> Self {
+    pub fn new(plan: EnginePlan, start: &Start) -> Self {
         let uses_far = plan.near.len() < plan.sparse as usize / 2;
         let ladder = uses_far.then(|| Ladder::new(plan.motion, plan.n, plan.sparse));
         let binomial = match plan.motion {

@@ -22,5 +22,5 @@ pub(crate) mod walk;
 pub use kernel::RingKernel;
 pub(crate) use leaps::merging::MergingKernel;
 pub use motion::Motion;
-pub use plan::{Engine, Plan};
+pub use plan::{Engine, EnginePlan};
 pub use start::{Configuration, Start};

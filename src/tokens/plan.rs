@@ -24,7 +24,7 @@ pub enum Engine {
 
 /// The engines for one point.
 #[derive(Clone, Debug)]
-pub struct Plan {
+pub struct EnginePlan {
     pub(crate) motion: Motion,
     pub(crate) n: u32,
     /// Rings with more tokens than this are crowded.
@@ -37,7 +37,7 @@ pub struct Plan {
 /// The most tokens in the near engine, where the far engine is there for more.
 const MAX_NEAR: u32 = 255;
 
-impl Plan {
+impl EnginePlan {
     /// The largest ring for [`Motion::Bit`], which has no long leaps.
     pub const MAX_BIT_PROCESSES: u32 = near::MAX_PROCESSES;
 

@@ -1,11 +1,11 @@
 use selfstab::model::{Cancel, Event, Kernel, Number, Statistic};
 use selfstab::protocols::registry;
 use selfstab::sampler::Sampler;
-use selfstab::sweep::Work;
+use selfstab::sweep::PreparedJob;
 
 use crate::support::{prepare, refusal, sample, watch};
 
-fn work(options: &str) -> Work {
+fn work(options: &str) -> PreparedJob {
     prepare(&registry(), &format!("dijkstra {options}"))
 }
 

@@ -1,20 +1,20 @@
 use selfstab::model::{Block, Cancel, Event, Kernel, Number, Statistic, Tallies};
 use selfstab::protocols::registry;
 use selfstab::sampler::Sampler;
-use selfstab::sweep::Work;
+use selfstab::sweep::PreparedJob;
 
 use crate::support::{prepare, refusal, sample, watch};
 
-fn work(options: &str) -> Work {
+fn work(options: &str) -> PreparedJob {
     prepare(&registry(), &format!("israeli-jalfon {options}"))
 }
 
-fn tallies(work: &Work, kernel: &dyn Kernel, trials: u64) -> Tallies {
+fn tallies(work: &PreparedJob, kernel: &dyn Kernel, trials: u64) -> Tallies {
     Sampler::default().sample(kernel, &work.streams(), work.model.block_size(), trials, &work.empty_tallies()).unwrap()
 }
 
 /// Smirnov's test of the kernel at one point against the plain trial at another, with a false alarm in a million.
-fn agree(tuned: &Work, plain: &Work, trials: u64) -> bool {
+fn agree(tuned: &PreparedJob, plain: &PreparedJob, trials: u64) -> bool {
     let both = [tallies(tuned, &*tuned.model.tuned(), 3 * trials), tallies(plain, &*plain.model.plain(), trials)];
     let cells = both.each_ref().map(|tallies| tallies.measures()[0].cells().collect::<Vec<_>>());
     let within = |side: usize, t| cells[side].iter().filter(|cell| cell.0 <= t).map(|cell| cell.2).sum::<u64>() as f64;

@@ -3,13 +3,13 @@ use std::time::Duration;
 use selfstab::model::{Cancel, Event, Exact, Number, Replay, Role, Statistic};
 use selfstab::protocols::registry;
 use selfstab::sampler::Sampler;
-use selfstab::sweep::Work;
+use selfstab::sweep::PreparedJob;
 
 use crate::support::{Results, many, prepare, refusal, sample, watch};
 
 const ASYNC: &str = "itai-rodeh --schedule async --variant";
 
-fn work(command: &str) -> Work {
+fn work(command: &str) -> PreparedJob {
     prepare(&registry(), command)
 }
 
@@ -154,7 +154,8 @@ fn on_ordered_links_a_runs_just_as_max_id_does() {
         ["max-id", "fokkink-pang-a"].map(|variant| work(&format!("{ASYNC} {variant} --n 7 --ids 3 --delay exp:1")));
     let (streams, cancel) = (&both[0].streams(), &Cancel::new());
     for trial in 0..300 {
-        let run = |work: &Work| work.model.replay(Replay { streams, trial, cut: u64::MAX, cancel }, &mut |_, _| {});
+        let run =
+            |work: &PreparedJob| work.model.replay(Replay { streams, trial, cut: u64::MAX, cancel }, &mut |_, _| {});
         assert_eq!(run(&both[0]), run(&both[1]));
     }
     sample(&format!("{ASYNC} fokkink-pang-a --n 4..64:x2 --trials 2000")).assert_claims(&["itai-rodeh-a-rounds"]);

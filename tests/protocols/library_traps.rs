@@ -99,7 +99,7 @@ impl Exclusion for Delayed {
 
     fn receive(&self, (): &mut (), _: usize, (): (), _: &mut Context<()>) {}
 
-    fn ring(&self, (): &mut (), timer: usize, net: &mut Context<()>) {
+    fn on_timer(&self, (): &mut (), timer: usize, net: &mut Context<()>) {
         assert_eq!(timer, 3);
         net.enter();
     }

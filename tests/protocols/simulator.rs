@@ -64,7 +64,7 @@ impl Election for Ticker {
         }
     }
 
-    fn ring(&self, count: &mut u32, _: usize, net: &mut Context<u32>) {
+    fn on_timer(&self, count: &mut u32, _: usize, net: &mut Context<u32>) {
         *count += 1;
         net.send(1, *count);
         if *count < 10 {
@@ -85,7 +85,7 @@ impl Election for Ticker {
         Resilience { quorum: Some(1), ..Resilience::NONE }
     }
 
-    fn rest(&self) -> Option<u64> {
+    fn quiet_period(&self) -> Option<u64> {
         Some(20 * self.0)
     }
 }

@@ -3,7 +3,7 @@
 use selfstab::analysis::{Verdict, judge};
 use selfstab::model::{Cancel, Event, Outcome, Registry, Replay, Scope};
 use selfstab::sampler::Sampler;
-use selfstab::sweep::{Job, Row, Work};
+use selfstab::sweep::{Job, PreparedJob, Row};
 
 /// The false-alarm rate of one comparison.
 const ALARM: f64 = 1e-6;
@@ -27,12 +27,12 @@ pub fn refusal(command: &str) -> String {
     Job::parse(&selfstab::protocols::registry(), command).err().expect("a refusal").to_string()
 }
 
-pub fn prepare(registry: &Registry, command: &str) -> Work {
+pub fn prepare(registry: &Registry, command: &str) -> PreparedJob {
     Job::parse(registry, command).unwrap()[0].prepare(&Cancel::new()).unwrap()
 }
 
 /// Runs one trial, and shows each event with its time in the unit of the delay.
-pub fn watch(work: &Work, trial: u64, mut observer: impl FnMut(f64, Event<'_>)) -> Outcome {
+pub fn watch(work: &PreparedJob, trial: u64, mut observer: impl FnMut(f64, Event<'_>)) -> Outcome {
     let time = work.point.description().measure("time").unwrap_or(0);
     let unit: f64 = work.model.ticks_per_unit(time).iter().map(|factor| factor.to_f64()).product();
     let replay = Replay { streams: &work.streams(), trial, cut: work.empty_tallies().cut(), cancel: &Cancel::new() };

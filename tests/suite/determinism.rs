@@ -5,7 +5,7 @@ use std::sync::Arc;
 use selfstab::protocols::registry;
 use selfstab::random::InstructionSet;
 use selfstab::sampler::Sampler;
-use selfstab::sweep::{Method, Sampling, Work};
+use selfstab::sweep::{Method, PreparedJob, Sampling};
 
 use crate::support::{job, jobs, replay, rows, sample, selfstab, small_sweeps};
 
@@ -104,8 +104,12 @@ fn each_exact_version_has_its_pinned_values() {
     let mut found = String::new();
     for description in registry().entries().iter().map(|entry| &entry.description) {
         let sampling = Arc::new(Sampling { method: Method::Exact, ..Sampling::default() });
-        let exact = |job: Work| {
-            Work { sampling: sampling.clone(), ..job }.facts(Sampler::default().cancel).unwrap().exact.into_values()
+        let exact = |job: PreparedJob| {
+            PreparedJob { sampling: sampling.clone(), ..job }
+                .facts(Sampler::default().cancel)
+                .unwrap()
+                .exact
+                .into_values()
         };
         let sum =
             jobs(&small_sweeps(description)[0]).into_iter().flat_map(exact).fold(0.0, |sum, exact| sum + exact.value);

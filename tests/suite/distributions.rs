@@ -2,12 +2,12 @@
 
 use selfstab::model::{Kernel, Protocol, Tallies};
 use selfstab::protocols::Herman;
-use selfstab::sweep::Work;
+use selfstab::sweep::PreparedJob;
 use selfstab::tokens::Engine;
 
 use crate::support::{ALARM, job, jobs, same_law, sample};
 
-fn assert_same_law(job: &Work, plain: &Tallies, kernel: &dyn Kernel, name: &str) {
+fn assert_same_law(job: &PreparedJob, plain: &Tallies, kernel: &dyn Kernel, name: &str) {
     let tuned = sample(job, kernel, 2 * plain.measures()[0].count());
     for (plain, tuned) in plain.measures().iter().zip(tuned.measures()).filter(|(a, b)| a.count() + b.count() > 0) {
         let p = same_law(plain, tuned);

@@ -8,7 +8,7 @@ use selfstab::model::{Cancel, Description, Domain, Event, Kernel, Outcome, Repla
 use selfstab::protocols::registry;
 use selfstab::sampler::Sampler;
 use selfstab::stats::Tally;
-use selfstab::sweep::{Job, Work};
+use selfstab::sweep::{Job, PreparedJob};
 use statrs::distribution::{Binomial, ChiSquared, ContinuousCDF, DiscreteCDF};
 
 /// The false-alarm rate of one statistical comparison.
@@ -20,7 +20,7 @@ pub fn is_plausible(times: u64, runs: u64, rate: f64) -> bool {
 }
 
 /// The jobs that a command line's arguments stand for.
-pub fn jobs(arguments: &str) -> Vec<Work> {
+pub fn jobs(arguments: &str) -> Vec<PreparedJob> {
     Job::parse(&registry(), arguments).unwrap().iter().map(|job| job.prepare(&Cancel::new()).unwrap()).collect()
 }
 
@@ -40,12 +40,12 @@ pub fn small_sweeps(description: &Description) -> Vec<String> {
     [sweep.clone()].into_iter().chain(description.parameter("faults").map(|_| format!("{sweep} {faulty}"))).collect()
 }
 
-pub fn job(arguments: &str) -> Work {
+pub fn job(arguments: &str) -> PreparedJob {
     jobs(arguments).remove(0)
 }
 
 /// Runs one of a job's plain trials before an observer.
-pub fn replay(job: &Work, trial: u64, mut observer: impl FnMut(u64, Event<'_>)) -> Outcome {
+pub fn replay(job: &PreparedJob, trial: u64, mut observer: impl FnMut(u64, Event<'_>)) -> Outcome {
     job.model.replay(
         Replay { streams: &job.streams(), trial, cut: job.empty_tallies().cut(), cancel: &Cancel::new() },
         &mut observer,
@@ -53,7 +53,7 @@ pub fn replay(job: &Work, trial: u64, mut observer: impl FnMut(u64, Event<'_>)) 
 }
 
 /// Samples a job's point with any kernel.
-pub fn sample(job: &Work, kernel: &dyn Kernel, trials: u64) -> Tallies {
+pub fn sample(job: &PreparedJob, kernel: &dyn Kernel, trials: u64) -> Tallies {
     Sampler::default().sample(kernel, &job.streams(), job.model.block_size(), trials, &job.empty_tallies()).unwrap()
 }
 

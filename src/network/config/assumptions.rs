@@ -40,7 +40,7 @@ pub fn is_calm(point: &Point) -> bool {
 /// Whether clocks keep time, no message is lost, and nothing befalls any process but for a `crash:leader` after the election.
 pub fn is_punctual(point: &Point) -> bool {
     let spares_the_election = point.get("faults").is_none_or(|faults| {
-        faults.name() == "none" || faults.text().is_some_and(|text| text.canonical == "crash:leader")
+        faults.name() == "none" || faults.custom().is_some_and(|text| text.canonical == "crash:leader")
     });
     is_zero(point, "drift") && is_zero(point, "loss") && spares_the_election
 }

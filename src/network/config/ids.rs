@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::error::InputError;
-use crate::model::{Arguments, Choice, Domain, Parameter, Point, SIZE, Text, Value};
+use crate::model::{Arguments, Choice, CustomValue, Domain, Parameter, Point, SIZE, Value};
 
 const ID_ORDER: &str = "id-order";
 const STARTER_IDS: &str = "starter-ids";
@@ -42,7 +42,7 @@ fn parse_ids(text: &str) -> Result<Vec<u32>, String> {
 
 fn as_value(ids: Vec<u32>, size: Option<u64>) -> Value {
     let canonical = format!("ids:{}", Vec::from_iter(ids.iter().map(u32::to_string)).join("/"));
-    Text { size, content: Some(Arc::new(ids)), ..Text::new(canonical) }.into()
+    CustomValue { size, content: Some(Arc::new(ids)), ..CustomValue::new(canonical) }.into()
 }
 
 fn parse_order(text: &str) -> Result<Value, String> {

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use crate::error::suggestion;
-use crate::model::{Number, Text, Value};
+use crate::model::{CustomValue, Number, Value};
 
 const EXAMPLE: &str = "write faults like crash:leader, cut:0-1, or partition:0/1@20+repair@60";
 
@@ -92,7 +92,7 @@ pub fn parse(text: &str) -> Result<Value, String> {
         return Err("the faults happen in the order in which they are written; sort them by time".to_owned());
     }
     let canonical = faults.iter().map(Fault::to_string).collect::<Vec<_>>().join("+");
-    Ok(Text { content: Some(Arc::new(faults)), ..Text::new(canonical) }.into())
+    Ok(CustomValue { content: Some(Arc::new(faults)), ..CustomValue::new(canonical) }.into())
 }
 
 impl Who {

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use super::monitor::{Brief, Monitor, Reading, Readings, Safety};
 use crate::error::{InputError, Result};
 use crate::model::{
-    Cancel, Description, Domain, Exact, Fallback, Measure, Nature, Number, Observer, Outcome, Parameter, Point,
+    Cancel, Description, Domain, Exact, Fallback, Measure, MeasureKind, Number, Observer, Outcome, Parameter, Point,
     Protocol, Reach, Statistic, TIME, Trial,
 };
 use crate::network::config::resilience::Span;
@@ -61,7 +61,7 @@ pub trait Election: Sized + Send + Sync + 'static {
     fn receive(&self, state: &mut Self::State, from: usize, message: Self::Message, net: &mut Context<Self::Message>);
 
     /// Runs when a [timer](Context::set_timer) rings.
-    fn ring(&self, _state: &mut Self::State, _timer: usize, _net: &mut Context<Self::Message>) {}
+    fn on_timer(&self, _state: &mut Self::State, _timer: usize, _net: &mut Context<Self::Message>) {}
 
     /// Runs when the [watched](Context::watch) process has been silent for too long.
     fn suspect(&self, _state: &mut Self::State, _peer: usize, _net: &mut Context<Self::Message>) {}
@@ -82,14 +82,18 @@ pub trait Election: Sized + Send + Sync + 'static {
 
     /// If its timers never stop: the ticks for which a decided election is watched, and that a fault without a time waits.
     /// Any other trial goes on until nothing is left to happen.
-    fn rest(&self) -> Option<u64> {
+    fn quiet_period(&self) -> Option<u64> {
         None
     }
 
     /// The troubles that cannot stall it. Under any other, a mean gets no upper limit, since a rare trial may never end.
     /// By default it survives only crashes, and those only if it has [failover](Needs::with_failover).
     fn resilience(&self) -> Resilience {
-        Resilience { quorum: Self::NEEDS.failover.then_some(1), setback: self.rest().unwrap_or(0), ..Resilience::NONE }
+        Resilience {
+            quorum: Self::NEEDS.failover.then_some(1),
+            setback: self.quiet_period().unwrap_or(0),
+            ..Resilience::NONE
+        }
     }
 
     /// Any further check at the end of a trial that was decided and not cut short. It calls [`World::violate`].
@@ -152,7 +156,7 @@ impl<E: Election> Elect<E> {
     #[inline(never)]
     fn handle_signal(&self, state: &mut E::State, input: Input<E::Message>, net: &mut Context<E::Message>) {
         match input {
-            Input::Timer(timer) => self.election.ring(state, timer, net),
+            Input::Timer(timer) => self.election.on_timer(state, timer, net),
             Input::Restart => self.election.restart(state, net),
             Input::Link(peer, up) => self.election.relink(state, peer, up, net),
             Input::Suspect(peer) => {
@@ -166,7 +170,7 @@ impl<E: Election> Elect<E> {
     fn run(&self, arena: &mut Arena<E>, trial: &Trial<'_, ()>, mut show: Show<'_>) -> Outcome {
         let (Arena { context, states, monitor }, election) = (arena, &self.election);
         let safety = election.safety();
-        let rest = election.rest();
+        let rest = election.quiet_period();
         let quorum = E::NEEDS.failover.then(|| election.resilience().quorum.unwrap_or(1));
         let (net, mut allowance) = Context::begin(context, &self.setup, rest, trial, show.is_some());
         monitor.reset(net, Brief { safety, is_restless: rest.is_some(), quorum });
@@ -250,7 +254,7 @@ impl<E: Election> Protocol for Elect<E> {
             FAILOVER,
             "the time from a fault that leaves no working leader, such as crash:leader, until there is one",
         );
-        description.measures.extend(E::NEEDS.failover.then_some(Measure { nature: Nature::Duration, ..failover }));
+        description.measures.extend(E::NEEDS.failover.then_some(Measure { kind: MeasureKind::Duration, ..failover }));
         let usual = description.measures.len();
         E::declare(&mut description);
         let own = description.measures.len().saturating_sub(usual);
@@ -305,7 +309,7 @@ impl<E: Election> Protocol for Elect<E> {
 
     fn tail_scale(&self, index: usize) -> f64 {
         let resilience = self.election.resilience();
-        let rest = self.setup.rest(self.election.rest());
+        let rest = self.setup.rest(self.election.quiet_period());
         // These are bounded by the duration, so they have a mean whatever stalls. One upset costs a failover or two.
         match (self.measures[index], self.setup.duration) {
             (ELECTIONS, Some(_)) => return 2.0,

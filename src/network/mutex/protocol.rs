@@ -48,10 +48,10 @@ pub trait Exclusion: Sized + Send + Sync + 'static {
     fn receive(&self, state: &mut Self::State, from: usize, message: Self::Message, net: &mut Context<Self::Message>);
 
     /// Runs when a [timer](Context::set_timer) rings.
-    fn ring(&self, _state: &mut Self::State, _timer: usize, _net: &mut Context<Self::Message>) {}
+    fn on_timer(&self, _state: &mut Self::State, _timer: usize, _net: &mut Context<Self::Message>) {}
 
     /// At low load a request follows the last exit by one to two of these, in ticks. By default it is four longest delays.
-    fn rest(&self) -> Option<u64> {
+    fn quiet_period(&self) -> Option<u64> {
         None
     }
 
@@ -172,7 +172,7 @@ impl<E: Exclusion> Exclude<E> {
     const NEEDS: Needs = E::NEEDS.anonymous().all_starting().with_timers();
 
     fn rest(&self) -> u64 {
-        self.exclusion.rest().unwrap_or(4 * self.setup.delay.longest())
+        self.exclusion.quiet_period().unwrap_or(4 * self.setup.delay.longest())
     }
 
     fn run(&self, sites: &mut Sites<E>, trial: &Trial<'_, ()>, mut show: Show<'_>) -> Outcome {
@@ -205,7 +205,7 @@ impl<E: Exclusion> Exclude<E> {
             match input {
                 Ok(Input::Message(from, message)) => exclusion.receive(&mut run.states[net.me], from, message, net),
                 Ok(Input::Timer(WORKLOAD)) => _ = run.work().then(|| allowance.renew(&self.setup)),
-                Ok(Input::Timer(timer)) => exclusion.ring(&mut run.states[net.me], timer, net),
+                Ok(Input::Timer(timer)) => exclusion.on_timer(&mut run.states[net.me], timer, net),
                 Ok(Input::Restart) => {
                     exclusion.boot(&mut run.states[net.me], true, net);
                     (net.me >= self.setup.first_site).then(|| run.idle());

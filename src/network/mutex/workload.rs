@@ -1,7 +1,7 @@
 //! Who asks for the critical section, and when.
 
 use crate::error::InputError;
-use crate::model::{Domain, Fallback, Measure, Nature, Number, Parameter, Point, Value};
+use crate::model::{Domain, Fallback, Measure, MeasureKind, Number, Parameter, Point, Value};
 use crate::network::{Setup, World};
 use crate::random::{below, exponential};
 
@@ -74,7 +74,7 @@ impl Workload {
             Measure::new("messages", "messages for each entry"),
             Measure::new("sync_delay", "the time from an exit until the next entry, when a site is waiting"),
             Measure {
-                nature: Nature::Rate,
+                kind: MeasureKind::Rate,
                 ..Measure::new("throughput", "entries in a unit of time, except at low load")
             },
         ]

@@ -4,7 +4,7 @@ use super::detector::Watch;
 use super::faults::Wait;
 use super::fifo::LinkOrder;
 use super::log::Log;
-use crate::graph::{Field, Graph, Survey};
+use crate::graph::{GeometricGraph, Graph, Survey};
 use crate::model::Role;
 use crate::network::Setup;
 use crate::random::Stream;
@@ -103,7 +103,7 @@ pub struct World {
     pub(crate) graph: Graph,
     /// Where processes are told of changes: the links if all were well, and a spare.
     pub(crate) sound: [Graph; 2],
-    pub(crate) field: Field,
+    pub(crate) field: GeometricGraph,
     pub(crate) watches: Vec<Watch>,
     pub(crate) stamps: Vec<[u32; TIMERS]>,
     /// The leader that each believes in; empty if none has said.
@@ -145,7 +145,7 @@ pub struct World {
 
 impl World {
     pub(crate) fn new(setup: &Setup, mut rng: Stream) -> Self {
-        let (mut graph, mut field) = <(Graph, Field)>::default();
+        let (mut graph, mut field) = <(Graph, GeometricGraph)>::default();
         if !setup.topology.is_random() {
             setup.topology.build(setup.n, &mut graph, &mut field, &mut Survey::default(), &mut rng);
         }

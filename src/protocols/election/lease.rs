@@ -117,7 +117,7 @@ impl Election for Lease {
         }
     }
 
-    fn ring(&self, _: &mut Record, timer: usize, net: &mut Net) {
+    fn on_timer(&self, _: &mut Record, timer: usize, net: &mut Net) {
         match (timer, net.role()) {
             (EXPIRE, _) => net.assume(Role::Candidate),
             (_, Role::Leader) => ask(self.renew, net),
@@ -146,7 +146,7 @@ impl Election for Lease {
     }
 
     /// Whole renewal periods make the phase of a crash uniform.
-    fn rest(&self) -> Option<u64> {
+    fn quiet_period(&self) -> Option<u64> {
         Some((self.length + self.poll).next_multiple_of(self.renew))
     }
 

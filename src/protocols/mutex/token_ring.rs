@@ -218,7 +218,7 @@ impl Exclusion for TokenRing {
         }
     }
 
-    fn ring(&self, site: &mut Site, _: usize, net: &mut Net) {
+    fn on_timer(&self, site: &mut Site, _: usize, net: &mut Net) {
         let Some(patience) = self.patience else { return };
         if let Some(sent_at) = site.sent_at.take() {
             return net.set_timer(PATIENCE, patience.saturating_sub(net.clock() - sent_at));
@@ -232,7 +232,7 @@ impl Exclusion for TokenRing {
     }
 
     /// With one to two whole laps, a request finds the token anywhere on the ring with equal chance.
-    fn rest(&self) -> Option<u64> {
+    fn quiet_period(&self) -> Option<u64> {
         Some(self.lap)
     }
 

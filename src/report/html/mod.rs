@@ -2,8 +2,8 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::table::display::Short;
-use crate::sweep::Kind;
+use super::table::display::DisplayTable;
+use crate::sweep::ColumnType;
 
 const STYLE: &str = include_str!("style.css");
 
@@ -29,19 +29,19 @@ pub fn document(title: &str, body: &Markup) -> String {
 }
 
 /// A table with its heading and its notes. A cell that is a verdict is marked as such.
-pub fn table(short: &Short, class: &str) -> Markup {
+pub fn table(short: &DisplayTable, class: &str) -> Markup {
     let (columns, height) = (&short.table.columns, short.table.height());
     html! {
         @if !short.heading.is_empty() { p.heading { (short.heading) } }
         div.scroll tabindex="0" {
             table class=(class) {
-                thead { tr { @for column in columns { th.number[column.kind != Kind::Text] scope="col" { (column.name) } } } }
+                thead { tr { @for column in columns { th.number[column.kind != ColumnType::Text] scope="col" { (column.name) } } } }
                 tbody {
                     @for line in 0..height.min(MAX_LINES) {
                         tr {
                             @for column in columns {
                                 @let cell = column.cells[line].to_string();
-                                td.number[column.kind != Kind::Text]
+                                td.number[column.kind != ColumnType::Text]
                                     data-name=[(class == "cards").then_some(&column.name)]
                                     data-verdict=[(column.name == "verdict").then_some(&cell)] { (cell) }
                             }

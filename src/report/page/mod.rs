@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::digits::significant;
 use super::figure::{Drawing, Image, Material, Plot, Width};
 use super::html::{document, table};
-use super::table::display::{self, Short};
+use super::table::display::{self, DisplayTable};
 use super::warnings;
 use crate::analysis::{FALSE_ALARMS, Judgement, SeriesFit, Verdict};
 use crate::error::Result;
@@ -44,7 +44,7 @@ impl Page<'_> {
     /// The page, which needs no other file.
     pub fn html(&self) -> String {
         let rows = self.material.rows;
-        let with_notes = |rows| Short { notes: warnings(rows), ..display::summary(rows) };
+        let with_notes = |rows| DisplayTable { notes: warnings(rows), ..display::summary(rows) };
         let sections = [
             ("Verdicts", true, self.verdicts()),
             ("Figures", !rows.is_empty(), self.figures()),
@@ -205,7 +205,7 @@ impl Page<'_> {
 }
 
 /// A table for each protocol, since they have different parameters.
-fn results<'a>(rows: &'a [Row], shorten: impl Fn(&'a [Row]) -> Short) -> Markup {
+fn results<'a>(rows: &'a [Row], shorten: impl Fn(&'a [Row]) -> DisplayTable) -> Markup {
     let same_protocol = |a: &Row, b: &Row| a.point.description().name == b.point.description().name;
     html! { @for rows in rows.chunk_by(same_protocol) { (table(&shorten(rows), "plain")) } }
 }

@@ -7,13 +7,13 @@ use crate::analysis::{FALSE_ALARMS, Judgement, Quality, SeriesFit, Test, Verdict
 use crate::model::{Assertion, Cell, Claim, Formula, Point, Relation, SIZE, Statistic};
 use crate::report::digits::{exactly, significant, to_error};
 use crate::stats::{Interval, Law};
-use crate::sweep::{Kind, Row, Search, Table};
+use crate::sweep::{ColumnType, Row, Search, Table};
 
 /// A LaTeX table with longer lines than this is scaled to the width of the text.
 const PAGE_CHARACTERS: usize = 68;
 
 /// A table, with what all its rows share above it and remarks below.
-pub struct Short {
+pub struct DisplayTable {
     /// What all rows share.
     pub heading: String,
     /// What differs.
@@ -22,7 +22,7 @@ pub struct Short {
     pub notes: Vec<String>,
 }
 
-impl Short {
+impl DisplayTable {
     /// The same under a title, unless that is empty. In LaTeX it is the caption of a float, with the notes.
     pub fn titled(&self, title: &str, markup: Markup) -> String {
         let (title, body) = (markup.escape(title), self.render(markup));
@@ -125,17 +125,17 @@ fn shared_level<T>(table: &mut Table, items: &[T], level: impl Fn(&T) -> Option<
     if items.iter().filter_map(&level).all(|other| other == first) {
         return Some(percent(first));
     }
-    table.add("confidence", Kind::Real, items, |item| level(item).map(percent));
+    table.add("confidence", ColumnType::Real, items, |item| level(item).map(percent));
     None
 }
 
 /// The result table.
-pub fn summary(rows: &[Row]) -> Short {
+pub fn summary(rows: &[Row]) -> DisplayTable {
     let mut table = Table::of_parameters(rows.iter().map(|row| &*row.point), rows, Row::cell);
     let sampled: Vec<_> = rows.iter().map(|row| row.is_sampled().then_some(row)).collect();
-    table.add("trials", Kind::Whole, &sampled, |row| row.map(|row| row.trials));
-    table.add("seed", Kind::Whole, &sampled, |row| row.map(|row| row.sampling.seed));
-    table.add("censor-at", Kind::Real, &sampled, |row| row.as_ref()?.sampling.censor_at.map(|cut| cut.to_f64()));
+    table.add("trials", ColumnType::Whole, &sampled, |row| row.map(|row| row.trials));
+    table.add("seed", ColumnType::Whole, &sampled, |row| row.map(|row| row.sampling.seed));
+    table.add("censor-at", ColumnType::Real, &sampled, |row| row.as_ref()?.sampling.censor_at.map(|cut| cut.to_f64()));
     let first_search = rows.iter().find_map(Row::search);
     let heading = take_constant(&mut table, first_search.map(|search| search.over));
 
@@ -145,24 +145,24 @@ pub fn summary(rows: &[Row]) -> Short {
     let estimates: Vec<_> = sampled.iter().map(|row| row.as_ref().and_then(estimate)).collect();
     let any_square = rows.iter().filter_map(Row::growth).any(|growth| growth.law == Law::Square);
     let digits = |row: &Row| if row.is_sampled() { 3 } else { 8 };
-    table.add_unless_empty("measure", Kind::Text, rows, |row| row.measure.as_str());
-    table.add_unless_empty("mean", Kind::Real, &estimates, |estimate| {
+    table.add_unless_empty("measure", ColumnType::Text, rows, |row| row.measure.as_str());
+    table.add_unless_empty("mean", ColumnType::Real, &estimates, |estimate| {
         estimate.and_then(|(mean, _, _, error)| Some(to_error(mean?, error)))
     });
     let level = shared_level(&mut table, &sampled, |row| row.map(|row| row.sampling.confidence));
     table.add_unless_empty(
         &level.map_or("interval".to_owned(), |level| format!("{level} interval")),
-        Kind::Real,
+        ColumnType::Real,
         &estimates,
         |estimate| estimate.map(|(_, _, interval, error)| spell(interval, error)),
     );
-    table.add_unless_empty("exact", Kind::Real, rows, |row| {
+    table.add_unless_empty("exact", ColumnType::Real, rows, |row| {
         let exact = row.exact?;
         if row.is_sampled() { exact.digits().map(|_| exactly(exact, 7)) } else { Some(exactly(exact, 12)) }
     });
     table.add_unless_empty(
         "mean/N²",
-        Kind::Real,
+        ColumnType::Real,
         &rows.iter().zip(&estimates).collect::<Vec<_>>(),
         |(row, estimate)| match estimate {
             _ if row.statistic.1 != Statistic::Mean || row.is_probability() || !any_square => None,
@@ -170,13 +170,13 @@ pub fn summary(rows: &[Row]) -> Short {
             None => row.exact.map(|exact| exactly(exact.times((row.point.n() as f64).powi(-2)), 8)),
         },
     );
-    table.add_unless_empty("std dev", Kind::Real, rows, |row| {
+    table.add_unless_empty("std dev", ColumnType::Real, rows, |row| {
         row.std_dev()
             .filter(|_| row.statistic.1 == Statistic::Mean)
             .map(|deviation| significant(deviation, digits(row)))
     });
     for (index, name) in [(0, "median"), (2, "p99"), (3, "max")] {
-        table.add_unless_empty(name, Kind::Real, rows, |row| {
+        table.add_unless_empty(name, ColumnType::Real, rows, |row| {
             row.quantiles[index].map(|value| {
                 match row.is_sampled() && value > 4096.0 && Some(value) != row.quantiles[3] {
                     true => to_error(value, value / 10.0),
@@ -187,19 +187,19 @@ pub fn summary(rows: &[Row]) -> Short {
     }
     let any = |count: fn(&Row) -> u64| rows.iter().any(|row| count(row) > 0);
     let (censored, violated) = (any(|row| row.censored), any(|row| row.violations.unwrap_or(0)));
-    table.add_unless_empty("censored", Kind::Whole, rows, |row| censored.then_some(row.censored));
-    table.add_unless_empty("violations", Kind::Whole, rows, |row| row.violations.filter(|_| violated));
-    table.add_unless_empty("optimum", Kind::Text, rows, Row::optimum);
+    table.add_unless_empty("censored", ColumnType::Whole, rows, |row| censored.then_some(row.censored));
+    table.add_unless_empty("violations", ColumnType::Whole, rows, |row| row.violations.filter(|_| violated));
+    table.add_unless_empty("optimum", ColumnType::Text, rows, Row::optimum);
     if rows.iter().any(|row| row.search() != first_search) {
-        table.add_unless_empty("searched", Kind::Text, rows, |row| row.search().map(searched));
+        table.add_unless_empty("searched", ColumnType::Text, rows, |row| row.search().map(searched));
     }
     let protocols = rows.chunk_by(|a, b| a.point.description().name == b.point.description().name);
     for column in protocols.flat_map(|rows| &rows[0].point.description().derived).filter(|column| !column.numeric) {
         if table.column(column.name).is_none() {
-            table.add_unless_empty(column.name, Kind::Text, rows, |row| row.cell(column.name));
+            table.add_unless_empty(column.name, ColumnType::Text, rows, |row| row.cell(column.name));
         }
     }
-    Short { heading, table, notes: Vec::new() }
+    DisplayTable { heading, table, notes: Vec::new() }
 }
 
 /// The parameter that a search varied, and from where to where.
@@ -213,13 +213,13 @@ fn searched(search: &Search) -> String {
 }
 
 /// The points of a run, each with its trials and a guess at its time.
-pub fn plan(points: &[(&Point, Option<u64>, String)]) -> Short {
+pub fn plan(points: &[(&Point, Option<u64>, String)]) -> DisplayTable {
     let mut table =
         Table::of_parameters(points.iter().map(|point| point.0), points, |point, name| point.0.cell(&[], name));
     let heading = take_constant(&mut table, Some(SIZE));
-    table.add("trials", Kind::Whole, points, |point| point.1);
-    table.add("time", Kind::Real, points, |point| point.2.as_str());
-    Short { heading, table, notes: Vec::new() }
+    table.add("trials", ColumnType::Whole, points, |point| point.1);
+    table.add("time", ColumnType::Real, points, |point| point.2.as_str());
+    DisplayTable { heading, table, notes: Vec::new() }
 }
 
 /// A length of time, to two digits.
@@ -230,26 +230,26 @@ pub fn duration(seconds: f64) -> String {
 }
 
 /// The table of fits.
-pub fn fits(fits: &[SeriesFit]) -> Short {
+pub fn fits(fits: &[SeriesFit]) -> DisplayTable {
     let mut table = SeriesFit::identify(fits);
     let shared = take_constant(&mut table, None);
     let level = shared_level(&mut table, fits, |fit| Some(fit.row.sampling.confidence));
     let law = |law: Law| if law == Law::Bounded { "bounded".to_owned() } else { law.to_string() };
-    table.add("law", Kind::Text, fits, |f| law(f.fit.law));
-    table.add("constant", Kind::Real, fits, |f| match f.interval() {
+    table.add("law", ColumnType::Text, fits, |f| law(f.fit.law));
+    table.add("constant", ColumnType::Real, fits, |f| match f.interval() {
         Some(interval) => with_interval(Some(f.fit.leading.value), interval),
         None if f.quality == Quality::Poor => "poor fit".to_owned(),
         None => "unclear".to_owned(),
     });
-    table.add("N used", Kind::Real, fits, |f| format!("{}..{}", f.fit.smallest_size(), f.fit.largest_size()));
-    table.add("χ²/dof", Kind::Real, fits, |f| format!("{:.1}/{}", f.fit.chi_squared, f.fit.freedom));
-    table.add("exponent of the sampled range", Kind::Real, fits, |f| {
+    table.add("N used", ColumnType::Real, fits, |f| format!("{}..{}", f.fit.smallest_size(), f.fit.largest_size()));
+    table.add("χ²/dof", ColumnType::Real, fits, |f| format!("{:.1}/{}", f.fit.chi_squared, f.fit.freedom));
+    table.add("exponent of the sampled range", ColumnType::Real, fits, |f| {
         let exponent = f.exponent?;
         let value = with_interval(Some(exponent.alpha.value), f.exponent_interval()?);
         Some(format!("{value} over {}..{}", exponent.smallest_size, exponent.largest_size))
     });
-    table.add("best law", Kind::Text, fits, |f| f.best.map(law));
-    table.add("lower-order terms", Kind::Text, fits, |f| {
+    table.add("best law", ColumnType::Text, fits, |f| f.best.map(law));
+    table.add("lower-order terms", ColumnType::Text, fits, |f| {
         f.interval().map(|_| f.lower_order(|value| significant(value, 2)))
     });
 
@@ -267,32 +267,32 @@ pub fn fits(fits: &[SeriesFit]) -> Short {
     if fits.iter().any(|f| [Some(f.fit.law), f.best].iter().flatten().any(|law| law.log_power != 0.0)) {
         notes.push("log is the natural logarithm.".to_owned());
     }
-    Short { heading, table, notes }
+    DisplayTable { heading, table, notes }
 }
 
 /// The table of the claims that apply, and of all of the user's own.
-pub fn claims(all: &[Judgement]) -> Short {
+pub fn claims(all: &[Judgement]) -> DisplayTable {
     let shown: Vec<_> = all.iter().filter(|judgement| judgement.is_worth_showing()).collect();
     let mut table = Table::default();
-    table.add("protocol", Kind::Text, &shown, |j| j.protocol);
+    table.add("protocol", ColumnType::Text, &shown, |j| j.protocol);
     table.columns.retain(|column| column.cells.iter().any(|cell| *cell != column.cells[0]));
-    table.add("claim", Kind::Text, &shown, |j| j.claim.statement.as_str());
-    table.add("source", Kind::Text, &shown, |j| short_source(&j.claim.source));
-    table.add("published", Kind::Text, &shown, |j| published_at(&j.claim, j.decisive.as_ref()));
-    table.add("measured", Kind::Text, &shown, |j| {
+    table.add("claim", ColumnType::Text, &shown, |j| j.claim.statement.as_str());
+    table.add("source", ColumnType::Text, &shown, |j| short_source(&j.claim.source));
+    table.add("published", ColumnType::Text, &shown, |j| published_at(&j.claim, j.decisive.as_ref()));
+    table.add("measured", ColumnType::Text, &shown, |j| {
         let test = j.decisive.as_ref()?;
         let unit = shown_unit(&j.claim, test);
         let interval = test.interval.map(|interval| interval.map(|limit| limit * unit));
         test.found.clone().or(interval.map(|interval| with_interval(test.value.map(|value| value * unit), interval)))
     });
-    table.add("exact", Kind::Real, &shown, |j| {
+    table.add("exact", ColumnType::Real, &shown, |j| {
         let test = j.decisive.as_ref()?;
         Some(significant(test.exact? * shown_unit(&j.claim, test), 6))
     });
     table.columns.retain(|column| column.cells.iter().any(|cell| *cell != Cell::Empty));
-    table.add("verdict", Kind::Text, &shown, |j| j.verdict.to_string());
-    table.add("tested at", Kind::Text, &shown, |j| extent(j));
-    table.add("shown at", Kind::Text, &shown, |j| {
+    table.add("verdict", ColumnType::Text, &shown, |j| j.verdict.to_string());
+    table.add("tested at", ColumnType::Text, &shown, |j| extent(j));
+    table.add("shown at", ColumnType::Text, &shown, |j| {
         let at = j.decisive.as_ref()?.at.as_str();
         Some(j.protocol.and_then(|protocol| at.strip_prefix(protocol)).unwrap_or(at).trim())
     });
@@ -313,7 +313,7 @@ pub fn claims(all: &[Judgement]) -> Short {
          Intervals are widened to {} false alarms for the whole run.",
         percent(FALSE_ALARMS)
     );
-    Short { heading, table, notes }
+    DisplayTable { heading, table, notes }
 }
 
 /// At how many points or series a claim was tested.

@@ -1,6 +1,6 @@
 //! The two forms that every table has: one for programs and one for people.
 
-use super::display::{self, Short};
+use super::display::{self, DisplayTable};
 use crate::analysis::{Judgement, SeriesFit};
 use crate::sweep::{Row, RowColumns, Table};
 
@@ -13,7 +13,7 @@ pub trait Forms: Sync {
     fn full(&self) -> Pieces<'_>;
 
     /// The columns that vary, with the digits that the errors justify.
-    fn short(&self) -> Short;
+    fn short(&self) -> DisplayTable;
 }
 
 impl Forms for Vec<Row> {
@@ -21,7 +21,7 @@ impl Forms for Vec<Row> {
         Box::new(RowColumns::pieces(self))
     }
 
-    fn short(&self) -> Short {
+    fn short(&self) -> DisplayTable {
         display::summary(self)
     }
 }
@@ -31,7 +31,7 @@ impl Forms for Vec<SeriesFit> {
         Box::new(std::iter::once(SeriesFit::table(self)))
     }
 
-    fn short(&self) -> Short {
+    fn short(&self) -> DisplayTable {
         display::fits(self)
     }
 }
@@ -41,7 +41,7 @@ impl Forms for Vec<Judgement> {
         Box::new(std::iter::once(Judgement::table(self)))
     }
 
-    fn short(&self) -> Short {
+    fn short(&self) -> DisplayTable {
         display::claims(self)
     }
 }

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::sweep::{Column, Kind, Table};
+use crate::sweep::{Column, ColumnType, Table};
 
 /// A way to lay out a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ pub fn render(table: &Table, markup: Markup) -> String {
             let text = cell(column, width);
             let padding = std::iter::repeat_n(' ', width.saturating_sub(text.chars().count()));
             line += if place > 0 { separator } else { "" };
-            if column.kind == Kind::Text {
+            if column.kind == ColumnType::Text {
                 line += &text;
                 line.extend(padding);
             } else {
@@ -50,7 +50,7 @@ pub fn render(table: &Table, markup: Markup) -> String {
     };
     let rule = |dash: &str, right_end: &str| {
         line_of(&|column, width| {
-            dash.repeat(width.max(1) - 1) + if column.kind == Kind::Text { dash } else { right_end }
+            dash.repeat(width.max(1) - 1) + if column.kind == ColumnType::Text { dash } else { right_end }
         })
     };
 
@@ -59,7 +59,7 @@ pub fn render(table: &Table, markup: Markup) -> String {
         Markup::Terminal => heading + &rule("─", "─"),
         Markup::Markdown => heading + &rule("-", ":"),
         Markup::Latex => {
-            let alignment = table.columns.iter().map(|column| if column.kind == Kind::Text { 'l' } else { 'r' });
+            let alignment = table.columns.iter().map(|column| if column.kind == ColumnType::Text { 'l' } else { 'r' });
             format!("\\begin{{tabular}}{{{}}}\n\\toprule\n{heading}\\midrule\n", String::from_iter(alignment))
         }
     };

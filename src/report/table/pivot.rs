@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::display::{self, Short, percent};
+use super::display::{self, DisplayTable, percent};
 use super::forms::{Forms, Pieces};
 use super::published::{Published, Selection};
 use crate::error::{InputError, suggestion};
@@ -11,7 +11,7 @@ use crate::report::digits::{exactly, significant, to_error};
 use crate::report::factors::{self, Factor, Factors, partition};
 use crate::report::{Scale, warnings};
 use crate::stats::Law;
-use crate::sweep::{Column, Kind, Row, RowColumns, Table};
+use crate::sweep::{Column, ColumnType, Row, RowColumns, Table};
 
 /// More columns than this are no table for anyone.
 const MAX_COLUMNS: usize = 1000;
@@ -37,7 +37,7 @@ const WITH_UNIT: [&str; 12] = [
 
 /// How a table of result rows is laid out. By default there is a line for each.
 #[derive(Clone, Debug, Default)]
-pub struct Layout {
+pub struct TableSpec {
     down: Vec<String>,
     across: Vec<String>,
     value: Option<String>,
@@ -45,7 +45,7 @@ pub struct Layout {
     published: Selection,
 }
 
-impl Layout {
+impl TableSpec {
     /// The name, placeholder and meaning of each setting.
     pub const SETTINGS: [(&str, &str, &str); 5] = [
         ("rows", "COLUMNS", "Give each value of these a line"),
@@ -123,10 +123,10 @@ impl Forms for Arranged<'_> {
         }
     }
 
-    fn short(&self) -> Short {
+    fn short(&self) -> DisplayTable {
         match &self.pivot {
             Some(pivot) => pivot.short(),
-            None => Short { notes: warnings(self.rows), ..display::summary(self.rows) },
+            None => DisplayTable { notes: warnings(self.rows), ..display::summary(self.rows) },
         }
     }
 }
@@ -148,7 +148,7 @@ struct Pivot<'a> {
 
 impl<'a> Pivot<'a> {
     /// If the layout names only lines or only columns, the other takes all else that varies.
-    fn new(rows: &'a [Row], layout: &'a Layout) -> Result<Self, InputError> {
+    fn new(rows: &'a [Row], layout: &'a TableSpec) -> Result<Self, InputError> {
         let named = layout.named();
         let (value, scale) = match layout.value.as_deref() {
             Some("mean_over_n2") => (None, Some(Law::Square.into())),
@@ -214,7 +214,7 @@ impl<'a> Pivot<'a> {
     }
 
     /// The table with the digits that the errors justify.
-    fn short(&self) -> Short {
+    fn short(&self) -> DisplayTable {
         let estimate = |row: &Row| estimate(row, self.divisor(row)?);
         let table = self.table(SHORT_DIGITS, |place, row| match self.cell(place, row) {
             _ if self.value.is_none() => estimate(row).into(),
@@ -243,7 +243,7 @@ impl<'a> Pivot<'a> {
         if rows().any(|row| self.divisor(row).is_none()) {
             notes.push("A cell is empty where it is a probability, or the scale has no value there.".to_owned());
         }
-        Short { heading: heading.collect::<Vec<_>>().join(", "), table, notes }
+        DisplayTable { heading: heading.collect::<Vec<_>>().join(", "), table, notes }
     }
 
     /// Published values get so many `digits`.
@@ -266,20 +266,20 @@ impl<'a> Pivot<'a> {
         let by_line = said.iter().filter(|column| column.iter().any(Option::is_some)).count() > 1
             && lines.iter().all(|line| line.len() <= 1);
         if by_line {
-            table.add(published, Kind::Text, &lines, |line| line.first().copied());
+            table.add(published, ColumnType::Text, &lines, |line| line.first().copied());
         }
         for ((label, entries), said) in self.columns.iter().zip(&said) {
-            table.add(label, self.value.as_ref().map_or(Kind::Real, |value| value.kind), entries, |entry| {
+            table.add(label, self.value.as_ref().map_or(ColumnType::Real, |value| value.kind), entries, |entry| {
                 entry.map(|entry| self.factors.entries[entry]).map(|(place, row)| cell(place, row))
             });
             let value = |said: &Option<Published>| said.as_ref().map(|said| said.value.clone());
             match Vec::from_iter(formulas(said.iter()))[..] {
                 [] => {}
-                _ if by_line => table.add(&format!("{label}, {published}"), Kind::Text, said, value),
+                _ if by_line => table.add(&format!("{label}, {published}"), ColumnType::Text, said, value),
                 [formula] if said.len() > 1 => {
-                    table.add(&format!("{label}, {published}: {formula}"), Kind::Text, said, value)
+                    table.add(&format!("{label}, {published}: {formula}"), ColumnType::Text, said, value)
                 }
-                _ => table.add(&format!("{label}, {published}"), Kind::Text, said, |said| {
+                _ => table.add(&format!("{label}, {published}"), ColumnType::Text, said, |said| {
                     said.as_ref().map(|said| said.both.as_str())
                 }),
             }
@@ -288,13 +288,13 @@ impl<'a> Pivot<'a> {
     }
 }
 
-fn kind(factor: &Factor) -> Kind {
+fn kind(factor: &Factor) -> ColumnType {
     let kinds = factor.distinct().into_iter().map(|level| match level.cell() {
-        Cell::Empty | Cell::Whole(_) => Kind::Whole,
-        Cell::Real(_) => Kind::Real,
-        Cell::Text(_) => Kind::Text,
+        Cell::Empty | Cell::Whole(_) => ColumnType::Whole,
+        Cell::Real(_) => ColumnType::Real,
+        Cell::Text(_) => ColumnType::Text,
     });
-    kinds.max().unwrap_or(Kind::Text)
+    kinds.max().unwrap_or(ColumnType::Text)
 }
 
 fn formulas<'a>(said: impl Iterator<Item = &'a Option<Published>>) -> BTreeSet<&'a str> {

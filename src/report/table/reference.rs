@@ -2,26 +2,29 @@
 
 use std::collections::HashSet;
 
-use super::display::{Short, published};
+use super::display::{DisplayTable, published};
 use super::markup::Markup;
 use crate::model::{Condition, Description, Domain, Fallback, Parameter, Registry};
-use crate::sweep::{Kind, Table};
+use crate::sweep::{ColumnType, Table};
 
-fn section<const N: usize>(heading: &str, names: [&str; N], rows: &[[String; N]]) -> Short {
+fn section<const N: usize>(heading: &str, names: [&str; N], rows: &[[String; N]]) -> DisplayTable {
     let mut table = Table::default();
-    names.iter().enumerate().for_each(|(index, name)| table.add(name, Kind::Text, rows, |row| row[index].as_str()));
-    Short { heading: heading.to_owned(), table, notes: Vec::new() }
+    names
+        .iter()
+        .enumerate()
+        .for_each(|(index, name)| table.add(name, ColumnType::Text, rows, |row| row[index].as_str()));
+    DisplayTable { heading: heading.to_owned(), table, notes: Vec::new() }
 }
 
 /// A line for each protocol.
-pub fn protocols(registry: &Registry) -> Short {
+pub fn protocols(registry: &Registry) -> DisplayTable {
     let line = |description: &Description| {
         let measures: Vec<_> = description.measures.iter().map(|measure| measure.name).collect();
         [description.name.to_owned(), description.summary.to_owned(), measures.join(", ")]
     };
     let rows: Vec<_> = registry.entries().iter().map(|entry| line(&entry.description)).collect();
     let notes = vec!["`selfstab list PROTOCOL` describes one of them.".to_owned()];
-    Short { notes, ..section("Protocols", ["protocol", "what it is", "measures"], &rows) }
+    DisplayTable { notes, ..section("Protocols", ["protocol", "what it is", "measures"], &rows) }
 }
 
 /// Every protocol's parameters, measures and claims, in Markdown. A parameter that several share is explained once.
@@ -40,7 +43,7 @@ pub fn manual(registry: &Registry) -> String {
 }
 
 /// One protocol's parameters, measures and claims.
-pub fn protocol(description: &Description) -> Vec<Short> {
+pub fn protocol(description: &Description) -> Vec<DisplayTable> {
     sections(description, description.parameters.iter().collect())
 }
 
@@ -64,7 +67,7 @@ fn parameter(parameter: &Parameter) -> Vec<[String; 3]> {
     [[name, default, help]].into_iter().chain(choices).collect()
 }
 
-fn sections(description: &Description, parameters: Vec<&Parameter>) -> Vec<Short> {
+fn sections(description: &Description, parameters: Vec<&Parameter>) -> Vec<DisplayTable> {
     let parameters: Vec<_> = parameters.into_iter().flat_map(parameter).collect();
     let measures = description.measures.iter().map(|measure| [measure.name, measure.help].map(str::to_owned));
     let derived =

@@ -12,8 +12,8 @@ use std::fmt::{self, Display};
 use super::digits::significant;
 use super::figure::{Image, Width};
 use crate::error::{InputError, Result};
-use crate::model::{Cancel, Event, Nature, Number, Replay, Role, SIZE, TIME};
-use crate::sweep::Work;
+use crate::model::{Cancel, Event, MeasureKind, Number, Replay, Role, SIZE, TIME};
+use crate::sweep::PreparedJob;
 
 /// The most processes in a diagram or an animation.
 const MAX_DRAWN: u64 = 2001;
@@ -21,7 +21,7 @@ const MAX_DRAWN: u64 = 2001;
 /// A trial to watch.
 pub struct Trace<'a> {
     /// The point, with its seed and its cut.
-    pub work: &'a Work,
+    pub work: &'a PreparedJob,
     /// Which of its plain trials, counted from 0.
     pub trial: u64,
     /// The time from which to show it.
@@ -137,9 +137,9 @@ impl Trace<'_> {
             let ticks = outcome.value(index)?;
             let value = units(index, ticks);
             let name = measure.name;
-            Some(match (measure.nature, outcome.is_censored_at(index)) {
+            Some(match (measure.kind, outcome.is_censored_at(index)) {
                 (_, true) if ticks == 0 => format!("{name} unknown"),
-                (Nature::Rate, _) => format!("{name} {}", Time(value.recip())),
+                (MeasureKind::Rate, _) => format!("{name} {}", Time(value.recip())),
                 (_, true) => format!("{name} at least {}", Time(value)),
                 (_, false) => format!("{name} {}", Time(value)),
             })

@@ -1,6 +1,6 @@
 //! The values of one measure's trials, in the measure's unit.
 
-use super::metadata::MeasureFacts;
+use super::metadata::MeasureMetadata;
 use crate::stats::Tally;
 
 /// A histogram as tables and figures take it. It is empty for a row that is not a sampled mean.
@@ -18,7 +18,7 @@ pub struct Distribution {
 
 impl Distribution {
     /// The distribution that a tally holds.
-    pub fn new(tally: &Tally, facts: &MeasureFacts) -> Self {
+    pub fn new(tally: &Tally, facts: &MeasureMetadata) -> Self {
         let units = |ticks: u64| facts.units(ticks as f64);
         let ends = tally.cells().flat_map(|cell| [cell.0, cell.1]);
         let step =

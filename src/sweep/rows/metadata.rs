@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::row::{Evidence, Row};
-use crate::model::{Cell, Exact, Model, Nature, Number, Point, Statistic, Tallies};
+use crate::model::{Cell, Exact, MeasureKind, Model, Number, Point, Statistic, Tallies};
 use crate::stats::{Interval, Moments, Tally, quantile_ranks};
 use crate::sweep::Sampling;
 
 /// What a protocol said about one point. Stored with the tallies, it keeps them readable when the protocol changes.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
-pub struct Facts {
+pub struct PointMetadata {
     /// The derived columns, by name.
     #[cfg_attr(feature = "store", serde(default, skip_serializing_if = "crate::is_default"))]
     pub derived: BTreeMap<String, Cell>,
@@ -21,7 +21,7 @@ pub struct Facts {
     /// The trials in a block.
     pub block_size: u64,
     /// One for each measure.
-    pub measures: Vec<MeasureFacts>,
+    pub measures: Vec<MeasureMetadata>,
     /// Exact values, by the label of their statistic.
     #[cfg_attr(feature = "store", serde(default, skip_serializing_if = "BTreeMap::is_empty"))]
     pub exact: BTreeMap<String, Exact>,
@@ -48,7 +48,7 @@ fn is_one_tick(ticks_per_unit: &[f64; 2]) -> bool {
 /// What a protocol said about one measure at one point.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
-pub struct MeasureFacts {
+pub struct MeasureMetadata {
     /// Two factors whose product is the ticks in a unit.
     #[cfg_attr(feature = "store", serde(default = "one_tick", skip_serializing_if = "is_one_tick"))]
     pub ticks_per_unit: [f64; 2],
@@ -59,7 +59,7 @@ pub struct MeasureFacts {
     pub tail_scale: f64,
 }
 
-impl MeasureFacts {
+impl MeasureMetadata {
     /// What a protocol says about its measure at `index`.
     pub fn of(model: &dyn Model, index: usize) -> Self {
         Self {
@@ -85,7 +85,7 @@ pub(crate) fn usual_levels() -> [Number; 3] {
     [50, 90, 99].map(|percent| Number::fraction(percent, 100))
 }
 
-impl Facts {
+impl PointMetadata {
     /// The result rows: of the `tallies`, or without any of the exact values.
     pub fn rows(&self, point: &Arc<Point>, sampling: &Arc<Sampling>, tallies: Option<&Tallies>) -> Vec<Row> {
         let description = point.description();
@@ -106,7 +106,7 @@ impl Facts {
                 sampling.statistics(measure).filter(|&statistic| sample.is_some() || exact(statistic).is_some())
             {
                 let digits = |other| exact(other)?.digits().filter(|_| statistic == Statistic::Mean);
-                let has_spread = statistic == Statistic::Mean && measure.nature.has_distribution();
+                let has_spread = statistic == Statistic::Mean && measure.kind.has_distribution();
                 let [median, p90, p99] = usual_levels().map(|level| match &sample {
                     Some(sample) => has_spread.then(|| sample.quantile(level))?,
                     None => digits(Statistic::Quantile(level)),
@@ -122,15 +122,15 @@ impl Facts {
                     censored: sample.as_ref().map_or(0, |sample| sample.tally.censored()),
                     violations: tallies.filter(|_| self.monitored).map(Tallies::violations),
                     first_bad: tallies.and_then(Tallies::first_bad),
-                    evidence: match (&sample, measure.nature) {
+                    evidence: match (&sample, measure.kind) {
                         (None, _) => Evidence::Exact(digits(Statistic::StdDev)),
-                        (Some(sample), Nature::Rate) => sample.rate(),
-                        (Some(sample), Nature::Indicator) if statistic == Statistic::Mean => sample.probability(),
+                        (Some(sample), MeasureKind::Rate) => sample.rate(),
+                        (Some(sample), MeasureKind::Indicator) if statistic == Statistic::Mean => sample.probability(),
                         (Some(sample), _) => sample.evidence(statistic),
                     },
                     quantiles: [median, p90, p99, max.map(|ticks| facts.units(ticks as f64))],
                     exact: exact(statistic),
-                    standing: None,
+                    search_rank: None,
                 });
             }
         }
@@ -142,13 +142,13 @@ impl Facts {
 struct Sample<'a> {
     tally: &'a Tally,
     trials: u64,
-    facts: &'a MeasureFacts,
+    facts: &'a MeasureMetadata,
     alpha: f64,
     within: BTreeMap<Number, crate::stats::Proportion>,
 }
 
 impl<'a> Sample<'a> {
-    fn new(tally: &'a Tally, facts: &'a MeasureFacts, sampling: &Sampling) -> Self {
+    fn new(tally: &'a Tally, facts: &'a MeasureMetadata, sampling: &Sampling) -> Self {
         let within = sampling.limits().into_iter().zip(tally.within()).collect();
         Self { tally, trials: tally.count(), facts, alpha: 1.0 - sampling.confidence, within }
     }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::columns::RowColumns;
-use super::metadata::MeasureFacts;
-use super::search::Standing;
+use super::metadata::MeasureMetadata;
+use super::search::SearchRank;
 use super::table::Table;
-use crate::model::{Cell, Entry, Exact, Fallback, Model, Nature, Number, Point, Statistic, Value};
+use crate::model::{Cell, Exact, Fallback, MeasureKind, Model, Number, Point, RegisteredProtocol, Statistic, Value};
 use crate::stats::{Growth, Interval, Moments, Observation, Proportion};
 use crate::sweep::Sampling;
 
@@ -41,7 +41,7 @@ pub struct Row {
     /// The exact value, if it was computed.
     pub exact: Option<Exact>,
     /// How it came out of a search, if it did.
-    pub standing: Option<Standing>,
+    pub search_rank: Option<SearchRank>,
 }
 
 /// What trials say about the value in a row's `mean` column.
@@ -77,7 +77,7 @@ impl Row {
 
     /// Brings the stored `rows` of one point up to date with what its protocol now says of its rare trials and its
     /// derived columns. They stay as they are if the point cannot be set up, as when its graph file is gone.
-    pub fn refresh_all(rows: &mut [Self], protocol: &Entry) {
+    pub fn refresh_all(rows: &mut [Self], protocol: &RegisteredProtocol) {
         if let Some(Ok(model)) = rows.first().map(|row| protocol.model(&row.point)) {
             rows.iter_mut().for_each(|row| row.refresh(&*model));
         }
@@ -86,7 +86,7 @@ impl Row {
     fn refresh(&mut self, model: &dyn Model) {
         let is_rate = self.is_rate();
         if let Evidence::Mean(moments) = &mut self.evidence {
-            let tail = MeasureFacts::of(model, self.statistic.0).tail_in_units();
+            let tail = MeasureMetadata::of(model, self.statistic.0).tail_in_units();
             let tail = if is_rate { tail * moments.mean * moments.mean } else { tail };
             // A difference in rounding must not change a row, and a protocol may know its tail only once it is prepared.
             if tail > 0.0 && !(1.0 - 1e-9..1.0 + 1e-9).contains(&(moments.tail_scale / tail)) {
@@ -164,18 +164,19 @@ impl Row {
     }
 
     /// What the values of its measure are.
-    pub fn nature(&self) -> Nature {
-        self.point.description().measures[self.statistic.0].nature
+    pub fn nature(&self) -> MeasureKind {
+        self.point.description().measures[self.statistic.0].kind
     }
 
     /// Whether it is one over a mean.
     pub fn is_rate(&self) -> bool {
-        self.nature() == Nature::Rate
+        self.nature() == MeasureKind::Rate
     }
 
     /// Whether it is a probability, and so has no unit.
     pub fn is_probability(&self) -> bool {
-        self.statistic.1.is_probability() || self.statistic.1 == Statistic::Mean && self.nature() == Nature::Indicator
+        self.statistic.1.is_probability()
+            || self.statistic.1 == Statistic::Mean && self.nature() == MeasureKind::Indicator
     }
 
     /// Whether it rests on trials.

@@ -21,7 +21,7 @@ pub struct Search {
 
 /// A row's place in a search.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Standing {
+pub struct SearchRank {
     /// The search.
     pub search: Arc<Search>,
     /// Whether no row is lower. The others are local minima if exact, and else cannot be told from the best.
@@ -32,7 +32,7 @@ pub struct Standing {
     pub edge: bool,
 }
 
-impl Standing {
+impl SearchRank {
     /// What the column `optimum` says of a default value that is no minimum.
     pub const DEFAULT: &str = "the default";
 }
@@ -60,9 +60,9 @@ impl Search {
 impl Row {
     /// Its standing in a search, in words.
     pub fn optimum(&self) -> Option<String> {
-        let standing = self.standing.as_ref()?;
+        let standing = self.search_rank.as_ref()?;
         if !standing.is_minimum {
-            return Some(Standing::DEFAULT.to_owned());
+            return Some(SearchRank::DEFAULT.to_owned());
         }
         let rank = if standing.best {
             "best"
@@ -78,7 +78,7 @@ impl Row {
 
     /// The search that it came out of, if it did.
     pub fn search(&self) -> Option<&Search> {
-        self.standing.as_ref().map(|standing| &*standing.search)
+        self.search_rank.as_ref().map(|standing| &*standing.search)
     }
 
     /// The command that makes that search again.

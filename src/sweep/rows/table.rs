@@ -19,14 +19,14 @@ pub struct Column {
     /// Its heading.
     pub name: String,
     /// Its type, which does not depend on the values that it happens to hold.
-    pub kind: Kind,
+    pub kind: ColumnType,
     /// Its entries, from top to bottom.
     pub cells: Vec<Cell>,
 }
 
 /// The type of a column. Each can hold the ones before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum ColumnType {
     /// Counts.
     Whole,
     /// Numbers.
@@ -37,7 +37,13 @@ pub enum Kind {
 
 impl Table {
     /// Appends a column with a cell for each item.
-    pub fn add<'a, T, C: Into<Cell>>(&mut self, name: &str, kind: Kind, items: &'a [T], cell: impl Fn(&'a T) -> C) {
+    pub fn add<'a, T, C: Into<Cell>>(
+        &mut self,
+        name: &str,
+        kind: ColumnType,
+        items: &'a [T],
+        cell: impl Fn(&'a T) -> C,
+    ) {
         self.columns.push(Column {
             name: name.to_owned(),
             kind,
@@ -49,7 +55,7 @@ impl Table {
     pub fn add_unless_empty<'a, T: Sync, C: Into<Cell>>(
         &mut self,
         name: &str,
-        kind: Kind,
+        kind: ColumnType,
         items: &'a [T],
         cell: impl Fn(&'a T) -> C + Sync,
     ) {
@@ -86,13 +92,13 @@ impl Table {
 /// A column that describes points.
 pub(crate) struct ParameterColumn {
     pub name: &'static str,
-    pub kind: Kind,
+    pub kind: ColumnType,
 }
 
 impl ParameterColumn {
     /// The column `protocol`, and one for each parameter of the points' protocols.
     pub fn all<'a>(points: impl Iterator<Item = &'a Point>) -> Vec<Self> {
-        let mut columns = vec![Self { name: "protocol", kind: Kind::Text }];
+        let mut columns = vec![Self { name: "protocol", kind: ColumnType::Text }];
         let mut protocols = Vec::new();
         for description in points.map(Point::description) {
             if protocols.contains(&description.name) {
@@ -101,9 +107,9 @@ impl ParameterColumn {
             protocols.push(description.name);
             for parameter in &description.parameters {
                 let kind = match parameter.domain {
-                    Domain::Whole { .. } => Kind::Whole,
-                    Domain::Choices(_) | Domain::Other(..) => Kind::Text,
-                    _ => Kind::Real,
+                    Domain::Whole { .. } => ColumnType::Whole,
+                    Domain::Choices(_) | Domain::Other(..) => ColumnType::Text,
+                    _ => ColumnType::Real,
                 };
                 match columns.iter_mut().find(|column| column.name == parameter.name) {
                     Some(known) => known.kind = kind.max(known.kind),

@@ -210,7 +210,7 @@ impl Election for Bully {
         }
     }
 
-    fn ring(&self, state: &mut State, _: usize, net: &mut Context<Message>) {
+    fn on_timer(&self, state: &mut State, _: usize, net: &mut Context<Message>) {
         match (&self.variant, state.awaits.take()) {
             (Variant::GarciaMolina(rules), _) => rules.end_phase(&mut state.halting, net),
             (_, Some(Awaited::Answer)) => state.win(net),
@@ -240,7 +240,7 @@ impl Election for Bully {
         self.resilience
     }
 
-    fn rest(&self) -> Option<u64> {
+    fn quiet_period(&self) -> Option<u64> {
         Some(self.rest)
     }
 

@@ -186,7 +186,7 @@ impl Election for Paxos {
         self.prepare(process, net);
     }
 
-    fn ring(&self, process: &mut Process, _: usize, net: &mut Net) {
+    fn on_timer(&self, process: &mut Process, _: usize, net: &mut Net) {
         if net.role() == Role::Leader { self.announce(process, net) } else { self.prepare(process, net) }
     }
 
@@ -246,7 +246,7 @@ impl Election for Paxos {
         Safety::PerTerm
     }
 
-    fn rest(&self) -> Option<u64> {
+    fn quiet_period(&self) -> Option<u64> {
         Some(self.rest)
     }
 

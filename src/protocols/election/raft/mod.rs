@@ -146,7 +146,7 @@ impl Election for Raft {
         self.follow(net);
     }
 
-    fn ring(&self, server: &mut Server, timer: usize, net: &mut Net) {
+    fn on_timer(&self, server: &mut Server, timer: usize, net: &mut Net) {
         match (timer, net.role()) {
             (CHECK, Role::Leader) if server.votes.is_majority() => self.await_quorum(server, net),
             (CHECK, Role::Leader) => {
@@ -212,7 +212,7 @@ impl Election for Raft {
         Safety::PerTerm
     }
 
-    fn rest(&self) -> Option<u64> {
+    fn quiet_period(&self) -> Option<u64> {
         Some(self.settings.rest)
     }
 

@@ -21,7 +21,7 @@ use crate::model::{
     Parameter, Point, Protocol, Reach, SIZE, Statistic, TIME, Trial, Value,
 };
 use crate::stats::Tally;
-use crate::tokens::{Configuration, Engine, Motion, Plan, RingKernel, Start};
+use crate::tokens::{Configuration, Engine, EnginePlan, Motion, RingKernel, Start};
 
 /// A trial outlasts this many crossing times with a probability below 10⁻⁴⁰.
 const LONGEST: f64 = 64.0;
@@ -57,7 +57,7 @@ impl Herman {
     #[doc(hidden)]
     pub fn kernel_preferring(&self, engine: Engine) -> impl Kernel + use<> {
         RingKernel::new(
-            Plan::preferring(engine, self.lane_motion(), self.n, self.start.most_tokens(self.n)),
+            EnginePlan::preferring(engine, self.lane_motion(), self.n, self.start.most_tokens(self.n)),
             &self.start,
         )
     }
@@ -124,8 +124,8 @@ impl Herman {
         })
     }
 
-    fn plan(&self) -> Plan {
-        Plan::new(self.lane_motion(), self.n, self.start.most_tokens(self.n))
+    fn plan(&self) -> EnginePlan {
+        EnginePlan::new(self.lane_motion(), self.n, self.start.most_tokens(self.n))
     }
 }
 
@@ -255,8 +255,8 @@ impl Protocol for Herman {
             counts_moves: point.is("count", "moves"),
         };
         extreme.map_or(Ok(()), |extreme| herman.choose(extreme, point)).map_err(refuse)?;
-        if matches!(herman.lane_motion(), Motion::Bit(_)) && n > Plan::MAX_BIT_PROCESSES {
-            let most = Plan::MAX_BIT_PROCESSES;
+        if matches!(herman.lane_motion(), Motion::Bit(_)) && n > EnginePlan::MAX_BIT_PROCESSES {
+            let most = EnginePlan::MAX_BIT_PROCESSES;
             return Err(InputError::setting(
                 SIZE,
                 n,
