@@ -6,24 +6,44 @@ use std::path::Path;
 /// The result of anything that reads input, samples or writes files.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// An error that led to one of ours.
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+
 /// Why a request was not carried out.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The request itself is wrong. Nothing was sampled.
     #[error(transparent)]
     Input(#[from] InputError),
-    /// A sound request failed on the way.
-    #[error("{0}")]
-    Failed(String),
+    /// The request was valid, but it failed while it ran.
+    #[error("{message}")]
+    Failed {
+        /// What went wrong, in a line that includes the cause.
+        message: String,
+        /// The error from the system or a library, if there was one.
+        #[source]
+        cause: Option<Cause>,
+    },
     /// The cancel flag was raised.
     #[error("interrupted")]
     Interrupted,
 }
 
 impl Error {
+    /// A failure that no other error caused.
+    pub fn failed(message: impl Into<String>) -> Self {
+        Self::Failed { message: message.into(), cause: None }
+    }
+
+    /// A failure that `cause` led to. Its message is `context: cause`.
+    pub fn caused_by(context: impl Display, cause: impl Into<Cause>) -> Self {
+        let cause = cause.into();
+        Self::Failed { message: format!("{context}: {cause}"), cause: Some(cause) }
+    }
+
     /// A failure to write `path`.
-    pub fn writing(path: &Path, cause: impl Display) -> Self {
-        Self::Failed(format!("cannot write {}: {cause}", path.display()))
+    pub(crate) fn writing(path: &Path, cause: impl Into<Cause>) -> Self {
+        Self::caused_by(format_args!("cannot write {}", path.display()), cause)
     }
 }
 

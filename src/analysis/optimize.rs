@@ -77,7 +77,7 @@ pub fn run_all(searches: &[Optimization], tasks: &[Task], runner: Runner<'_>) ->
             let Step::Evaluate(jobs) = &steps[place] else { continue };
             for job in jobs {
                 let rows = rows_of_jobs.next_if(|rows| Arc::ptr_eq(&rows[0].point, &job.point)).unwrap_or_default();
-                tried[place].insert(job.point.value(search.over.name).clone(), search.objective_row(job, rows)?);
+                tried[place].insert(job.point.value(&search.over.name).clone(), search.objective_row(job, rows)?);
             }
             steps[place] = search.next_step(&Vec::from_iter(tried[place].values()))?;
             if let Step::Found(optima) = &steps[place] {
@@ -116,16 +116,16 @@ fn searchable<'a>(description: &'a Description, name: &str) -> Result<&'a Parame
         |parameter: &&Parameter| parameter.search_grid.is_some() || default_grid(&parameter.domain).is_some();
     let candidates = || description.parameters.iter().filter(can_vary);
     candidates().find(|parameter| parameter.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-        let remedy = suggestion(name, candidates().map(|parameter| parameter.name));
+        let remedy = suggestion(name, candidates().map(|parameter| parameter.name.as_str()));
         InputError::setting("over", name, format!("{} has no such numeric parameter; {remedy}", description.name))
     })
 }
 
 /// The place of the measure to minimise: the named one, or else the time, or else the first.
 fn objective(description: &Description, name: Option<&str>) -> Result<usize, InputError> {
-    let name = name.unwrap_or(description.measures[description.measure(TIME).unwrap_or(0)].name).to_lowercase();
+    let name = name.unwrap_or(&description.measures[description.measure(TIME).unwrap_or(0)].name).to_lowercase();
     let measure = description.measure(&name).ok_or_else(|| {
-        let remedy = suggestion(&name, description.measures.iter().map(|measure| measure.name));
+        let remedy = suggestion(&name, description.measures.iter().map(|measure| measure.name.as_str()));
         InputError::setting("measure", &name, format!("{} has no such measure; {remedy}", description.name))
     })?;
     if description.measures[measure].kind == MeasureKind::Rate {
@@ -137,25 +137,25 @@ fn objective(description: &Description, name: Option<&str>) -> Result<usize, Inp
 
 /// The points of a sweep at the values that it gives to `over`, or else over that parameter's whole range.
 fn grid_points(registry: &Registry, sweep: &Sweep, over: &Parameter) -> Result<Vec<Point>, InputError> {
-    let refuse = |problem: String| Err(InputError::setting("over", over.name, problem));
-    if let Some(condition) = over.condition
+    let refuse = |problem: String| Err(InputError::setting("over", over.name.as_str(), problem));
+    if let Some(condition) = &over.condition
         && sweep.points(registry).is_ok_and(|points| points.iter().any(|point| !point.meets(Some(condition))))
     {
         return refuse(format!("this applies only with {condition}; choose just that"));
     }
     match (over.search_grid, default_grid(&over.domain)) {
-        _ if sweep.has(over.name) => sweep.points(registry),
+        _ if sweep.has(&over.name) => sweep.points(registry),
         _ if over.name == SIZE => refuse("the size has no natural range; give one, such as --n 3..99".to_owned()),
         (Some(values_at), _) => {
             let mut points = Vec::new();
             for point in sweep.points(registry)? {
                 // The values follow from the other parameters, so those are checked first.
-                registry.find(point.description().name)?.model(&point)?;
-                points.extend(values_at(&point).iter().map(|value| point.clone().with(over.name, value)));
+                registry.find(&point.description().name)?.model(&point)?;
+                points.extend(values_at(&point).iter().map(|value| point.clone().with(&over.name, value)));
             }
             Ok(points)
         }
-        (None, values) => sweep.clone().with(over.name, &values.unwrap_or_default()).points(registry),
+        (None, values) => sweep.clone().with(&over.name, &values.unwrap_or_default()).points(registry),
     }
 }
 
@@ -172,7 +172,7 @@ impl Optimization {
         let description = &registry.find(sweep.protocols())?.description;
         let over = searchable(description, over)?;
         let measure = objective(description, measure)?;
-        let whole_range = !sweep.has(over.name);
+        let whole_range = !sweep.has(&over.name);
         let sampled = Arc::new(sampling.clone());
         let exact = Arc::new(Sampling { method: Method::Exact, means_only: true, ..Sampling::default() });
 
@@ -183,10 +183,10 @@ impl Optimization {
                 other.name != over.name && point.fallback(other) != Some(value)
             };
             let others: Vec<_> =
-                point.settings().filter(is_other).map(|(other, value)| (other.name, value.clone())).collect();
+                point.settings().filter(is_other).map(|(other, value)| (other.name.clone(), value.clone())).collect();
             let job = match Job::new(registry, point, sampled.clone()) {
                 // The other parameters can narrow the range.
-                Err(error) if whole_range && error.name() == Some(over.name) => continue,
+                Err(error) if whole_range && error.name() == Some(&over.name) => continue,
                 job => job?,
             };
             let place = *places.entry(others).or_insert(grids.len());
@@ -197,16 +197,16 @@ impl Optimization {
         let search = |mut grid: Vec<Job>| {
             if let [only] = &grid[..] {
                 let problem = "a search needs several values; give a range, or leave it out to search them all";
-                return Err(InputError::setting(over.name, only.point.value(over.name), problem));
+                return Err(InputError::setting(&over.name, only.point.value(&over.name), problem));
             }
             let is_exact = !must_sample && grid.iter().all(|job| job.needs_no_trials(measure));
             let sampling = if is_exact { &exact } else { &sampled }.clone();
             grid.iter_mut().for_each(|job| job.sampling = sampling.clone());
-            grid.sort_by(|a, b| a.point.value(over.name).cmp(b.point.value(over.name)));
-            let values = Vec::from_iter(grid.iter().map(|job| job.point.value(over.name).to_string())).join(",");
+            grid.sort_by(|a, b| a.point.value(&over.name).cmp(b.point.value(&over.name)));
+            let values = Vec::from_iter(grid.iter().map(|job| job.point.value(&over.name).to_string())).join(",");
             let search = Search {
-                over: over.name,
-                measure: description.measures[measure].name,
+                over: over.name.clone(),
+                measure: description.measures[measure].name.clone(),
                 values: (!whole_range).then_some(values),
             };
             Ok(Self {
@@ -244,14 +244,17 @@ impl Optimization {
 
     /// The row that it minimises, among those of a `job`.
     fn objective_row(&self, job: &Job, rows: &[Row]) -> Result<Row, InputError> {
-        rows.iter().find(|row| row.statistic == (self.measure, Statistic::Mean)).cloned().ok_or_else(|| {
-            let help = job.point.description().measures[self.measure].help;
-            InputError::setting(
-                "measure",
-                self.search.measure,
-                format!("no trial of {} has this, which is {help}", job.point),
-            )
-        })
+        rows.iter()
+            .find(|row| row.measure_index == self.measure && row.statistic == Statistic::Mean)
+            .cloned()
+            .ok_or_else(|| {
+                let help = job.point.description().measures[self.measure].help.as_str();
+                InputError::setting(
+                    "measure",
+                    self.search.measure.as_str(),
+                    format!("no trial of {} has this, which is {help}", job.point),
+                )
+            })
     }
 
     /// What follows from the rows of the values that it has tried, by increasing value.
@@ -264,7 +267,7 @@ impl Optimization {
 
     /// The points halfway between each minimum and its neighbours.
     fn refinements(&self, rows: &[&Row], minima: &[usize]) -> Result<Vec<Job>, InputError> {
-        let name = self.over.name;
+        let name = &self.over.name;
         let gaps: BTreeSet<usize> = minima.iter().flat_map(|&place| [place.saturating_sub(1), place]).collect();
         let halfway = |gap: usize| {
             let (low, high) = (&rows[gap].point, &rows.get(gap + 1)?.point);

@@ -59,7 +59,7 @@ impl<'a> Series<'a> {
     /// Sorts the sampled means into series, in the order of their first rows.
     pub fn group(rows: impl IntoIterator<Item = &'a Row>) -> Vec<Self> {
         let (mut all, mut places) = (Vec::<Self>::new(), HashMap::new());
-        for row in rows.into_iter().filter(|row| row.statistic.1 == Statistic::Mean && row.is_sampled()) {
+        for row in rows.into_iter().filter(|row| row.statistic == Statistic::Mean && row.is_sampled()) {
             let point = &*row.point;
             let mut followers =
                 point.settings().filter(|(parameter, _)| parameter.fallback == Fallback::Size).peekable();
@@ -69,10 +69,10 @@ impl<'a> Series<'a> {
                 let fixed =
                     point.settings().filter(|(p, _)| p.name != SIZE && !(follows_size && p.fallback == Fallback::Size));
                 let key = (
-                    point.description().name,
+                    point.description().name.as_str(),
                     &row.measure,
                     row.run(),
-                    fixed.map(|(p, value)| (p.name, value)).collect::<Vec<_>>(),
+                    fixed.map(|(p, value)| (p.name.as_str(), value)).collect::<Vec<_>>(),
                 );
                 let place = *places.entry(key).or_insert(all.len());
                 if place == all.len() {

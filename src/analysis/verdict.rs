@@ -35,7 +35,7 @@ pub enum Verdict {
 #[derive(Clone, Debug)]
 pub struct Judgement {
     /// The protocol that it belongs to; none for a user's own.
-    pub protocol: Option<&'static str>,
+    pub protocol: Option<String>,
     /// The claim.
     pub claim: Claim,
     /// The verdict.
@@ -74,11 +74,15 @@ pub struct Test {
 
 /// Judges each claim, given with the protocol that it is limited to, by the rows that it covers.
 /// A claim about an optimum is judged by the `optima` instead.
-pub fn judge(claims: &[(Option<&'static str>, Claim)], rows: &[Row], optima: &[Row]) -> Vec<Judgement> {
+pub fn judge(claims: &[(Option<String>, Claim)], rows: &[Row], optima: &[Row]) -> Vec<Judgement> {
     let cases: Vec<_> = claims
         .par_iter()
         .map(|(protocol, claim)| {
-            Case::new(*protocol, claim, if let Assertion::Optimum { .. } = claim.assertion { optima } else { rows })
+            Case::new(
+                protocol.as_deref(),
+                claim,
+                if let Assertion::Optimum { .. } = claim.assertion { optima } else { rows },
+            )
         })
         .collect();
     // Claims about one row share its interval, so it can raise only one false alarm among them.
@@ -98,7 +102,7 @@ pub fn judge(claims: &[(Option<&'static str>, Claim)], rows: &[Row], optima: &[R
 
 /// A claim and what it is to be tested on.
 struct Case<'a> {
-    protocol: Option<&'static str>,
+    protocol: Option<&'a str>,
     claim: &'a Claim,
     rows: Vec<(usize, &'a Row)>,
     series: Vec<Series<'a>>,
@@ -106,16 +110,16 @@ struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    fn new(protocol: Option<&'static str>, claim: &'a Claim, all: &'a [Row]) -> Self {
+    fn new(protocol: Option<&'a str>, claim: &'a Claim, all: &'a [Row]) -> Self {
         let (mut rows, mut exceptions) = (Vec::new(), Vec::new());
         let concerned = |(_, row): &(usize, &Row)| {
-            let fits = match claim.assertion {
+            let fits = match &claim.assertion {
                 Assertion::Exact => {
                     matches!(row.evidence, Evidence::Mean(_) | Evidence::Share(_))
                         && row.exact_digits().is_some_and(|exact| exact > 0.0)
                 }
                 Assertion::Optimum { over, .. } => {
-                    let is_best = |s: &SearchRank| s.best && s.search.is_of_whole_range() && s.search.over == over;
+                    let is_best = |s: &SearchRank| s.best && s.search.is_of_whole_range() && s.search.over == *over;
                     !row.is_sampled() && row.search_rank.as_ref().is_some_and(is_best)
                 }
                 _ => true,
@@ -197,7 +201,7 @@ impl<'a> Case<'a> {
         let untested =
             if self.rows.is_empty() && self.series.is_empty() { Verdict::NotApplicable } else { Verdict::Undecided };
         Judgement {
-            protocol: self.protocol,
+            protocol: self.protocol.map(str::to_owned),
             claim: self.claim.clone(),
             verdict: verdict.unwrap_or(untested),
             tests: tests.len(),
@@ -296,7 +300,7 @@ impl Judgement {
     pub fn table<'a>(all: &'a [Self]) -> Table {
         let test = |judgement: &'a Self| judgement.decisive.as_ref();
         let mut table = Table::default();
-        table.add("protocol", ColumnType::Text, all, |j| j.protocol);
+        table.add("protocol", ColumnType::Text, all, |j| j.protocol.as_deref());
         table.add("id", ColumnType::Text, all, |j| j.claim.id.as_str());
         table.add("claim", ColumnType::Text, all, |j| j.claim.statement.as_str());
         table.add("measure", ColumnType::Text, all, |j| j.claim.measure.as_str());

@@ -29,11 +29,11 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
     let offer = |argument: Arg| {
         let mut names = BTreeSet::new();
         if argument.get_value_names().is_some_and(|names| names[0].starts_with("PROTOCOL")) {
-            names.extend(descriptions().map(|description| description.name));
+            names.extend(descriptions().map(|description| description.name.clone()));
         }
         for parameter in descriptions().filter_map(|description| description.parameter(argument.get_id().as_str())) {
             if let Domain::Choices(choices) = &parameter.domain {
-                names.extend(choices.iter().map(|choice| choice.name));
+                names.extend(choices.iter().map(|choice| choice.name.clone()));
             }
         }
         if names.is_empty() { argument } else { argument.value_parser(PossibleValuesParser::new(names)) }

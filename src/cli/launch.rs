@@ -68,7 +68,7 @@ pub fn carry_out(
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
         .build()
-        .map_err(|cause| Error::Failed(format!("cannot start threads: {cause}")))?;
+        .map_err(|cause| Error::failed(format!("cannot start threads: {cause}")))?;
     output::remarks(study.points());
     if matches.get_flag("dry-run") {
         return dry_run::execute(study, path, sampler, pool.current_num_threads(), matches);

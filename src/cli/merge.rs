@@ -50,7 +50,7 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
     }
     match unfinished.len() {
         0 => Ok(ending),
-        count => Err(Error::Failed(format!(
+        count => Err(Error::failed(format!(
             "the tables leave out {count} unfinished point(s) or search(es); merge any other shards, and then run the same command into this folder"
         ))),
     }

@@ -70,7 +70,7 @@ pub fn main(registry: &Registry) -> ExitCode {
         Err(error) => {
             output::message(&format!("error: {error}"));
             ExitCode::from(match error {
-                Error::Failed(_) => 1,
+                Error::Failed { .. } => 1,
                 Error::Input(_) => 2,
                 Error::Interrupted => interrupt::EXIT_STATUS,
             })

@@ -5,7 +5,7 @@ use clap::{Arg, ArgMatches, Command};
 use super::output::{self, Format};
 use super::{Ending, launch, request};
 use crate::error::Result;
-use crate::model::{Domain, Parameter, Registry};
+use crate::model::{Domain, Purpose, Registry};
 use crate::study::Study;
 use crate::sweep::Sampling;
 
@@ -45,7 +45,7 @@ pub fn command(registry: &Registry) -> Command {
 pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
     let (mut study, mut sampling) = (Study::default(), Sampling::default());
     request::adjust(matches, &mut sampling)?;
-    let text = |name| matches.get_one::<String>(name).map(String::as_str);
+    let text = |name: &str| matches.get_one::<String>(name).map(String::as_str);
     study.add_search(
         registry,
         &request::sweep(registry, matches),
@@ -56,11 +56,14 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
     )?;
     let ending =
         launch::carry_out(registry, &study, matches, None, |findings| Format::encode(matches, &findings.optima))?;
-    let variant =
-        registry.find(request::what(matches))?.description.parameter("variant").filter(|_| text("variant").is_none());
-    if let Some(Parameter { domain: Domain::Choices(choices), .. }) = variant {
-        let names: Vec<_> = choices.iter().map(|choice| choice.name).collect();
-        output::message(&format!("note: the best value may depend on --variant, which takes {}", names.join(",")));
+    for parameter in &registry.find(request::what(matches))?.description.parameters {
+        if let (Purpose::Variant, Domain::Choices(choices)) = (parameter.purpose, &parameter.domain)
+            && text(&parameter.name).is_none()
+        {
+            let names: Vec<_> = choices.iter().map(|choice| choice.name.as_str()).collect();
+            let option = &parameter.name;
+            output::message(&format!("note: the best value may depend on --{option}, which takes {}", names.join(",")));
+        }
     }
     Ok(ending)
 }

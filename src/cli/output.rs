@@ -66,7 +66,7 @@ pub fn print(bytes: &[u8]) -> Result<()> {
     let mut out = std::io::stdout().lock();
     match out.write_all(bytes).and_then(|()| out.flush()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::Failed(format!("cannot write the output: {cause}")))
+            Err(Error::failed(format!("cannot write the output: {cause}")))
         }
         _ => Ok(()),
     }

@@ -17,11 +17,11 @@ Name a protocol before --help to see its parameters; `selfstab list PROTOCOL` ad
 /// The first parameter of each name in the registry.
 fn parameters(registry: &Registry) -> impl Iterator<Item = &Parameter> {
     let (all, mut seen) = (registry.entries().iter().flat_map(|entry| &entry.description.parameters), BTreeSet::new());
-    all.filter(move |parameter| seen.insert(parameter.name))
+    all.filter(move |parameter| seen.insert(parameter.name.as_str()))
 }
 
-fn option(name: &'static str) -> Arg {
-    Arg::new(name).long(name).allow_hyphen_values(true).action(ArgAction::Append)
+fn option(name: &str) -> Arg {
+    Arg::new(name.to_owned()).long(name.to_owned()).allow_hyphen_values(true).action(ArgAction::Append)
 }
 
 /// The options for the named settings.
@@ -35,7 +35,7 @@ pub fn settings(names: &[&str]) -> impl Iterator<Item = Arg> {
 /// A command that takes a protocol, its parameters and the named settings.
 pub fn command(name: &'static str, registry: &Registry, names: &[&str]) -> Command {
     let parameter = |parameter: &Parameter| {
-        option(parameter.name).value_name("VALUES").help(parameter.help).help_heading(PARAMETERS)
+        option(&parameter.name).value_name("VALUES").help(&parameter.help).help_heading(PARAMETERS)
     };
     Command::new(name)
         .arg(Arg::new("what").required(true).value_name("PROTOCOL").help("A protocol, as `selfstab list` names it"))
@@ -53,7 +53,7 @@ pub fn focus_help(command: Command, registry: &Registry) -> Command {
     command.mut_args(|option| {
         match named.iter().find_map(|entry| entry.description.parameter(option.get_id().as_str())) {
             _ if option.get_help_heading() != Some(PARAMETERS) => option,
-            Some(parameter) => option.help(parameter.help),
+            Some(parameter) => option.help(&parameter.help),
             None if option.get_id() == SIZE => option.help("the number of processes"),
             None => option.hide(true),
         }
@@ -71,8 +71,8 @@ pub fn check_names(commands: &Command, registry: &Registry) -> Result<(), Error>
             || columns.column(name).is_some()
             || options().any(|option| option.get_id() == name && option.get_help_heading() != Some(PARAMETERS))
     };
-    match parameters(registry).map(|parameter| parameter.name).find(|name| is_taken(name)) {
-        Some(name) => Err(Error::Failed(format!(
+    match parameters(registry).map(|parameter| parameter.name.as_str()).find(|name| is_taken(name)) {
+        Some(name) => Err(Error::failed(format!(
             "a protocol has the parameter {name}, which is selfstab's own option or column; rename it"
         ))),
         None => Ok(()),
@@ -114,8 +114,8 @@ pub fn given(matches: &ArgMatches, name: &str) -> Option<String> {
 pub fn given_parameters<'a>(
     registry: &'a Registry,
     matches: &'a ArgMatches,
-) -> impl Iterator<Item = (&'static str, String)> + use<'a> {
-    parameters(registry).filter_map(|&Parameter { name, .. }| Some((name, given(matches, name)?)))
+) -> impl Iterator<Item = (&'a str, String)> + use<'a> {
+    parameters(registry).filter_map(|Parameter { name, .. }| Some((name.as_str(), given(matches, name)?)))
 }
 
 pub fn sweep(registry: &Registry, matches: &ArgMatches) -> Sweep {

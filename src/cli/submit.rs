@@ -51,7 +51,7 @@ pub fn execute(registry: &Registry, matches: &ArgMatches) -> Result<Ending> {
     let located =
         std::path::absolute(&given).and_then(|folder| Ok([folder, std::env::current_exe()?, std::env::current_dir()?]));
     let [folder, program, here] =
-        located.map_err(|cause| Error::Failed(format!("cannot locate the folder or this program: {cause}")))?;
+        located.map_err(|cause| Error::failed(format!("cannot locate the folder or this program: {cause}")))?;
     // The jobs read a copy, so that the study and its graphs can be edited while they wait.
     let file_name = Path::new(name).file_name().unwrap_or_default();
     let copy = study.place_of_copy(&folder, file_name);

@@ -79,8 +79,8 @@ impl<'a, T: Transitions> Absorbing<'a, T> {
         };
         statistics.iter().map(answer).collect::<Option<_>>().ok_or_else(|| match cancel.is_raised() {
             true => Error::Interrupted,
-            false => Error::Failed(
-                "the Markov chain's tail did not settle in time; ask for an earlier time or a lower quantile".into(),
+            false => Error::failed(
+                "the Markov chain's tail did not settle in time; ask for an earlier time or a lower quantile",
             ),
         })
     }
@@ -105,7 +105,7 @@ impl<'a, T: Transitions> Absorbing<'a, T> {
         let (values, residual) = solver::solve(costs, |x| noise(x).max(1e-12), apply).ok_or(Error::Interrupted)?;
         let error = residual + noise(&values) + 2.0 * (costs.len() as f64).sqrt() * f64::EPSILON;
         if error > 1e-4 || !values.iter().all(|value| value.is_finite()) {
-            return Err(Error::Failed(format!(
+            return Err(Error::failed(format!(
                 "the Markov chain could be solved only to {error:.0e}; use a less extreme probability, and check that every start can stabilize"
             )));
         }

@@ -47,9 +47,9 @@ pub enum Assertion {
     /// The least values of the parameter `over` at which it is least, each with its size N, pass a test.
     Optimum {
         /// The parameter.
-        over: &'static str,
+        over: String,
         /// What the test says, in a few words.
-        says: &'static str,
+        says: String,
         /// The test, which gets the sizes in increasing order. It has no answer if they are too few.
         test: fn(&[(u64, f64)]) -> Option<bool>,
     },

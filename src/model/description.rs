@@ -10,9 +10,9 @@ pub const TIME: &str = "time";
 #[derive(Clone, Debug)]
 pub struct Description {
     /// Its name on the command line.
-    pub name: &'static str,
+    pub name: String,
     /// What it is, in a line.
-    pub summary: &'static str,
+    pub summary: String,
     /// Raised whenever a seed gives other samples than before.
     pub stream_version: u32,
     /// Added to that at a point, where a change has touched only some points. Folders can go on with the others.
@@ -33,9 +33,9 @@ pub struct Description {
 #[derive(Clone, Debug)]
 pub struct Measure {
     /// Its name in the `measure` column.
-    pub name: &'static str,
+    pub name: String,
     /// What it is and its unit, in a line.
-    pub help: &'static str,
+    pub help: String,
     /// The law to fit to the series that a point belongs to; without one, the data choose.
     pub growth: fn(&Point) -> Option<Growth>,
     /// What its values are.
@@ -66,36 +66,56 @@ impl MeasureKind {
 #[derive(Clone, Debug)]
 pub struct Derived {
     /// The column.
-    pub name: &'static str,
+    pub name: String,
     /// What it is, in a line.
-    pub help: &'static str,
+    pub help: String,
     /// Whether it holds numbers rather than text.
     pub numeric: bool,
+    /// How figures and tables for people write it, such as `D`.
+    pub symbol: String,
+}
+
+impl Derived {
+    /// A column of numbers.
+    pub fn number(name: &str, help: &str) -> Self {
+        Self { name: name.to_owned(), help: help.to_owned(), numeric: true, symbol: name.to_owned() }
+    }
+
+    /// A column of text.
+    pub fn text(name: &str, help: &str) -> Self {
+        Self { numeric: false, ..Self::number(name, help) }
+    }
+
+    /// Gives it the symbol that the literature uses.
+    #[must_use]
+    pub fn written_as(self, symbol: &str) -> Self {
+        Self { symbol: symbol.to_owned(), ..self }
+    }
 }
 
 impl Measure {
     /// A measure whose growth law is left to the data.
-    pub fn new(name: &'static str, help: &'static str) -> Self {
+    pub fn new(name: &str, help: &str) -> Self {
         Self {
-            name,
-            help,
+            name: name.to_owned(),
+            help: help.to_owned(),
             growth: |_| None,
             kind: if name == TIME { MeasureKind::Duration } else { MeasureKind::Plain },
         }
     }
 
     /// A measure that is 1 if something happens in a trial and else 0, so that its mean is a probability.
-    pub fn indicator(name: &'static str, help: &'static str) -> Self {
+    pub fn indicator(name: &str, help: &str) -> Self {
         Self { kind: MeasureKind::Indicator, ..Self::new(name, help) }
     }
 }
 
 impl Description {
     /// A declaration with nothing yet but its `size` parameter.
-    pub fn new(name: &'static str, summary: &'static str, size: Parameter) -> Self {
+    pub fn new(name: &str, summary: &str, size: Parameter) -> Self {
         Self {
-            name,
-            summary,
+            name: name.to_owned(),
+            summary: summary.to_owned(),
             stream_version: 1,
             stream_revision: |_| 0,
             exact_version: 1,
@@ -112,9 +132,9 @@ impl Description {
     }
 
     /// The columns that describe a row.
-    pub fn columns(&self) -> impl Iterator<Item = &'static str> {
-        let parameters = self.parameters.iter().map(|parameter| parameter.name);
-        parameters.chain(self.derived.iter().map(|column| column.name)).chain(["protocol", "measure"])
+    pub fn columns(&self) -> impl Iterator<Item = &str> {
+        let parameters = self.parameters.iter().map(|parameter| parameter.name.as_str());
+        parameters.chain(self.derived.iter().map(|column| column.name.as_str())).chain(["protocol", "measure"])
     }
 
     /// Where the named measure stands among the measures.

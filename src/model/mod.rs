@@ -21,7 +21,7 @@ pub use claim::{Assertion, Claim, Formula, Relation, Scope};
 pub use description::{Derived, Description, Measure, MeasureKind, TIME};
 pub use number::Number;
 pub use observer::{Event, Observer, Role};
-pub use parameter::{Arguments, Choice, Condition, Domain, Fallback, Parameter, Parser, SIZE, switch};
+pub use parameter::{Arguments, Choice, Condition, Domain, Fallback, Parameter, Parser, Purpose, SIZE, switch};
 pub use point::{Point, protocols_of, remarks_on};
 pub use protocol::{Model, Protocol};
 pub use registry::{RegisteredProtocol, Registry};

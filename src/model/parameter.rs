@@ -16,17 +16,30 @@ const FILE: &str = "file";
 #[derive(Clone, Debug)]
 pub struct Parameter {
     /// The option, study key and column.
-    pub name: &'static str,
+    pub name: String,
     /// What it means, in a line.
-    pub help: &'static str,
+    pub help: String,
     /// The values that it takes.
     pub domain: Domain,
     /// The value that it has when none is given.
     pub fallback: Fallback,
     /// The points to which it applies; all, if there is no condition.
     pub condition: Option<Condition>,
+    /// What it is for, where messages need to know.
+    pub purpose: Purpose,
     /// The values that a search for its optimum tries first at a point, if they do not follow from its domain.
     pub search_grid: Option<fn(&Point) -> Vec<Value>>,
+}
+
+/// What a parameter is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// It describes the system or the protocol's settings.
+    Ordinary,
+    /// It chooses among versions of the algorithm. A search points out that the best value may depend on it.
+    Variant,
+    /// It limits the length of a trial. A note on censored trials names it as the remedy.
+    Cap,
 }
 
 /// The values that a parameter takes.
@@ -72,23 +85,23 @@ pub enum Fallback {
 }
 
 /// Holds where an earlier parameter has one of some choices.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Condition {
     /// The earlier parameter.
-    pub parameter: &'static str,
+    pub parameter: String,
     /// Its choices.
-    pub choices: &'static [&'static str],
+    pub choices: Vec<String>,
 }
 
 /// One named value of a parameter.
 #[derive(Clone, Debug)]
 pub struct Choice {
     /// The name, without arguments.
-    pub name: &'static str,
+    pub name: String,
     /// What follows the name.
     pub arguments: Arguments,
     /// What it means, in a line.
-    pub help: &'static str,
+    pub help: String,
     /// The points at which it may be chosen; all, if there is no condition.
     pub condition: Option<Condition>,
 }
@@ -110,8 +123,26 @@ pub enum Arguments {
 
 impl Parameter {
     /// A parameter that must be given.
-    pub fn new(name: &'static str, help: &'static str, domain: Domain) -> Self {
-        Self { name, help, domain, fallback: Fallback::Required, condition: None, search_grid: None }
+    pub fn new(name: &str, help: &str, domain: Domain) -> Self {
+        Self {
+            name: name.to_owned(),
+            help: help.to_owned(),
+            domain,
+            fallback: Fallback::Required,
+            condition: None,
+            purpose: Purpose::Ordinary,
+            search_grid: None,
+        }
+    }
+
+    /// The parameter `variant`, which chooses among versions of an algorithm.
+    pub fn variant(help: &str, variants: Vec<Choice>) -> Self {
+        Self { purpose: Purpose::Variant, ..Self::new("variant", help, Domain::Choices(variants)) }
+    }
+
+    /// A limit on the length of a trial, past which the trial is censored.
+    pub fn cap(name: &str, help: &str, domain: Domain) -> Self {
+        Self { purpose: Purpose::Cap, ..Self::new(name, help, domain) }
     }
 
     /// Gives it a default.
@@ -132,21 +163,27 @@ impl Parameter {
 
     /// Makes it apply only where the earlier `parameter` has one of the `choices`.
     #[must_use]
-    pub fn only_with(self, parameter: &'static str, choices: &'static [&'static str]) -> Self {
-        Self { condition: Some(Condition { parameter, choices }), ..self }
+    pub fn only_with(self, parameter: &str, choices: &[&str]) -> Self {
+        Self { condition: Some(Condition::new(parameter, choices)), ..self }
     }
 
     /// The condition under which it can have `value`, beyond its own.
-    pub fn condition_of(&self, value: &Value) -> Option<Condition> {
+    pub fn condition_of(&self, value: &Value) -> Option<&Condition> {
         let Domain::Choices(choices) = &self.domain else { return None };
-        choices.iter().find(|choice| choice.name == value.name())?.condition
+        choices.iter().find(|choice| choice.name == value.name())?.condition.as_ref()
+    }
+}
+
+impl Condition {
+    fn new(parameter: &str, choices: &[&str]) -> Self {
+        Self { parameter: parameter.to_owned(), choices: choices.iter().map(|&choice| choice.to_owned()).collect() }
     }
 }
 
 impl Choice {
     /// A name without arguments.
-    pub fn new(name: &'static str, help: &'static str) -> Self {
-        Self { name, arguments: Arguments::None, help, condition: None }
+    pub fn new(name: &str, help: &str) -> Self {
+        Self { name: name.to_owned(), arguments: Arguments::None, help: help.to_owned(), condition: None }
     }
 
     /// Gives it arguments.
@@ -157,27 +194,27 @@ impl Choice {
 
     /// Allows it only where the earlier `parameter` has one of the `choices`.
     #[must_use]
-    pub fn only_with(self, parameter: &'static str, choices: &'static [&'static str]) -> Self {
-        Self { condition: Some(Condition { parameter, choices }), ..self }
+    pub fn only_with(self, parameter: &str, choices: &[&str]) -> Self {
+        Self { condition: Some(Condition::new(parameter, choices)), ..self }
     }
 
     fn parse(&self, arguments: Option<&str>) -> Result<Value, String> {
         let numbers = |text: &str| text.split('/').map(str::parse).collect::<Result<Vec<Number>, _>>().ok();
         let value = match (self.arguments, arguments) {
             (Arguments::Other(_, parse), Some(text)) => return parse(text.trim()),
-            (Arguments::None, None) => Some(Value::Choice(self.name, Vec::new())),
+            (Arguments::None, None) => Some(Value::Choice(self.name.clone(), Vec::new())),
             (Arguments::Numbers(form), Some(text)) => numbers(text)
                 .filter(|list| list.len() == form.split('/').count())
-                .map(|list| Value::Choice(self.name, list)),
+                .map(|list| Value::Choice(self.name.clone(), list)),
             (Arguments::Set(_), Some(text)) => {
                 numbers(text).filter(|list| list.iter().all(|x| x.as_whole().is_some())).map(|mut list| {
                     list.sort_unstable();
-                    Value::Choice(self.name, list)
+                    Value::Choice(self.name.clone(), list)
                 })
             }
             (Arguments::Bits(_), Some(text)) => {
                 let bits = text.trim().chars().map(|c| c.to_digit(2).map(|bit| bit == 1));
-                bits.collect::<Option<_>>().map(|bits| Value::Bits(self.name, bits))
+                bits.collect::<Option<_>>().map(|bits| Value::Bits(self.name.clone(), bits))
             }
             _ => None,
         };
@@ -209,7 +246,7 @@ impl Domain {
                 "a value here begins with a name; {}",
                 suggestion("", choices.iter().map(Choice::to_string))
             )),
-            None => Err(format!("there is no such value; {}", suggestion(name, choices.iter().map(|c| c.name)))),
+            None => Err(format!("there is no such value; {}", suggestion(name, choices.iter().map(|c| &c.name)))),
         }
     }
 
@@ -280,7 +317,7 @@ impl Display for Domain {
 impl Display for Choice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.arguments {
-            Arguments::None => f.write_str(self.name),
+            Arguments::None => f.write_str(&self.name),
             Arguments::Numbers(form) | Arguments::Set(form) | Arguments::Bits(form) | Arguments::Other(form, _) => {
                 write!(f, "{}:{form}", self.name)
             }

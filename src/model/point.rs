@@ -31,7 +31,7 @@ impl Point {
     pub(crate) fn sized(&self, size: &Arc<Value>) -> Self {
         let mut point = self.clone();
         for (parameter, value) in self.description.parameters.iter().zip(&mut point.values) {
-            let follows_size = parameter.fallback == Fallback::Size && self.meets(parameter.condition);
+            let follows_size = parameter.fallback == Fallback::Size && self.meets(parameter.condition.as_ref());
             if parameter.name == SIZE || follows_size {
                 value.get_or_insert_with(|| size.clone());
             }
@@ -53,7 +53,7 @@ impl Point {
     pub(crate) fn toward(&self, neighbour: &Self, name: &str, value: &Value) -> Self {
         let mut point = self.clone();
         for (parameter, own) in self.description.parameters.iter().zip(&mut point.values) {
-            let follows = |point: &Self| point.get(parameter.name) == point.get(SIZE);
+            let follows = |point: &Self| point.get(&parameter.name) == point.get(SIZE);
             let follows_size =
                 name == SIZE && parameter.fallback == Fallback::Size && follows(self) && follows(neighbour);
             if parameter.name == name || follows_size {
@@ -107,7 +107,7 @@ impl Point {
     pub(crate) fn cell(&self, derived: &[Cell], column: &str) -> Cell {
         match self.description.derived.iter().position(|derived| derived.name == column) {
             Some(index) => derived.get(index).cloned().unwrap_or_default(),
-            None if column == "protocol" => self.description.name.into(),
+            None if column == "protocol" => self.description.name.as_str().into(),
             None => self.get(column).into(),
         }
     }
@@ -122,8 +122,8 @@ impl Point {
         self.get(parameter).is_some_and(|value| value.name() == choice)
     }
 
-    pub(crate) fn meets(&self, condition: Option<Condition>) -> bool {
-        condition.is_none_or(|c| c.choices.iter().any(|choice| self.is(c.parameter, choice)))
+    pub(crate) fn meets(&self, condition: Option<&Condition>) -> bool {
+        condition.is_none_or(|c| c.choices.iter().any(|choice| self.is(&c.parameter, choice)))
     }
 
     /// The value that a parameter has here when it is not given.
@@ -154,10 +154,10 @@ impl Point {
 
     fn format_command(&self, spell: fn(&Value) -> String, left_out: Option<&str>) -> String {
         let is_needed = |(parameter, value): &(&Parameter, &Value)| {
-            self.fallback(parameter) != Some(value) && Some(parameter.name) != left_out
+            self.fallback(parameter) != Some(value) && Some(parameter.name.as_str()) != left_out
         };
         let mut settings: Vec<_> = self.settings().filter(is_needed).collect();
-        settings.sort_by_key(|(parameter, _)| parameter.name);
+        settings.sort_by_key(|(parameter, _)| parameter.name.as_str());
         settings.iter().fold(self.description.name.to_owned(), |mut key, (parameter, value)| {
             let _ = write!(key, " --{} {}", parameter.name, spell(value));
             key
@@ -174,7 +174,7 @@ impl Display for Point {
 /// The declaration of each protocol among some points, by name.
 pub fn protocols_of<'a>(points: impl IntoIterator<Item = &'a Point>) -> Vec<&'a Description> {
     let mut all = BTreeMap::new();
-    all.extend(points.into_iter().map(|point| (point.description.name, point.description())));
+    all.extend(points.into_iter().map(|point| (point.description.name.as_str(), point.description())));
     all.into_values().collect()
 }
 

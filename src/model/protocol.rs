@@ -11,11 +11,16 @@ pub trait Protocol: Sized + Send + Sync + 'static {
     /// Working memory that is kept from one trial to the next, so that trials need not allocate.
     type Scratch: Default + Send;
 
-    /// The declaration.
-    fn describe() -> Description;
+    /// The declaration. Only a protocol that is registered with [`Registry::add`](super::Registry::add) can leave it out.
+    fn describe() -> Description {
+        const { panic!("implement Protocol::describe, or register the protocol with Registry::add") }
+    }
 
     /// Checks what the parameters' domains cannot. It runs for every point before any is sampled, so it is quick.
-    fn new(point: &Point) -> Result<Self, InputError>;
+    /// Only a protocol that is registered with [`Registry::add`](super::Registry::add) can leave it out.
+    fn new(_point: &Point) -> Result<Self, InputError> {
+        const { panic!("implement Protocol::new, or register the protocol with Registry::add") }
+    }
 
     /// Any slow part of setting up, such as a search. It runs just before the point is sampled or computed.
     fn prepare(&mut self, _cancel: &Cancel) -> Result<()> {

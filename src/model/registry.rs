@@ -1,5 +1,6 @@
 //! The protocols that a program knows.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::protocol::Erased;
@@ -8,63 +9,128 @@ use crate::error::{InputError, Result, suggestion};
 
 /// A list of protocols, handed to the command line or searched by name.
 #[derive(Clone, Default)]
-pub struct Registry(Vec<RegisteredProtocol>);
+pub struct Registry {
+    protocols: Vec<RegisteredProtocol>,
+}
 
-/// One registered protocol.
+/// A protocol's declaration, and the way to set it up at a point.
 #[derive(Clone)]
 pub struct RegisteredProtocol {
     /// Its declaration.
     pub description: Arc<Description>,
     /// The default value of each parameter, which all its points share.
     pub(crate) defaults: Arc<[Option<Arc<Value>>]>,
-    build: fn(&Point) -> Result<Box<dyn Model>, InputError>,
+    build: Arc<Build>,
 }
 
+type Build = dyn Fn(&Point) -> Result<Box<dyn Model>, InputError> + Send + Sync;
+
 impl Registry {
-    /// Adds a protocol.
+    /// Adds a protocol that declares itself.
     ///
     /// # Panics
-    /// If its name is taken, two of its parameters share one, its first parameter is not the size `n`, or it has more than
-    /// [`MAX_MEASURES`] measures.
+    /// Where [`Registry::add`] returns an error.
     #[must_use]
     pub fn with<P: Protocol>(mut self) -> Self {
-        let description = P::describe();
-        assert!(self.named(description.name).is_none(), "two protocols are named {}", description.name);
-        assert_eq!(description.parameters.first().map(|p| p.name), Some(SIZE), "the first parameter is the size");
-        let measures = description.measures.len();
-        assert!(measures <= MAX_MEASURES, "{} has {measures} measures; keep at most {MAX_MEASURES}", description.name);
-        let mut columns = std::collections::BTreeSet::new();
-        if let Some(twice) = description.columns().find(|&name| !columns.insert(name)) {
-            panic!("{} has two parameters or columns named {twice}; rename its own", description.name);
+        if let Err(error) = self.add(P::describe(), P::new) {
+            panic!("{error}");
         }
+        self
+    }
+
+    /// Adds a protocol that is only known at run time. `build` sets it up at a point, as [`Protocol::new`] does.
+    ///
+    /// ```
+    /// use selfstab::prelude::*;
+    ///
+    /// struct Countdown(u64);
+    ///
+    /// impl Protocol for Countdown {
+    ///     type Scratch = ();
+    ///
+    ///     fn trial<O: Observer>(&self, _: &mut (), _: &mut Trial<'_, O>) -> Outcome {
+    ///         Outcome::settled([self.0])
+    ///     }
+    /// }
+    ///
+    /// let mut registry = Registry::default();
+    /// for laps in [2, 3] {
+    ///     let size = Parameter::new("n", "processes", Domain::Whole { least: 1, most: 100, odd: false });
+    ///     let mut description = Description::new(&format!("{laps}-laps"), "a token circles the ring", size);
+    ///     description.measures.push(Measure::new("time", "steps until it stops"));
+    ///     registry.add(description, move |point| Ok(Countdown(laps * point.n())))?;
+    /// }
+    ///
+    /// let rows = selfstab::sweep::Job::parse(&registry, "3-laps --n 5")?[0].run(&Default::default())?;
+    /// assert_eq!(rows[0].mean(), Some(15.0));
+    /// # Ok::<(), selfstab::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If its name is taken, a name would not survive in a command, two of its columns share a name, its first
+    /// parameter is not the size `n`, or it has no measures or more than [`MAX_MEASURES`].
+    pub fn add<P: Protocol>(
+        &mut self,
+        description: Description,
+        build: impl Fn(&Point) -> Result<P, InputError> + Send + Sync + 'static,
+    ) -> Result<(), InputError> {
+        let erased = move |point: &Point| Ok(Box::new(Erased(build(point)?)) as Box<dyn Model>);
+        self.add_erased(description, Arc::new(erased))
+    }
+
+    /// The part of [`Registry::add`] that need not be compiled again for each protocol.
+    fn add_erased(&mut self, description: Description, build: Arc<Build>) -> Result<(), InputError> {
+        if self.named(&description.name).is_some() {
+            return Err(InputError::new(format!("two protocols are named {}; rename one", description.name)));
+        }
+        validate(&description).map_err(InputError::new)?;
         let default = |parameter: &Parameter| match &parameter.fallback {
             Fallback::Value(value) => Some(Arc::new(value.clone())),
             _ => None,
         };
         let defaults = description.parameters.iter().map(default).collect();
-        self.0.push(RegisteredProtocol {
-            description: Arc::new(description),
-            defaults,
-            build: |point| Ok(Box::new(Erased(P::new(point)?))),
-        });
-        self
+        self.protocols.push(RegisteredProtocol { description: Arc::new(description), defaults, build });
+        Ok(())
     }
 
     /// The protocols, in the order of their registration.
     pub fn entries(&self) -> &[RegisteredProtocol] {
-        &self.0
+        &self.protocols
     }
 
     fn named(&self, name: &str) -> Option<&RegisteredProtocol> {
-        self.0.iter().find(|entry| entry.description.name.eq_ignore_ascii_case(name.trim()))
+        self.protocols.iter().find(|protocol| protocol.description.name.eq_ignore_ascii_case(name.trim()))
     }
 
     /// The protocol of that name.
     pub fn find(&self, name: &str) -> Result<&RegisteredProtocol, InputError> {
         self.named(name).ok_or_else(|| {
-            let remedy = suggestion(name, self.0.iter().map(|entry| entry.description.name));
+            let remedy = suggestion(name, self.protocols.iter().map(|protocol| &protocol.description.name));
             InputError::new(format!("there is no protocol named {name:?}; {remedy}"))
         })
+    }
+}
+
+/// Checks what the rest of the toolkit takes for granted about a declaration.
+fn validate(description: &Description) -> Result<(), String> {
+    let protocol = &description.name;
+    // A point is stored as the command that asks for it, where these characters separate the parts.
+    let is_one_word = |name: &str| !name.is_empty() && !name.contains(|c: char| c.is_whitespace() || c == ',');
+    let parameters = description.parameters.iter().map(|parameter| &parameter.name);
+    if let Some(name) = parameters.chain([protocol]).find(|name| !is_one_word(name)) {
+        return Err(format!("the name {name:?} cannot be typed as one word; leave out spaces and commas"));
+    }
+    if description.parameters.first().is_none_or(|first| first.name != SIZE) {
+        return Err(format!("the first parameter of {protocol} must be the size; name it {SIZE}"));
+    }
+    let measures = description.measures.len();
+    if !(1..=MAX_MEASURES).contains(&measures) {
+        return Err(format!("{protocol} has {measures} measures; keep at most {MAX_MEASURES}, and at least one"));
+    }
+    let mut columns = BTreeSet::new();
+    match description.columns().find(|&name| !columns.insert(name)) {
+        Some(twice) => Err(format!("{protocol} has two parameters or columns named {twice}; rename its own")),
+        None => Ok(()),
     }
 }
 

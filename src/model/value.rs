@@ -14,9 +14,9 @@ pub enum Value {
     /// `9`, `0.3`
     Number(Number),
     /// A name and its arguments, if any: `full`, `uniform:0.5/1.5`. The name may be empty: `150/300`.
-    Choice(&'static str, Vec<Number>),
+    Choice(String, Vec<Number>),
     /// A name and a string of bits: `bits:00101`.
-    Bits(&'static str, Vec<bool>),
+    Bits(String, Vec<bool>),
     /// Anything with a syntax of its own: `crash:leader@50`.
     Custom(Arc<CustomValue>),
 }
@@ -110,7 +110,7 @@ impl Value {
     }
 
     /// The name of a choice; empty for anything else.
-    pub fn name(&self) -> &'static str {
+    pub fn name(&self) -> &str {
         match self {
             Self::Number(_) | Self::Custom(_) => "",
             Self::Choice(name, _) | Self::Bits(name, _) => name,

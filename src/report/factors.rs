@@ -24,7 +24,7 @@ pub enum Level {
     Value(Value),
     /// A parameter that has the value of the size.
     Size,
-    Measure(&'static str, Statistic),
+    Measure(String, Statistic),
     /// The bits of a derived number that is not negative, which sort as it does; or derived text.
     Derived(Result<u64, String>),
 }
@@ -67,13 +67,13 @@ impl Level {
     pub fn of(row: &Row, name: &str) -> Self {
         let (description, number) = (row.point.description(), |number| Self::Value(Value::Number(number)));
         match (name, description.parameter(name)) {
-            ("protocol", _) => Self::Value(Value::Choice(description.name, Vec::new())),
-            ("measure", _) => Self::Measure(description.measures[row.statistic.0].name, row.statistic.1),
+            ("protocol", _) => Self::Value(Value::Choice(description.name.clone(), Vec::new())),
+            ("measure", _) => Self::Measure(description.measures[row.measure_index].name.clone(), row.statistic),
             _ if OF_RUN.contains(&name) && !row.is_sampled() => Self::Silent,
             ("seed", _) => number(Number::whole(row.sampling.seed)),
             ("censor_at", _) => row.sampling.censor_at.map_or(Self::Unset, number),
             ("confidence", _) => Self::Derived(Ok(row.sampling.confidence.to_bits())),
-            (_, Some(parameter)) if row.point.meets(parameter.condition) => {
+            (_, Some(parameter)) if row.point.meets(parameter.condition.as_ref()) => {
                 row.point.get(name).cloned().map_or(Self::Unset, Self::Value)
             }
             _ => match row.cell(name) {
@@ -114,11 +114,13 @@ impl Factor {
     /// The column `name` of some entries.
     pub fn of(entries: &[(usize, &Row)], name: &str) -> Self {
         let levels: Vec<_> = entries.iter().map(|(_, row)| Level::of(row, name)).collect();
-        let choice = |level: &Level| if let Level::Value(value) = level { value.name() } else { "" };
-        let used: BTreeSet<_> = levels.iter().map(choice).collect();
+        let used: BTreeSet<_> =
+            levels.iter().map(|level| if let Level::Value(value) = level { value.name() } else { "" }).collect();
         let protocols = protocols_of(entries.iter().map(|entry| &*entry.1.point));
         let needs_name = protocols.iter().flat_map(|protocol| &protocol.parameters).any(|other| match &other.domain {
-            Domain::Choices(choices) => other.name != name && choices.iter().any(|choice| used.contains(choice.name)),
+            Domain::Choices(choices) => {
+                other.name != name && choices.iter().any(|choice| used.contains(choice.name.as_str()))
+            }
             _ => other.name == name,
         });
         Self { name: name.to_owned(), levels, needs_name }
@@ -164,14 +166,15 @@ impl<'a> Factors<'a> {
         let protocols = protocols_of(entries.iter().map(|entry| &*entry.1.point));
         let parameters = || protocols.iter().flat_map(|description| &description.parameters);
         let mut all = Self { entries, factors: Vec::new(), shared: Vec::new() };
-        let usual = ["protocol"].into_iter().chain(parameters().map(|p| p.name)).chain(["measure"]).chain(OF_RUN);
+        let usual =
+            ["protocol"].into_iter().chain(parameters().map(|p| p.name.as_str())).chain(["measure"]).chain(OF_RUN);
         for name in named.iter().copied().chain(usual) {
             if all.get(name).is_none() {
                 all.factors.push(Factor::of(&all.entries, name));
             }
         }
         for parameter in parameters().filter(|parameter| parameter.fallback == Fallback::Size) {
-            all.follow_size(parameter.name);
+            all.follow_size(&parameter.name);
         }
         let mut in_full = Vec::new();
         for mut factor in std::mem::take(&mut all.factors) {
@@ -228,9 +231,9 @@ impl<'a> Factors<'a> {
         let is_usual = |row: &Row, level: &Level| match row.point.description().parameter(&factor.name) {
             _ if matches!(level, Level::Silent | Level::Unset | Level::Size) => true,
             parameter => parameter
-                .is_some_and(|p| p.fallback != Fallback::Size && row.point.fallback(p) == row.point.get(p.name)),
+                .is_some_and(|p| p.fallback != Fallback::Size && row.point.fallback(p) == row.point.get(&p.name)),
         };
-        let protocol = |row: &Row| row.point.description().name;
+        let protocol = |row: &'a Row| row.point.description().name.as_str();
         let pairs = self.entries.iter().zip(&factor.levels);
         let unusual: BTreeSet<_> =
             pairs.filter(|((_, row), level)| !is_usual(row, level)).map(|((_, row), _)| protocol(row)).collect();

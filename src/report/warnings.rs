@@ -1,7 +1,7 @@
 //! Notes on the rows that lack something, and on what to do about it.
 
 use crate::error::shortened;
-use crate::model::{Statistic, TIME};
+use crate::model::{Purpose, TIME};
 use crate::sweep::Row;
 
 /// The most points whose violations are named in notes. The column `replay` has them all.
@@ -32,9 +32,12 @@ pub fn warnings(rows: &[Row]) -> Vec<String> {
     let is_censored = |row: &&Row| row.censored > 0 && row.mean().is_none();
     let censored = rows.iter().find(is_censored).and_then(|row| {
         let description = row.point.description();
-        let caps =
-            description.parameters.iter().filter(|cap| cap.name.starts_with("max-") && row.point.meets(cap.condition));
-        let caps: Vec<_> = caps.map(|cap| cap.name).chain(description.measure(TIME).map(|_| "censor-at")).collect();
+        let caps = description
+            .parameters
+            .iter()
+            .filter(|cap| cap.purpose == Purpose::Cap && row.point.meets(cap.condition.as_ref()));
+        let caps: Vec<_> =
+            caps.map(|cap| cap.name.as_str()).chain(description.measure(TIME).map(|_| "censor-at")).collect();
         let advice = format!(
             "some trials were censored, so only a lower limit is known; unless they stalled, --{} lets them run longer",
             caps.join(" or --")
@@ -66,7 +69,7 @@ pub fn warnings(rows: &[Row]) -> Vec<String> {
         "the interval is wider than the precision asked for; give a trial count instead",
         |_| false,
     );
-    let unsafe_rows = rows.iter().filter(|row| row.statistic == (0, Statistic::Mean) && row.violations > Some(0));
+    let unsafe_rows = rows.iter().filter(|row| row.is_first_mean() && row.violations > Some(0));
     let broken = unsafe_rows.take(MAX_REPLAYS).map(|row| {
         let replay = row.replay().map_or(String::new(), |command| format!("; to see the first, run: {command}"));
         format!(

@@ -127,8 +127,7 @@ impl<R: RingProtocol> Protocol for Local<R> {
         let size = Domain::Whole { least: 2 + u64::from(R::HAS_HERMAN_BITS), most: 1_000_001, odd: R::HAS_HERMAN_BITS };
         let mut description = Description::new(R::NAME, R::SUMMARY, Parameter::new(SIZE, "number of processes", size));
         description.measures = vec![Measure::new(TIME, "steps, or continuous time, until one token is left")];
-        description.derived =
-            vec![Derived { name: "resolved_start", help: "what worst turned out to be", numeric: false }];
+        description.derived = vec![Derived::text("resolved_start", "what worst turned out to be")];
         R::declare(&mut description);
         let mut starts = vec![
             Choice::new("random", "independent uniform states, drawn for each trial"),
@@ -141,7 +140,7 @@ impl<R: RingProtocol> Protocol for Local<R> {
             "steps after which a trial is censored, by default 1,000 N² turns of each process, or more for a rare move";
         description.parameters.extend([
             Parameter::new("start", "the first configuration", Domain::Choices(starts)).or("random"),
-            Parameter::new("max-steps", cap, steps).otherwise(Fallback::Absent),
+            Parameter::cap("max-steps", cap, steps).otherwise(Fallback::Absent),
         ]);
         description
     }

@@ -116,6 +116,6 @@ impl Sampler<'_> {
                 Ok(())
             },
         )?;
-        all.into_inner().map_err(|_| Error::Failed("a sampling thread panicked".into()))
+        all.into_inner().map_err(|_| Error::failed("a sampling thread panicked"))
     }
 }

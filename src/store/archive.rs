@@ -171,14 +171,14 @@ impl Archive {
 
     /// The distribution of each of some rows from one request. It is empty for a row that has none here.
     pub fn distributions(&self, rows: &[Row]) -> Result<Vec<Distribution>> {
-        let has_one = |row: &Row| row.is_sampled() && row.statistic.1 == Statistic::Mean && !row.is_rate();
+        let has_one = |row: &Row| row.is_sampled() && row.statistic == Statistic::Mean && !row.is_rate();
         let mut distributions = vec![Distribution::default(); rows.len()];
         let found = rows.iter().find(|row| has_one(row)).and_then(|row| self.request_for(&row.point, &row.sampling));
         let Some((subject, request)) = found else { return Ok(distributions) };
         let cover = self.cover(&subject, request.extent());
         if let Some(tallies) = cover.tallies(&subject)?.filter(|_| cover.missing_trials == 0) {
             for (distribution, row) in distributions.iter_mut().zip(rows).filter(|(_, row)| has_one(row)) {
-                let index = row.statistic.0;
+                let index = row.measure_index;
                 *distribution = Distribution::new(&tallies.measures()[index], &request.facts.measures[index]);
             }
         }

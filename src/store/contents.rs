@@ -173,7 +173,7 @@ impl Reader<'_> {
             Method::Exact => None,
             Method::Sample => self.archive.cover(subject, request.extent()).tallies(subject)?,
         };
-        let protocol = self.registry.find(point.description().name)?;
+        let protocol = self.registry.find(&point.description().name)?;
         let mut rows = request.facts.rows(&Arc::new(point), sampling, tallies.as_ref());
         Row::refresh_all(&mut rows, protocol);
         Ok(rows)
@@ -184,8 +184,12 @@ impl Reader<'_> {
         let description = &self.registry.find(Sweep::from_key(&first.key).protocols())?.description;
         let known = description.parameter(&optima.over).zip(description.measure(&optima.measure));
         let (over, measure) =
-            known.ok_or_else(|| Error::Failed(format!("a stored search of {} is not known", first.key)))?;
-        let search = Search { over: over.name, measure: description.measures[measure].name, values: optima.values };
+            known.ok_or_else(|| Error::failed(format!("a stored search of {} is not known", first.key)))?;
+        let search = Search {
+            over: over.name.clone(),
+            measure: description.measures[measure].name.clone(),
+            values: optima.values,
+        };
         let search = Arc::new(search);
         let mut found = Vec::new();
         for optimum in optima.points {
@@ -200,7 +204,7 @@ impl Reader<'_> {
                 is_minimum: optimum.is_minimum,
                 edge: optimum.edge,
             };
-            let row = rows.into_iter().find(|row| row.statistic == (measure, Statistic::Mean));
+            let row = rows.into_iter().find(|row| row.measure_index == measure && row.statistic == Statistic::Mean);
             found.extend(row.map(|row| Row { search_rank: Some(standing), ..row }));
         }
         Ok(found)

@@ -39,7 +39,7 @@ enum Sink<W: Write> {
 }
 
 pub(super) fn failure(cause: impl std::fmt::Display) -> Error {
-    Error::Failed(format!("cannot write a table: {cause}"))
+    Error::failed(format!("cannot write a table: {cause}"))
 }
 
 impl<W: Write> TableWriter<W> {

@@ -18,7 +18,7 @@ pub(super) const GRAPHS: &str = "graphs";
 pub struct Graphs {
     folder: PathBuf,
     /// Each graph is read once for each parameter that has it.
-    restored: Mutex<HashMap<(&'static str, String), Option<Value>>>,
+    restored: Mutex<HashMap<(String, String), Option<Value>>>,
 }
 
 fn kept_file(value: &Value) -> Option<&SourceFile> {
@@ -47,7 +47,7 @@ impl Graphs {
             let path = entry.path();
             if path.extension().is_some_and(|ending| ending == "dot") && !self.folder.join(entry.file_name()).exists() {
                 let contents = std::fs::read(&path)
-                    .map_err(|cause| Error::Failed(format!("cannot read {}: {cause}", path.display())))?;
+                    .map_err(|cause| Error::failed(format!("cannot read {}: {cause}", path.display())))?;
                 self.write(entry.file_name().as_ref(), &contents)?;
             }
         }
@@ -63,12 +63,13 @@ impl Graphs {
         let restored = |(parameter, value): (&Parameter, &Value)| {
             let name = &kept_file(value)?.name;
             let mut known = self.restored.lock().unwrap_or_else(PoisonError::into_inner);
-            let graph = known.entry((parameter.name, name.clone())).or_insert_with(|| self.read(parameter, name));
+            let graph =
+                known.entry((parameter.name.clone(), name.clone())).or_insert_with(|| self.read(parameter, name));
             // A file that has been altered is another graph.
-            Some((parameter.name, graph.clone().filter(|graph| graph == value)?))
+            Some((parameter.name.clone(), graph.clone().filter(|graph| graph == value)?))
         };
         for (name, graph) in Vec::from_iter(point.settings().filter_map(restored)) {
-            point = point.with(name, &graph);
+            point = point.with(&name, &graph);
         }
         point
     }

@@ -55,7 +55,7 @@ impl Cells {
             UInt64Chunked::from_vec("count".into(), self.count).into_column(),
             UInt64Chunked::from_vec("row_key".into(), self.row_key).into_column(),
         ];
-        DataFrame::new(height, columns).map_err(|cause| Error::Failed(format!("cannot write the histograms: {cause}")))
+        DataFrame::new(height, columns).map_err(|cause| Error::failed(format!("cannot write the histograms: {cause}")))
     }
 }
 

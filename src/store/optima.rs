@@ -53,7 +53,7 @@ impl EarlierOptima<'_> {
     pub fn copy_into(&self, folder: &Path) -> Result<()> {
         for path in self.all() {
             let bytes = std::fs::read(&path)
-                .map_err(|cause| Error::Failed(format!("cannot read {}: {cause}", path.display())))?;
+                .map_err(|cause| Error::failed(format!("cannot read {}: {cause}", path.display())))?;
             let parts = folder.join(PARTS);
             let copy = parts.join(format!("{COPY}{}.parquet", digest(&bytes)));
             if !copy.exists() {

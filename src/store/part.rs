@@ -54,7 +54,7 @@ fn encode(records: &[Entry<'_>]) -> Result<Vec<u8>> {
         number("trials", |label| Some(label.content.run()?.trials)),
         Column::new("data".into(), records.iter().map(|(_, data)| &data[..]).collect::<Vec<_>>()),
     ];
-    let frame = DataFrame::new(records.len(), columns).map_err(|cause| Error::Failed(cause.to_string()))?;
+    let frame = DataFrame::new(records.len(), columns).map_err(|cause| Error::failed(cause.to_string()))?;
     let mut bytes = Vec::new();
     let mut stream = ParquetStream::new(&mut bytes);
     stream.write(&frame)?;

@@ -123,7 +123,7 @@ pub fn write(data: &impl Serialize) -> Box<str> {
 
 pub fn read<'a, T: Deserialize<'a>>(subject: &Subject, data: &'a str) -> Result<T> {
     serde_json::from_str(data)
-        .map_err(|cause| Error::Failed(format!("a stored record of {} cannot be read: {cause}", subject.key)))
+        .map_err(|cause| Error::failed(format!("a stored record of {} cannot be read: {cause}", subject.key)))
 }
 
 /// Adds a run's tallies, joined with every neighbour that makes a longer aligned run.

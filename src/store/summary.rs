@@ -9,7 +9,7 @@ use super::frame::decode;
 use crate::error::{InputError, Result};
 use crate::model::{Cell, Exact, MeasureKind, Point, Registry, Statistic};
 use crate::stats::{Interval, Moments, Proportion};
-use crate::sweep::{Evidence, Method, Row, Sampling, Search, SearchRank, Sweep, Table};
+use crate::sweep::{Evidence, Method, Quantiles, Row, Sampling, Search, SearchRank, Sweep, Table};
 
 /// Reads `summary.parquet` or `optima.parquet`.
 pub fn read_rows(registry: &Registry, path: &Path) -> Result<Vec<Row>, InputError> {
@@ -35,7 +35,7 @@ pub fn read_rows(registry: &Registry, path: &Path) -> Result<Vec<Row>, InputErro
         rows.push(line.row(point).ok_or_else(|| refuse(format!("row {} is incomplete", line.index + 1)))?);
     }
     for same_point in rows.chunk_by_mut(|a, b| Arc::ptr_eq(&a.point, &b.point)) {
-        Row::refresh_all(same_point, registry.find(same_point[0].point.description().name)?);
+        Row::refresh_all(same_point, registry.find(&same_point[0].point.description().name)?);
     }
     Ok(rows)
 }
@@ -68,20 +68,26 @@ impl Line<'_> {
         let rank = self.cell("optimum").to_string();
         let sampling = Arc::new(Sampling::parse(&self.cell("settings").to_string()).ok()?);
         Some(Row {
-            derived: description.derived.iter().map(|column| self.cell(column.name)).collect(),
-            statistic: (index, statistic),
+            derived: description.derived.iter().map(|column| self.cell(&column.name)).collect(),
+            measure_index: index,
+            statistic,
             sampling: sampling.clone(),
             trials: self.whole("trials").unwrap_or(0),
             censored: self.whole("censored").unwrap_or(0),
             violations: self.whole("violations"),
             first_bad: self.cell("replay").to_string().rsplit(' ').next().and_then(|trial| trial.parse().ok()),
             evidence: self.evidence(statistic, is_probability, sampling.method)?,
-            quantiles: ["median", "p90", "p99", "max"].map(|name| self.number(name)),
+            quantiles: Quantiles {
+                median: self.number("median"),
+                p90: self.number("p90"),
+                p99: self.number("p99"),
+                max: self.number("max"),
+            },
             exact: self.number("exact_error").map(|error| Exact { value: self.number("exact").unwrap_or(0.0), error }),
             search_rank: over.map(|over| SearchRank {
                 search: Arc::new(Search {
-                    over: over.name,
-                    measure: description.measures[index].name,
+                    over: over.name.clone(),
+                    measure: description.measures[index].name.clone(),
                     values: (self.cell("searched") != Search::WHOLE_RANGE.into())
                         .then(|| self.cell("searched_values").to_string()),
                 }),

@@ -79,14 +79,14 @@ fn groups_of_like(jobs: &[&Job], places: impl Iterator<Item = usize>) -> Vec<Vec
         let size_class = ((point.n() as f64).log2() * SIZE_CLASSES_PER_DOUBLING) as u32;
         let stretch = if jobs.len() <= MAX_TIMED_SINGLY { place } else { place * STRETCHES / jobs.len() };
         let choices = Vec::from_iter(point.settings().map(|(_, value)| value.name()));
-        let kind = (point.description().name, choices, sampling.method == Method::Exact, sampling.precision);
+        let kind = (point.description().name.as_str(), choices, sampling.method == Method::Exact, sampling.precision);
         groups.entry((size_class, stretch, kind)).or_default().push(place);
     }
     groups.into_values().rev().collect()
 }
 
 fn one_thread() -> Result<rayon::ThreadPool> {
-    rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(|cause| Error::Failed(cause.to_string()))
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(|cause| Error::failed(cause.to_string()))
 }
 
 impl Study {

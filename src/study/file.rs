@@ -48,7 +48,7 @@ fn points(
     other: &[&str],
     inputs: &mut Inputs,
 ) -> Result<(Sweep, Sampling)> {
-    let example = registry.entries().first().map_or("", |entry| entry.description.name);
+    let example = registry.entries().first().map_or("", |entry| &entry.description.name);
     let (mut sweep, mut sampling) = (Sweep::new(&section.required("protocol", example)?), shared.clone());
     one_count(section)?;
     for key in section.keys().filter(|key| *key != "protocol" && !other.contains(key)) {

@@ -167,7 +167,7 @@ fn guard_results(files: &mut Files, folder: &Path, finished: &Results) -> Result
         files.keep_all();
         return Ok(());
     }
-    Err(Error::Failed(format!(
+    Err(Error::failed(format!(
         "the work is saved, but the tables were not written: {} holds {} result(s) that a new one would lose ({first}{}); run their command or study into the folder again, or delete that file",
         summary.display(),
         lacking.len(),

@@ -200,15 +200,13 @@ impl Study {
     /// Its own claims, and the published ones about the protocols of some points.
     pub fn all_claims<'a>(&self, points: impl Iterator<Item = &'a Point>) -> Vec<Claim> {
         let published = published_claims(points)
-            .map(|(protocol, claim)| claim.only_if(move |point| Some(point.description().name) == protocol));
+            .map(|(protocol, claim)| claim.only_if(move |point| Some(&point.description().name) == protocol.as_ref()));
         published.chain(self.claims.iter().cloned()).collect()
     }
 }
 
 /// The claims of the protocols of some points.
-fn published_claims<'a>(
-    points: impl Iterator<Item = &'a Point>,
-) -> impl Iterator<Item = (Option<&'static str>, Claim)> {
+fn published_claims<'a>(points: impl Iterator<Item = &'a Point>) -> impl Iterator<Item = (Option<String>, Claim)> {
     let protocols = protocols_of(points).into_iter();
-    protocols.flat_map(|protocol| protocol.claims.iter().map(|claim| (Some(protocol.name), claim.clone())))
+    protocols.flat_map(|protocol| protocol.claims.iter().map(|claim| (Some(protocol.name.clone()), claim.clone())))
 }

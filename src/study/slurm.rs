@@ -145,7 +145,7 @@ impl Submission {
             Some(Queued { id: id.parse().ok()?, cluster: cluster.map(str::to_owned) })
         });
         job.ok_or_else(|| {
-            Error::Failed("sbatch gave no id for a job that it accepted, which squeue --me will show".to_owned())
+            Error::failed("sbatch gave no id for a job that it accepted, which squeue --me will show".to_owned())
         })
     }
 
@@ -157,16 +157,16 @@ impl Submission {
             command.env_remove(name);
         }
         let mut child = command.spawn().map_err(|cause| {
-            Error::Failed(format!(
+            Error::failed(format!(
                 "cannot run sbatch ({cause}); submit from a machine with Slurm, or run the shards yourself with --shard"
             ))
         })?;
         // If sbatch leaves early, its exit status says so.
         let _ = child.stdin.take().map(|mut input| input.write_all(self.script(first).as_bytes()));
         let output =
-            child.wait_with_output().map_err(|cause| Error::Failed(format!("sbatch did not finish: {cause}")))?;
+            child.wait_with_output().map_err(|cause| Error::failed(format!("sbatch did not finish: {cause}")))?;
         if !output.status.success() {
-            return Err(Error::Failed("sbatch did not accept the job".to_owned()));
+            return Err(Error::failed("sbatch did not accept the job".to_owned()));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
@@ -174,12 +174,12 @@ impl Submission {
 
 /// Cancels the jobs that were `queued` before an `error`, and says what became of them.
 fn withdraw(queued: &[Queued], error: &Error) -> Error {
-    let Some(first) = queued.first() else { return Error::Failed(error.to_string()) };
+    let Some(first) = queued.first() else { return Error::failed(error.to_string()) };
     let mut scancel = Command::new("scancel");
     scancel.args(first.cluster_option()).args(queued.iter().map(|job| job.id.to_string()));
     let ids = ids(queued, " ");
     let cluster = first.cluster_option().map_or(String::new(), |option| option + " ");
-    Error::Failed(match scancel.status() {
+    Error::failed(match scancel.status() {
         Ok(status) if status.success() => format!("{error}, so the shards of job {ids} were cancelled"),
         _ => format!("{error}, and the shards of job {ids} are still queued; stop them with: scancel {cluster}{ids}"),
     })

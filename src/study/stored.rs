@@ -68,7 +68,7 @@ impl Study {
             return Ok(Self::default());
         }
         // The study's claims and figures may be about rows that options of its command added.
-        let mut extras: Vec<Statistic> = rows.iter().map(|row| row.statistic.1).collect();
+        let mut extras: Vec<Statistic> = rows.iter().map(|row| row.statistic).collect();
         extras.sort_unstable();
         extras.dedup();
         let adjust = |sampling: &mut Sampling| {

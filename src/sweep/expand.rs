@@ -58,7 +58,7 @@ impl Sweep {
     /// A parameter that applies to only some points does not multiply the others. A value that applies to none is an error.
     pub fn points(&self, registry: &Registry) -> Result<Vec<Point>, InputError> {
         let entries = self.protocols.split(',').map(|name| registry.find(name)).collect::<Result<Vec<_>, _>>()?;
-        let known = || entries.iter().flat_map(|entry| &entry.description.parameters).map(|parameter| parameter.name);
+        let known = || entries.iter().flat_map(|entry| &entry.description.parameters).map(|parameter| &parameter.name);
         if let Some((name, text)) = self.settings.iter().find(|(name, _)| known().all(|known| known != name)) {
             return Err(InputError::setting(
                 name,
@@ -81,23 +81,24 @@ impl Sweep {
             {
                 for (value, is_used) in given.values.into_iter().map(Arc::unwrap_or_clone).zip(given.used) {
                     if is_used {
-                        used.insert((parameter.name, value));
+                        used.insert((parameter.name.as_str(), value));
                     } else {
                         unused.push((parameter, value));
                     }
                 }
             }
         }
-        unused.retain(|(parameter, value)| !used.contains(&(parameter.name, value.clone())));
+        unused.retain(|(parameter, value)| !used.contains(&(parameter.name.as_str(), value.clone())));
         // A value that carries a condition is the cause of any other going unused.
-        let condition =
-            |(parameter, value): &(&Parameter, Value)| parameter.condition_of(value).or(parameter.condition);
+        let condition = |(parameter, value): &(&Parameter, Value)| {
+            parameter.condition_of(value).or(parameter.condition.as_ref()).cloned()
+        };
         if let Some((parameter, value)) = unused.iter().find(|unused| condition(unused).is_some()).or(unused.first()) {
             let problem = match condition(&(parameter, value.clone())) {
                 Some(condition) => format!("this applies only with {condition}; choose that, or leave this out"),
                 None => "no point combines this with the other values; leave it out, or run it on its own".to_owned(),
             };
-            return Err(InputError::setting(parameter.name, value, problem));
+            return Err(InputError::setting(&parameter.name, value, problem));
         }
         if points.len() > 1 {
             let mut keys = HashSet::new();
@@ -112,7 +113,7 @@ impl Sweep {
         parameter: &Parameter,
         all: &[&RegisteredProtocol],
     ) -> Result<Option<Given>, InputError> {
-        let Some((name, text)) = self.settings.iter().find(|(name, _)| name == parameter.name) else {
+        let Some((name, text)) = self.settings.iter().find(|(name, _)| *name == parameter.name) else {
             if parameter.fallback == Fallback::Required && parameter.name != SIZE {
                 return Err(missing(entry, parameter));
             }
@@ -152,14 +153,14 @@ fn expand(entry: &RegisteredProtocol, given: &mut [Option<Given>], points: &mut 
     for (index, parameter) in parameters.iter().enumerate().skip(1) {
         let mut longer = Vec::new();
         for (point, taken) in combinations {
-            let chosen = given[index].as_ref().filter(|_| point.meets(parameter.condition));
+            let chosen = given[index].as_ref().filter(|_| point.meets(parameter.condition.as_ref()));
             let given_values = chosen.iter().flat_map(|given| given.values.iter().cloned().map(Some));
-            let default = entry.defaults[index].clone().filter(|_| point.meets(parameter.condition));
+            let default = entry.defaults[index].clone().filter(|_| point.meets(parameter.condition.as_ref()));
             let fallback = chosen.is_none_or(|given| given.follows_size).then_some((None, default));
             for (choice, value) in (0..).map(Some).zip(given_values).chain(fallback) {
                 let mut point = point.clone();
                 point.set(index, value);
-                if !point.meets(point.get(parameter.name).and_then(|value| parameter.condition_of(value))) {
+                if !point.meets(point.get(&parameter.name).and_then(|value| parameter.condition_of(value))) {
                     continue;
                 }
                 longer.push((point, taken.iter().copied().chain(choice.map(|i| (index, i))).collect()));

@@ -34,7 +34,7 @@ impl Job {
                 description.name
             )));
         }
-        let entry = registry.find(description.name)?.clone();
+        let entry = registry.find(&description.name)?.clone();
         let model = entry.model(&point)?;
         let reach = |index, statistic| model.reach(index, statistic);
         if sampling.method == Method::Exact {
@@ -123,7 +123,7 @@ impl Job {
     pub(crate) fn resized(&self, n: u64) -> Option<Self> {
         let size = &self.point.description().parameters[0];
         let value = [n, n + 1].into_iter().find_map(|n| size.domain.admit(crate::model::Number::whole(n)).ok())?;
-        let point = self.point.toward(&self.point, size.name, &value);
+        let point = self.point.toward(&self.point, &size.name, &value);
         self.entry.model(&point).ok().map(|_| Self { point: Arc::new(point), ..self.clone() })
     }
 
@@ -158,7 +158,7 @@ impl Job {
     /// The `measure` of each row that it can have.
     pub fn measures(&self) -> impl Iterator<Item = String> {
         let measures = self.point.description().measures.iter();
-        measures.flat_map(|measure| self.sampling.statistics(measure).map(|statistic| statistic.label(measure.name)))
+        measures.flat_map(|measure| self.sampling.statistics(measure).map(|statistic| statistic.label(&measure.name)))
     }
 
     /// Sets the protocol up at this point, which may take a search.

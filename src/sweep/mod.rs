@@ -22,7 +22,7 @@ pub use rows::distribution::Distribution;
 pub use rows::filter::{Conditions, Filter};
 pub use rows::metadata::{MeasureMetadata, PointMetadata};
 pub use rows::rerun::commands;
-pub use rows::row::{Evidence, Row};
+pub use rows::row::{Evidence, Quantiles, Row};
 pub use rows::search::{Search, SearchRank};
 pub(crate) use rows::table::ArgumentColumn;
 pub use rows::table::{Column, ColumnType, Table};

@@ -34,7 +34,8 @@ pub enum Pilot {
 /// Whether a row is the mean of a rare measure, and not the first one. A relative precision of such a mean can take
 /// any number of trials, and nobody asked for it by name.
 fn is_rare_side_measure(row: &Row) -> bool {
-    let (index, statistic) = row.statistic;
+    let index = row.measure_index;
+    let statistic = row.statistic;
     index > 0 && statistic == Statistic::Mean && row.is_mostly_zero()
 }
 

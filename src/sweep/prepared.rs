@@ -87,10 +87,10 @@ impl PreparedJob {
             let wanted: Vec<_> = self.sampling.statistics(measure).chain(extras).filter(affordable).collect();
             let values = match self.exact_values(index, &wanted, cancel) {
                 // The samples stand without them.
-                Err(Error::Failed(_)) if sampled => continue,
+                Err(Error::Failed { .. }) if sampled => continue,
                 values => values?,
             };
-            let labels = wanted.iter().map(|statistic| statistic.label(measure.name));
+            let labels = wanted.iter().map(|statistic| statistic.label(&measure.name));
             facts.exact.extend(labels.zip(values).filter_map(|(label, value)| Some((label, value?))));
         }
         Ok(facts)

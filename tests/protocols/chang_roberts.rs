@@ -9,7 +9,7 @@ fn the_messages_have_their_known_mean_variance_and_extremes() {
         let row = results.assert_mean("messages", mean).row("messages");
         // The kurtosis is below 4, so this is over five standard errors.
         assert!((row.std_dev().unwrap().powi(2) / variance - 1.0).abs() < 0.02);
-        assert_eq!(row.quantiles[3], Some(f64::from(n * (n + 1) / 2)));
+        assert_eq!(row.quantiles.max, Some(f64::from(n * (n + 1) / 2)));
     }
     sample("chang-roberts --n 2,3,30 --id-order random,ascending,descending --delay const:2,exp:1 --trials 5000")
         .assert_claims(&["chang-roberts-mean", "chang-roberts-best", "chang-roberts-worst"]);

@@ -23,7 +23,7 @@ fn in_lock_step_it_takes_d_rounds_and_2md_messages() {
 fn with_random_delays_the_winner_can_finish_before_all_have_sent() {
     let results = sample("flood-max --n 10 --topology line --delay exp:1 --trials 2000");
     results.assert_claims(&["flood-max-bound"]);
-    assert!(results.mean("messages") < 162.0 && results.row("messages").quantiles[3] <= Some(162.0));
+    assert!(results.mean("messages") < 162.0 && results.row("messages").quantiles.max <= Some(162.0));
 }
 
 #[test]

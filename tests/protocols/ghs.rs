@@ -35,7 +35,7 @@ fn every_trial_keeps_within_the_bounds() {
         let results = sample(&format!("ghs --n 64 --topology {topology} --delay const:1 --trials 100"));
         results.assert_sound().assert_no_claim_fails(&["ghs-messages", "ghs-time", "ghs-level"]);
         for (measure, bound) in [("messages", 1920.0 + 2.0 * links), ("time", 1920.0), ("level", 6.0)] {
-            assert!(results.row(measure).quantiles[3].unwrap() <= bound, "{measure} on {topology}");
+            assert!(results.row(measure).quantiles.max.unwrap() <= bound, "{measure} on {topology}");
         }
     }
 }

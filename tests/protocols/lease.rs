@@ -6,7 +6,7 @@ fn a_failover_waits_for_the_lease_to_run_out_and_for_a_poll() {
         let times = "--delay const:0.5 --lease 15 --renew 5 --poll 10";
         let results = sample(&format!("lease {options} {times} --faults crash:leader --trials 4e4"));
         results.assert_mean("failover", 15.0 - 2.5 + 10.0 / (left + 1.0) + 1.0).assert_claims(&["lease-failover"]);
-        let longest = results.row("failover").quantiles[3].unwrap();
+        let longest = results.row("failover").quantiles.max.unwrap();
         assert!((22.0..=15.0 + 10.0 + 1.0).contains(&longest), "{longest}");
         assert_eq!([results.mean("time"), results.mean("messages")], [1.0, 2.0 * (left + 1.0)]);
     }

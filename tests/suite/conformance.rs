@@ -65,7 +65,7 @@ fn every_parameter_refuses_bad_values_by_name() {
                 let command = format!("{} --n 5 --{} {value}", protocol.name, parameter.name);
                 let refusal =
                     Job::parse(&registry(), &command).err().unwrap_or_else(|| panic!("{command} is accepted"));
-                assert_eq!(refusal.name(), Some(parameter.name), "{command}: {refusal}");
+                assert_eq!(refusal.name(), Some(parameter.name.as_str()), "{command}: {refusal}");
             }
         }
     });

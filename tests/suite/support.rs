@@ -32,7 +32,7 @@ pub fn small_sweeps(description: &Description) -> Vec<String> {
             sweep += &format!(
                 " --{} {}",
                 parameter.name,
-                choices.iter().map(|choice| choice.name).collect::<Vec<_>>().join(",")
+                choices.iter().map(|choice| choice.name.as_str()).collect::<Vec<_>>().join(",")
             );
         }
     }

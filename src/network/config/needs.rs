@@ -128,7 +128,7 @@ impl Needs {
             ),
             (
                 true,
-                Parameter::new(
+                Parameter::cap(
                     "max-events",
                     "events after which a trial is censored, by default 20,000 + 1,000 N + 10 N (N + links)",
                     count(1, MAX_EVENTS),

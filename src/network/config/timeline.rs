@@ -85,7 +85,7 @@ pub struct Fault {
 /// The value of a timeline, or of `none`. An error gives the rule and the remedy.
 pub fn parse(text: &str) -> Result<Value, String> {
     if text.trim().eq_ignore_ascii_case("none") {
-        return Ok(Value::Choice("none", Vec::new()));
+        return Ok(Value::Choice("none".to_owned(), Vec::new()));
     }
     let faults = text.to_lowercase().split('+').map(Fault::parse).collect::<Result<Vec<_>, _>>()?;
     if !faults.iter().filter_map(|fault| fault.time).is_sorted_by_key(|time| time[0]) {

@@ -119,7 +119,7 @@ pub trait Election: Sized + Send + Sync + 'static {
 pub struct Elect<E> {
     election: E,
     setup: Setup,
-    measures: Vec<&'static str>,
+    measures: Vec<String>,
     /// Whether the user has capped the events, which then holds for the whole `--duration`.
     has_own_cap: bool,
 }
@@ -283,7 +283,7 @@ impl<E: Election> Protocol for Elect<E> {
             let problem = format!("it could be over before {fault}, which would then go unmeasured; use a longer one");
             return Err(InputError::setting(DURATION, point.value(DURATION), problem));
         }
-        let measures = point.description().measures.iter().map(|measure| measure.name).collect();
+        let measures = point.description().measures.iter().map(|measure| measure.name.clone()).collect();
         Ok(Self { election, setup, measures, has_own_cap: point.get("max-events").is_some() })
     }
 
@@ -296,7 +296,7 @@ impl<E: Election> Protocol for Elect<E> {
     }
 
     fn ticks_per_unit(&self, index: usize) -> [Number; 2] {
-        match (self.measures[index], self.setup.duration) {
+        match (self.measures[index].as_str(), self.setup.duration) {
             (TIME | FAILOVER, _) => self.setup.delay.ticks_per_unit(),
             (LEADERLESS, Some(duration)) => [Number::whole(duration), Number::ONE],
             _ => [Number::ONE; 2],
@@ -304,22 +304,22 @@ impl<E: Election> Protocol for Elect<E> {
     }
 
     fn is_certain(&self, index: usize) -> bool {
-        self.election.is_certain(self.measures[index])
+        self.election.is_certain(self.measures[index].as_str())
     }
 
     fn tail_scale(&self, index: usize) -> f64 {
         let resilience = self.election.resilience();
         let rest = self.setup.rest(self.election.quiet_period());
         // These are bounded by the duration, so they have a mean whatever stalls. One upset costs a failover or two.
-        match (self.measures[index], self.setup.duration) {
+        match (self.measures[index].as_str(), self.setup.duration) {
             (ELECTIONS, Some(_)) => return 2.0,
             (LEADERLESS, Some(duration)) => return (2 * resilience.setback.max(rest)).min(duration) as f64,
             _ => {}
         }
-        let span = if self.measures[index] == FAILOVER { Span::Failover } else { Span::FirstElection };
+        let span = if self.measures[index].as_str() == FAILOVER { Span::Failover } else { Span::FirstElection };
         let ticks = self.setup.rare_delay(resilience, span, rest);
         let setbacks = if resilience.setback > 0 { ticks / resilience.setback as f64 } else { 0.0 };
-        match self.measures[index] {
+        match self.measures[index].as_str() {
             _ if ticks.is_infinite() => ticks,
             TIME | FAILOVER => ticks + self.setup.delay.tail_scale(),
             "messages" => setbacks * MESSAGES_PER_SETBACK * self.setup.n as f64,
@@ -332,11 +332,14 @@ impl<E: Election> Protocol for Elect<E> {
     }
 
     fn reach(&self, index: usize, statistic: Statistic) -> Reach {
-        let known = self.election.exact(self.measures[index], statistic);
+        let known = self.election.exact(self.measures[index].as_str(), statistic);
         known.map(|_| 0.0).ok_or_else(|| format!("{} has no formula for this here", E::NAME))
     }
 
     fn exact(&self, index: usize, statistics: &[Statistic], _: &Cancel) -> Result<Vec<Exact>> {
-        Ok(statistics.iter().filter_map(|&statistic| self.election.exact(self.measures[index], statistic)).collect())
+        Ok(statistics
+            .iter()
+            .filter_map(|&statistic| self.election.exact(self.measures[index].as_str(), statistic))
+            .collect())
     }
 }

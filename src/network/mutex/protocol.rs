@@ -273,7 +273,7 @@ impl<E: Exclusion> Protocol for Exclude<E> {
 
     fn is_certain(&self, index: usize) -> bool {
         self.workload.load == Load::High && self.setup.leaves_nothing_to_chance()
-            || self.exclusion.is_certain(Workload::measures()[index].name)
+            || self.exclusion.is_certain(&Workload::measures()[index].name)
     }
 
     fn tail_scale(&self, index: usize) -> f64 {

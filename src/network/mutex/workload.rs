@@ -47,7 +47,7 @@ pub struct Workload {
 
 fn parse_load(text: &str) -> Result<Value, String> {
     match ["low", "high"].into_iter().find(|name| name.eq_ignore_ascii_case(text)) {
-        Some(name) => Ok(Value::Choice(name, Vec::new())),
+        Some(name) => Ok(Value::Choice(name.to_owned(), Vec::new())),
         None => Domain::Positive
             .parse(text)
             .map_err(|_| "a load is low, high or a rate above 0; write one like 0.05".to_owned()),

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use super::costs::{Count, KnownCosts};
 use crate::error::InputError;
 use crate::model::Relation::Equals;
-use crate::model::{Assertion, Choice, Claim, Description, Domain, Exact, Formula, Parameter, Point, Role, Statistic};
+use crate::model::{Assertion, Choice, Claim, Description, Exact, Formula, Parameter, Point, Role, Statistic};
 use crate::network::{self, Context, Election, Needs, Resilience, Setup, Shape};
 use crate::numerics::harmonic;
 use crate::stats::{Growth, Law};
@@ -57,7 +57,7 @@ impl Election for ChangRoberts {
             Choice::new("relaying", "it passes every id on"),
             Choice::new("waking", "the first id wakes it, and it sends its own in place of a lower one"),
         ];
-        let variant = Parameter::new("variant", "what a process does that has not started", Domain::Choices(variants));
+        let variant = Parameter::variant("what a process does that has not started", variants);
         description.parameters.push(variant.or("relaying"));
         let ordered = |id, order: &'static str, statement, unit, messages: fn(f64) -> f64| {
             let formula = Formula::new(1.0, unit, move |point| messages(point.n() as f64));

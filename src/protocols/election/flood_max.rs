@@ -11,7 +11,7 @@
 use super::costs::{Known, KnownCosts};
 use crate::error::InputError;
 use crate::model::Relation::{AtMost, Equals};
-use crate::model::{Assertion, Choice, Claim, Description, Domain, Exact, Formula, Parameter, Point, Role, Statistic};
+use crate::model::{Assertion, Choice, Claim, Description, Exact, Formula, Parameter, Point, Role, Statistic};
 use crate::network::{self, Context, Election, Needs, Resilience, Safety, Setup, Shape};
 use crate::stats::{Growth, Law};
 
@@ -91,7 +91,7 @@ impl Election for FloodMax {
             Choice::new("rounds", "all send in each of D rounds, where D is the diameter"),
             Choice::new("improving", "an id is passed on only if it is the greatest so far"),
         ];
-        let variant = Parameter::new("variant", "when a process sends", Domain::Choices(variants));
+        let variant = Parameter::variant("when a process sends", variants);
         description.parameters.push(variant.or("rounds"));
         description.stream_version = 2;
         description.claims = claims();

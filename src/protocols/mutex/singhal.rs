@@ -19,7 +19,7 @@ use std::fmt::{self, Debug};
 
 use super::handover;
 use crate::error::InputError;
-use crate::model::{Choice, Description, Domain, Parameter, Point, Role};
+use crate::model::{Choice, Description, Parameter, Point, Role};
 use crate::network::{Context, Exclusion, Needs, Resilience, Setup, Shape, Textbook};
 use crate::stats::{Growth, Law};
 
@@ -103,9 +103,7 @@ impl Exclusion for Singhal {
             Choice::new("repaired", "a site also asks those of whose requests it first learns from the token"),
             Choice::new("textbook", "the textbook's rules, which can strand a request under random delays"),
         ];
-        description
-            .parameters
-            .push(Parameter::new("variant", "whom a site asks", Domain::Choices(variants)).or("repaired"));
+        description.parameters.push(Parameter::variant("whom a site asks", variants).or("repaired"));
         let textbook = Textbook::of::<Self>(handover::SOURCE);
         // A site asks those that have had the token since it did, whose number is uniform from 0 to N − 1.
         let few = textbook.low("messages", "(N − 1)(N + 2)/(2N)", |at| (at.n - 1.0) * (at.n + 2.0) / (2.0 * at.n));

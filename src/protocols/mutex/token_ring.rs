@@ -159,7 +159,7 @@ impl Exclusion for TokenRing {
         let patience =
             "the time without the token that starts an election, by default 2 N (longest delay + cs-time)/(1 − drift)";
         description.parameters.extend([
-            Parameter::new("variant", "what follows the loss of the token", Domain::Choices(variants)).or("recovering"),
+            Parameter::variant("what follows the loss of the token", variants).or("recovering"),
             Parameter::new("patience", patience, Domain::Positive)
                 .otherwise(Fallback::Absent)
                 .only_with("variant", &["recovering"]),

@@ -43,7 +43,11 @@ impl Subject<'_> {
         }
         let split = |facets: &[&Factor]| partition(entries.iter().copied(), facets);
         let units = |level: &&Level| {
-            if let Level::Measure(name, statistic) = level { Some((*name, statistic.is_probability())) } else { None }
+            if let Level::Measure(name, statistic) = level {
+                Some((name.clone(), statistic.is_probability()))
+            } else {
+                None
+            }
         };
         let is_unlike = |factor: &Factor| factor.distinct().iter().map(units).collect::<BTreeSet<_>>().len() > 1;
         let is_free = |factor: &Factor| !plot.by.contains(&factor.name);

@@ -35,7 +35,7 @@ impl Image {
 
     pub(in crate::report) fn new(chart: &Chart, width: Width, origin: &str) -> Result<Self> {
         let drawing =
-            draw::svg(chart, width).map_err(|cause| Error::Failed(format!("cannot draw a figure: {cause}")))?;
+            draw::svg(chart, width).map_err(|cause| Error::failed(format!("cannot draw a figure: {cause}")))?;
         let printable = |text: &str| text.replace(|c| !pen::is_printable(c) && c != '\n', " ");
         Ok(Self { drawing, title: printable(&chart.title), origin: printable(origin), remarks: Vec::new() })
     }
@@ -55,7 +55,7 @@ impl Image {
             "pdf" => self.pdf(),
             _ => self.svg(),
         }
-        .map_err(|cause| Error::Failed(format!("cannot make the {ending} of a figure: {cause}")))
+        .map_err(|cause| Error::failed(format!("cannot make the {ending} of a figure: {cause}")))
     }
 
     fn svg(&self) -> Encoded {

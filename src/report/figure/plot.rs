@@ -155,7 +155,7 @@ impl Plot {
     pub(in crate::report) fn prepare(&self, material: Material<'_>) -> Result<Drawing, InputError> {
         let has_time = material.rows.iter().any(|row| row.measure == TIME && self.filter.admits(&row.point));
         let by_measure = self.named().contains(&"measure");
-        let usual = |row: &Row| match row.statistic {
+        let usual = |row: &Row| match (row.measure_index, row.statistic) {
             (_, Statistic::Mean) if by_measure => true,
             _ if has_time => row.measure == TIME,
             statistic => statistic == (0, Statistic::Mean),
@@ -286,14 +286,14 @@ impl Subject<'_> {
     /// What the values are, as an axis says it.
     pub fn quantity(&self) -> String {
         let first = self.row(0);
-        let name = first.point.description().measures[first.statistic.0].name;
+        let name = &first.base_measure().name;
         let name = if name == TIME { "T" } else { name };
-        self.scale.label(&match first.statistic.1 {
+        self.scale.label(&match first.statistic {
             _ if self.factors.entries.iter().all(|(_, row)| row.is_probability() && self.has_measures()) => {
                 "probability".to_owned()
             }
             _ if self.has_measures()
-                && self.factors.entries.iter().all(|(_, row)| row.statistic.1 == Statistic::Mean) =>
+                && self.factors.entries.iter().all(|(_, row)| row.statistic == Statistic::Mean) =>
             {
                 "mean".to_owned()
             }

@@ -13,7 +13,6 @@ use super::table::display::{self, DisplayTable};
 use super::warnings;
 use crate::analysis::{FALSE_ALARMS, Judgement, SeriesFit, Verdict};
 use crate::error::Result;
-use crate::model::Statistic;
 use crate::sweep::{Filter, Row, commands};
 
 /// The most figures that a report chooses for itself.
@@ -75,7 +74,7 @@ impl Page<'_> {
             .map(|verdict| format!("{verdict}: {}", count(verdict)))
             .collect();
         // Each point has one row for the mean of its first measure.
-        let points = self.material.rows.iter().chain(self.optima).filter(|row| row.statistic == (0, Statistic::Mean));
+        let points = self.material.rows.iter().chain(self.optima).filter(|row| row.is_first_mean());
         let broken: Vec<u64> = points.filter_map(|row| row.violations).filter(|&count| count > 0).collect();
         let summary = match count(Verdict::Violated) {
             0 if count(Verdict::NotApplicable) > 0 => "A claim of the study matches no point. No other is violated.",
@@ -102,7 +101,7 @@ impl Page<'_> {
     fn figures(&self) -> Markup {
         let mut measures = BTreeMap::new();
         for row in self.material.rows.iter().filter(|_| self.plots.is_empty()) {
-            measures.entry(row.measure.as_str()).or_insert(row.statistic.1);
+            measures.entry(row.measure.as_str()).or_insert(row.statistic);
         }
         let mut measures = Vec::from_iter(measures);
         measures.sort_by_key(|(_, statistic)| *statistic);

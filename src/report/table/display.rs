@@ -137,7 +137,7 @@ pub fn summary(rows: &[Row]) -> DisplayTable {
     table.add("seed", ColumnType::Whole, &sampled, |row| row.map(|row| row.sampling.seed));
     table.add("censor-at", ColumnType::Real, &sampled, |row| row.as_ref()?.sampling.censor_at.map(|cut| cut.to_f64()));
     let first_search = rows.iter().find_map(Row::search);
-    let heading = take_constant(&mut table, first_search.map(|search| search.over));
+    let heading = take_constant(&mut table, first_search.map(|search| search.over.as_str()));
 
     let estimate = |row: &&Row| {
         row.interval().map(|interval| (row.mean(), row.mean_over_n2(), interval, reach(interval, row.mean())))
@@ -165,20 +165,18 @@ pub fn summary(rows: &[Row]) -> DisplayTable {
         ColumnType::Real,
         &rows.iter().zip(&estimates).collect::<Vec<_>>(),
         |(row, estimate)| match estimate {
-            _ if row.statistic.1 != Statistic::Mean || row.is_probability() || !any_square => None,
+            _ if row.statistic != Statistic::Mean || row.is_probability() || !any_square => None,
             Some((_, over, _, error)) => over.map(|over| to_error(over, error / (row.point.n() as f64).powi(2))),
             None => row.exact.map(|exact| exactly(exact.times((row.point.n() as f64).powi(-2)), 8)),
         },
     );
     table.add_unless_empty("std dev", ColumnType::Real, rows, |row| {
-        row.std_dev()
-            .filter(|_| row.statistic.1 == Statistic::Mean)
-            .map(|deviation| significant(deviation, digits(row)))
+        row.std_dev().filter(|_| row.statistic == Statistic::Mean).map(|deviation| significant(deviation, digits(row)))
     });
     for (index, name) in [(0, "median"), (2, "p99"), (3, "max")] {
         table.add_unless_empty(name, ColumnType::Real, rows, |row| {
-            row.quantiles[index].map(|value| {
-                match row.is_sampled() && value > 4096.0 && Some(value) != row.quantiles[3] {
+            row.quantiles.values()[index].map(|value| {
+                match row.is_sampled() && value > 4096.0 && Some(value) != row.quantiles.max {
                     true => to_error(value, value / 10.0),
                     false => significant(value, digits(row)),
                 }
@@ -195,8 +193,8 @@ pub fn summary(rows: &[Row]) -> DisplayTable {
     }
     let protocols = rows.chunk_by(|a, b| a.point.description().name == b.point.description().name);
     for column in protocols.flat_map(|rows| &rows[0].point.description().derived).filter(|column| !column.numeric) {
-        if table.column(column.name).is_none() {
-            table.add_unless_empty(column.name, ColumnType::Text, rows, |row| row.cell(column.name));
+        if table.column(&column.name).is_none() {
+            table.add_unless_empty(&column.name, ColumnType::Text, rows, |row| row.cell(&column.name));
         }
     }
     DisplayTable { heading, table, notes: Vec::new() }
@@ -274,7 +272,7 @@ pub fn fits(fits: &[SeriesFit]) -> DisplayTable {
 pub fn claims(all: &[Judgement]) -> DisplayTable {
     let shown: Vec<_> = all.iter().filter(|judgement| judgement.is_worth_showing()).collect();
     let mut table = Table::default();
-    table.add("protocol", ColumnType::Text, &shown, |j| j.protocol);
+    table.add("protocol", ColumnType::Text, &shown, |j| j.protocol.as_deref());
     table.columns.retain(|column| column.cells.iter().any(|cell| *cell != column.cells[0]));
     table.add("claim", ColumnType::Text, &shown, |j| j.claim.statement.as_str());
     table.add("source", ColumnType::Text, &shown, |j| short_source(&j.claim.source));
@@ -294,7 +292,7 @@ pub fn claims(all: &[Judgement]) -> DisplayTable {
     table.add("tested at", ColumnType::Text, &shown, |j| extent(j));
     table.add("shown at", ColumnType::Text, &shown, |j| {
         let at = j.decisive.as_ref()?.at.as_str();
-        Some(j.protocol.and_then(|protocol| at.strip_prefix(protocol)).unwrap_or(at).trim())
+        Some(j.protocol.as_ref().and_then(|protocol| at.strip_prefix(protocol)).unwrap_or(at).trim())
     });
 
     let mut notes: Vec<String> = shown.iter().flat_map(|judgement| remarks(judgement)).collect();

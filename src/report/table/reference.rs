@@ -19,7 +19,7 @@ fn section<const N: usize>(heading: &str, names: [&str; N], rows: &[[String; N]]
 /// A line for each protocol.
 pub fn protocols(registry: &Registry) -> DisplayTable {
     let line = |description: &Description| {
-        let measures: Vec<_> = description.measures.iter().map(|measure| measure.name).collect();
+        let measures: Vec<_> = description.measures.iter().map(|measure| measure.name.as_str()).collect();
         [description.name.to_owned(), description.summary.to_owned(), measures.join(", ")]
     };
     let rows: Vec<_> = registry.entries().iter().map(|entry| line(&entry.description)).collect();
@@ -49,7 +49,7 @@ pub fn protocol(description: &Description) -> Vec<DisplayTable> {
 
 /// The lines about one parameter.
 fn parameter(parameter: &Parameter) -> Vec<[String; 3]> {
-    let meaning = |help: &str, condition: Option<Condition>| {
+    let meaning = |help: &str, condition: Option<&Condition>| {
         condition.map_or(help.to_owned(), |condition| format!("{help} (with {condition})"))
     };
     let default = match &parameter.fallback {
@@ -58,18 +58,19 @@ fn parameter(parameter: &Parameter) -> Vec<[String; 3]> {
         Fallback::Size => "n".to_owned(),
         Fallback::Absent => String::new(),
     };
-    let (name, help) = (format!("--{}", parameter.name), meaning(parameter.help, parameter.condition));
+    let (name, help) = (format!("--{}", parameter.name), meaning(&parameter.help, parameter.condition.as_ref()));
     let Domain::Choices(choices) = &parameter.domain else {
         return vec![[name, default, format!("{help}: {}", parameter.domain)]];
     };
-    let choices =
-        choices.iter().map(|choice| [format!("  {choice}"), String::new(), meaning(choice.help, choice.condition)]);
+    let choices = choices
+        .iter()
+        .map(|choice| [format!("  {choice}"), String::new(), meaning(&choice.help, choice.condition.as_ref())]);
     [[name, default, help]].into_iter().chain(choices).collect()
 }
 
 fn sections(description: &Description, parameters: Vec<&Parameter>) -> Vec<DisplayTable> {
     let parameters: Vec<_> = parameters.into_iter().flat_map(parameter).collect();
-    let measures = description.measures.iter().map(|measure| [measure.name, measure.help].map(str::to_owned));
+    let measures = description.measures.iter().map(|measure| [measure.name.clone(), measure.help.clone()]);
     let derived =
         description.derived.iter().map(|column| [format!("{} (a column)", column.name), column.help.to_owned()]);
     let claims = description.claims.iter().map(|claim| {

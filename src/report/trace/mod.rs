@@ -136,7 +136,7 @@ impl Trace<'_> {
         let measured = description.measures.iter().enumerate().filter_map(|(index, measure)| {
             let ticks = outcome.value(index)?;
             let value = units(index, ticks);
-            let name = measure.name;
+            let name = measure.name.as_str();
             Some(match (measure.kind, outcome.is_censored_at(index)) {
                 (_, true) if ticks == 0 => format!("{name} unknown"),
                 (MeasureKind::Rate, _) => format!("{name} {}", Time(value.recip())),

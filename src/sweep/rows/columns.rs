@@ -1,6 +1,6 @@
 //! The columns of the result table.
 
-use super::row::Row;
+use super::row::{Quantiles, Row};
 use super::search::Search;
 use super::table::{ArgumentColumn, ColumnType, ParameterColumn, Table};
 use crate::model::{Exact, Statistic};
@@ -24,7 +24,7 @@ impl RowColumns {
         for derived in points().flat_map(|point| &point.description().derived) {
             if descriptive.iter().all(|column| column.name != derived.name) {
                 let kind = if derived.numeric { ColumnType::Real } else { ColumnType::Text };
-                descriptive.push(ParameterColumn { name: derived.name, kind });
+                descriptive.push(ParameterColumn { name: derived.name.clone(), kind });
             }
         }
         let has_searches = rows.iter().any(|row| row.search_rank.is_some());
@@ -42,7 +42,7 @@ impl RowColumns {
     pub fn table(&self, rows: &[Row]) -> Table {
         let mut table = Table::default();
         for column in &self.descriptive {
-            table.add(column.name, column.kind, rows, |row| row.cell(column.name));
+            table.add(&column.name, column.kind, rows, |row| row.cell(&column.name));
         }
         add_results(&mut table, rows);
         if self.has_searches {
@@ -72,8 +72,8 @@ fn add_results(table: &mut Table, rows: &[Row]) {
     table.add("ci_low", ColumnType::Real, &sampled, |row| Some(row.as_ref()?.1?.low));
     table.add("ci_high", ColumnType::Real, &sampled, |row| row.as_ref()?.1?.high);
     table.add("confidence", ColumnType::Real, &sampled, |row| row.map(|(row, _)| row.sampling.confidence));
-    for (index, name) in ["median", "p90", "p99", "max"].into_iter().enumerate() {
-        table.add(name, ColumnType::Real, rows, |row| row.quantiles[index]);
+    for (index, name) in Quantiles::COLUMNS.into_iter().enumerate() {
+        table.add(name, ColumnType::Real, rows, |row| row.quantiles.values()[index]);
     }
     table.add("mean_over_n2", ColumnType::Real, rows, Row::mean_over_n2);
     table.add("exact", ColumnType::Real, rows, Row::exact_digits);
@@ -88,7 +88,7 @@ fn add_results(table: &mut Table, rows: &[Row]) {
 
 fn add_standings(table: &mut Table, rows: &[Row]) {
     table.add("optimum", ColumnType::Text, rows, Row::optimum);
-    table.add("over", ColumnType::Text, rows, |row| row.search().map(|search| search.over));
+    table.add("over", ColumnType::Text, rows, |row| row.search().map(|search| search.over.as_str()));
     table.add("searched", ColumnType::Text, rows, |row| {
         row.search().map(|search| if search.is_of_whole_range() { Search::WHOLE_RANGE } else { "given values" })
     });
@@ -97,14 +97,14 @@ fn add_standings(table: &mut Table, rows: &[Row]) {
 
 /// The parts of a label such as `time<=20` or `time:q0.99`.
 fn add_statistics(table: &mut Table, rows: &[Row]) {
-    table.add("base_measure", ColumnType::Text, rows, |row| row.point.description().measures[row.statistic.0].name);
+    table.add("base_measure", ColumnType::Text, rows, |row| row.base_measure().name.as_str());
     table.add("within_time", ColumnType::Real, rows, |row| {
-        if let Statistic::Within(time) = row.statistic.1 { Some(time.to_f64()) } else { None }
+        if let Statistic::Within(time) = row.statistic { Some(time.to_f64()) } else { None }
     });
     table.add("beyond_time", ColumnType::Real, rows, |row| {
-        if let Statistic::Beyond(time) = row.statistic.1 { Some(time.to_f64()) } else { None }
+        if let Statistic::Beyond(time) = row.statistic { Some(time.to_f64()) } else { None }
     });
     table.add("quantile_level", ColumnType::Real, rows, |row| {
-        if let Statistic::Quantile(level) = row.statistic.1 { Some(level.to_f64()) } else { None }
+        if let Statistic::Quantile(level) = row.statistic { Some(level.to_f64()) } else { None }
     });
 }

@@ -14,7 +14,7 @@ pub struct Filter(pub Vec<Conditions>);
 /// Conditions that must all hold.
 #[derive(Clone, Debug, Default)]
 pub struct Conditions {
-    protocols: Option<Vec<&'static str>>,
+    protocols: Option<Vec<String>>,
     measures: Option<Vec<String>>,
     seeds: Option<Vec<Value>>,
     parameters: Vec<Wanted>,
@@ -62,11 +62,11 @@ impl Conditions {
         let all = || registry.entries().iter().flat_map(|entry| &entry.description.parameters);
         match name {
             "protocol" => {
-                self.protocols = Some(items().map(|item| Ok(registry.find(item)?.description.name)).collect::<Result<
-                    _,
-                    InputError,
-                >>(
-                )?)
+                self.protocols = Some(
+                    items()
+                        .map(|item| Ok(registry.find(item)?.description.name.clone()))
+                        .collect::<Result<_, InputError>>()?,
+                )
             }
             "measure" => {
                 let canonical = |item: String| {
@@ -79,7 +79,7 @@ impl Conditions {
             }
             _ if all().all(|parameter| parameter.name != name) => {
                 let mut known: Vec<_> =
-                    all().map(|parameter| parameter.name).chain(["protocol", "measure", "seed"]).collect();
+                    all().map(|parameter| parameter.name.as_str()).chain(["protocol", "measure", "seed"]).collect();
                 known.sort_unstable();
                 known.dedup();
                 return Err(InputError::setting(

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::row::{Evidence, Row};
+use super::row::{Evidence, Quantiles, Row};
 use crate::model::{Cell, Exact, MeasureKind, Model, Number, Point, Statistic, Tallies};
 use crate::stats::{Interval, Moments, Tally, quantile_ranks};
 use crate::sweep::Sampling;
@@ -92,12 +92,12 @@ impl PointMetadata {
         let mut derived: Vec<Cell> = description
             .derived
             .iter()
-            .map(|column| self.derived.get(column.name).cloned().unwrap_or_default())
+            .map(|column| self.derived.get(&column.name).cloned().unwrap_or_default())
             .collect();
         while derived.pop_if(|cell| *cell == Cell::Empty).is_some() {}
         let mut rows = Vec::with_capacity(1);
         for (index, (measure, facts)) in description.measures.iter().zip(&self.measures).enumerate() {
-            let exact = |statistic: Statistic| self.exact.get(&statistic.label(measure.name)).copied();
+            let exact = |statistic: Statistic| self.exact.get(&statistic.label(&measure.name)).copied();
             let sample = tallies.and_then(|tallies| Some(Sample::new(tallies.measures().get(index)?, facts, sampling)));
             if sample.as_ref().is_some_and(|sample| sample.trials == 0) {
                 continue;
@@ -115,8 +115,9 @@ impl PointMetadata {
                 rows.push(Row {
                     point: point.clone(),
                     derived: derived.clone(),
-                    measure: statistic.label(measure.name),
-                    statistic: (index, statistic),
+                    measure: statistic.label(&measure.name),
+                    measure_index: index,
+                    statistic,
                     sampling: sampling.clone(),
                     trials: sample.as_ref().map_or(0, |sample| sample.trials),
                     censored: sample.as_ref().map_or(0, |sample| sample.tally.censored()),
@@ -128,7 +129,7 @@ impl PointMetadata {
                         (Some(sample), MeasureKind::Indicator) if statistic == Statistic::Mean => sample.probability(),
                         (Some(sample), _) => sample.evidence(statistic),
                     },
-                    quantiles: [median, p90, p99, max.map(|ticks| facts.units(ticks as f64))],
+                    quantiles: Quantiles { median, p90, p99, max: max.map(|ticks| facts.units(ticks as f64)) },
                     exact: exact(statistic),
                     search_rank: None,
                 });

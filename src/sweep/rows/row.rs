@@ -9,7 +9,9 @@ use super::columns::RowColumns;
 use super::metadata::MeasureMetadata;
 use super::search::SearchRank;
 use super::table::Table;
-use crate::model::{Cell, Exact, Fallback, MeasureKind, Model, Number, Point, RegisteredProtocol, Statistic, Value};
+use crate::model::{
+    Cell, Exact, Fallback, Measure, MeasureKind, Model, Number, Point, RegisteredProtocol, Statistic, Value,
+};
 use crate::stats::{Growth, Interval, Moments, Observation, Proportion};
 use crate::sweep::Sampling;
 
@@ -22,8 +24,10 @@ pub struct Row {
     pub derived: Vec<Cell>,
     /// `time`, `messages`, `time<=20` and so on.
     pub measure: String,
-    /// Where its measure stands among the protocol's, and which statistic of that it is.
-    pub statistic: (usize, Statistic),
+    /// The index of its measure among the protocol's.
+    pub(crate) measure_index: usize,
+    /// Which statistic of that measure it holds.
+    pub statistic: Statistic,
     /// The settings of the run.
     pub sampling: Arc<Sampling>,
     /// The trials that have this measure.
@@ -36,12 +40,35 @@ pub struct Row {
     pub first_bad: Option<u64>,
     /// What the trials say.
     pub evidence: Evidence,
-    /// The median, the 90th and 99th percentiles and the maximum, as far as censoring leaves them.
-    pub quantiles: [Option<f64>; 4],
+    /// The usual quantiles of the measure.
+    pub quantiles: Quantiles,
     /// The exact value, if it was computed.
     pub exact: Option<Exact>,
     /// How it came out of a search, if it did.
     pub search_rank: Option<SearchRank>,
+}
+
+/// The quantiles that every row of a mean has. Each is absent if censoring hides it, or it was not computed.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Quantiles {
+    /// The median.
+    pub median: Option<f64>,
+    /// The 90th percentile.
+    pub p90: Option<f64>,
+    /// The 99th percentile.
+    pub p99: Option<f64>,
+    /// The greatest value that any trial had.
+    pub max: Option<f64>,
+}
+
+impl Quantiles {
+    /// The names of their columns.
+    pub(crate) const COLUMNS: [&str; 4] = ["median", "p90", "p99", "max"];
+
+    /// Their values, in the order of [`Quantiles::COLUMNS`].
+    pub(crate) fn values(self) -> [Option<f64>; 4] {
+        [self.median, self.p90, self.p99, self.max]
+    }
 }
 
 /// What trials say about the value in a row's `mean` column.
@@ -86,7 +113,7 @@ impl Row {
     fn refresh(&mut self, model: &dyn Model) {
         let is_rate = self.is_rate();
         if let Evidence::Mean(moments) = &mut self.evidence {
-            let tail = MeasureMetadata::of(model, self.statistic.0).tail_in_units();
+            let tail = MeasureMetadata::of(model, self.measure_index).tail_in_units();
             let tail = if is_rate { tail * moments.mean * moments.mean } else { tail };
             // A difference in rounding must not change a row, and a protocol may know its tail only once it is prepared.
             if tail > 0.0 && !(1.0 - 1e-9..1.0 + 1e-9).contains(&(moments.tail_scale / tail)) {
@@ -112,10 +139,11 @@ impl Row {
     /// Orders rows by what tells them apart, with the size varying fastest.
     pub fn compare_places(&self, other: &Self) -> Ordering {
         let [ours, theirs] = [&*self.point, &*other.point];
-        (ours.description().name.cmp(theirs.description().name))
+        (ours.description().name.cmp(&theirs.description().name))
             .then_with(|| self.run().cmp(&other.run()))
             .then_with(|| settings_apart_from_size(ours).cmp(settings_apart_from_size(theirs)))
             .then_with(|| ours.values().cmp(theirs.values()))
+            .then_with(|| self.measure_index.cmp(&other.measure_index))
             .then_with(|| self.statistic.cmp(&other.statistic))
     }
 
@@ -141,7 +169,7 @@ impl Row {
 
     /// The law that its protocol declares for the series that it belongs to.
     pub fn growth(&self) -> Option<Growth> {
-        (self.point.description().measures[self.statistic.0].growth)(&self.point)
+        (self.base_measure().growth)(&self.point)
     }
 
     /// Puts rows in order, and keeps one of those in each place: that with the most trials, or else with the most exact values.
@@ -163,9 +191,19 @@ impl Row {
         Arc::ptr_eq(&self.point, &other.point) && Arc::ptr_eq(&self.sampling, &other.sampling)
     }
 
+    /// The declaration of the measure that it is a statistic of.
+    pub fn base_measure(&self) -> &Measure {
+        &self.point.description().measures[self.measure_index]
+    }
+
+    /// Whether it is the mean of its protocol's first measure. Each point has one such row.
+    pub(crate) fn is_first_mean(&self) -> bool {
+        self.measure_index == 0 && self.statistic == Statistic::Mean
+    }
+
     /// What the values of its measure are.
     pub fn nature(&self) -> MeasureKind {
-        self.point.description().measures[self.statistic.0].kind
+        self.base_measure().kind
     }
 
     /// Whether it is one over a mean.
@@ -175,8 +213,7 @@ impl Row {
 
     /// Whether it is a probability, and so has no unit.
     pub fn is_probability(&self) -> bool {
-        self.statistic.1.is_probability()
-            || self.statistic.1 == Statistic::Mean && self.nature() == MeasureKind::Indicator
+        self.statistic.is_probability() || self.statistic == Statistic::Mean && self.nature() == MeasureKind::Indicator
     }
 
     /// Whether it rests on trials.
@@ -254,14 +291,14 @@ impl Row {
     pub fn is_mostly_zero(&self) -> bool {
         match self.evidence {
             Evidence::Share(share) => 10 * share.hits < share.trials,
-            _ => self.quantiles[1] == Some(0.0),
+            _ => self.quantiles.p90 == Some(0.0),
         }
     }
 
     /// An upper limit for a mean that comes from a few trials or none, if the protocol says how large those can be.
     fn limit_of_rare_mean(&self, alpha: f64) -> Option<f64> {
         let moments = self.moments().filter(|moments| self.is_mostly_zero() && moments.tail_scale.is_normal())?;
-        Some(moments.limit_below(moments.tail_scale.max(self.quantiles[3]?), alpha))
+        Some(moments.limit_below(moments.tail_scale.max(self.quantiles.max?), alpha))
     }
 
     /// The interval at the run's confidence.
@@ -303,10 +340,10 @@ impl Row {
 }
 
 /// A parameter that follows the size is left out too, since it would put the size first.
-fn settings_apart_from_size(point: &Point) -> impl Iterator<Item = (&'static str, &Value)> {
+fn settings_apart_from_size(point: &Point) -> impl Iterator<Item = (&str, &Value)> {
     let mut settings = point.settings();
     let size = settings.next().map(|(_, size)| size);
     let others =
         settings.filter(move |(parameter, value)| parameter.fallback != Fallback::Size || Some(*value) != size);
-    others.map(|(parameter, value)| (parameter.name, value))
+    others.map(|(parameter, value)| (parameter.name.as_str(), value))
 }

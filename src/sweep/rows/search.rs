@@ -11,9 +11,9 @@ use crate::sweep::{Method, Sampling};
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Search {
     /// The parameter that it varies.
-    pub over: &'static str,
+    pub over: String,
     /// The measure that it minimises.
-    pub measure: &'static str,
+    pub measure: String,
     /// The values that it was given to begin with, as a list. Without any, it covers the whole range.
     /// The list is empty for a search of format 1, which did not store them.
     pub values: Option<String>,
@@ -53,7 +53,7 @@ impl Search {
             Method::Exact => String::new(),
             Method::Sample => format!("{} --confidence {}", sampling.trial_options(), sampling.confidence),
         };
-        format!("{} --over {} --measure {}{values}{settings}", point.key_without(self.over), self.over, self.measure)
+        format!("{} --over {} --measure {}{values}{settings}", point.key_without(&self.over), self.over, self.measure)
     }
 }
 
@@ -91,11 +91,11 @@ impl Row {
     /// Orders rows by the searches that they came out of, with the size varying fastest.
     pub fn compare_searches(&self, other: &Self) -> Ordering {
         let place = |row: &Self| {
-            let over = row.search().map(|search| search.over);
-            let fixed = row.point.settings().filter(|(parameter, _)| Some(parameter.name) != over);
-            let fixed = fixed.map(|(parameter, value)| (parameter.name, value.clone()));
+            let over = row.search().map(|search| search.over.as_str());
+            let fixed = row.point.settings().filter(|(parameter, _)| Some(parameter.name.as_str()) != over);
+            let fixed = fixed.map(|(parameter, value)| (parameter.name.clone(), value.clone()));
             let (size, others): (Vec<_>, Vec<_>) = fixed.partition(|(name, _)| *name == SIZE);
-            (row.point.description().name, row.run(), row.search().cloned(), others, size)
+            (row.point.description().name.clone(), row.run(), row.search().cloned(), others, size)
         };
         place(self).cmp(&place(other))
     }

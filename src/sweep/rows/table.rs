@@ -83,7 +83,7 @@ impl Table {
     ) -> Self {
         let mut table = Self::default();
         for ParameterColumn { name, kind } in ParameterColumn::all(points) {
-            table.add(name, kind, items, |item| cell(item, name));
+            table.add(&name, kind, items, |item| cell(item, &name));
         }
         table
     }
@@ -91,20 +91,20 @@ impl Table {
 
 /// A column that describes points.
 pub(crate) struct ParameterColumn {
-    pub name: &'static str,
+    pub name: String,
     pub kind: ColumnType,
 }
 
 impl ParameterColumn {
     /// The column `protocol`, and one for each parameter of the points' protocols.
     pub fn all<'a>(points: impl Iterator<Item = &'a Point>) -> Vec<Self> {
-        let mut columns = vec![Self { name: "protocol", kind: ColumnType::Text }];
+        let mut columns = vec![Self { name: "protocol".to_owned(), kind: ColumnType::Text }];
         let mut protocols = Vec::new();
         for description in points.map(Point::description) {
             if protocols.contains(&description.name) {
                 continue;
             }
-            protocols.push(description.name);
+            protocols.push(description.name.clone());
             for parameter in &description.parameters {
                 let kind = match parameter.domain {
                     Domain::Whole { .. } => ColumnType::Whole,
@@ -113,7 +113,7 @@ impl ParameterColumn {
                 };
                 match columns.iter_mut().find(|column| column.name == parameter.name) {
                     Some(known) => known.kind = kind.max(known.kind),
-                    None => columns.push(Self { name: parameter.name, kind }),
+                    None => columns.push(Self { name: parameter.name.clone(), kind }),
                 }
             }
         }
@@ -124,7 +124,7 @@ impl ParameterColumn {
 /// A column for one of the numbers in a value such as `flip:3` or `150/300`.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ArgumentColumn {
-    parameter: &'static str,
+    parameter: String,
     place: usize,
 }
 
@@ -134,7 +134,7 @@ impl ArgumentColumn {
         let mut columns = BTreeSet::new();
         for parameter in protocols_of(points).into_iter().flat_map(|protocol| &protocol.parameters) {
             let places = 0..parameter.domain.argument_count();
-            columns.extend(places.map(|place| Self { parameter: parameter.name, place }));
+            columns.extend(places.map(|place| Self { parameter: parameter.name.clone(), place }));
         }
         columns.into_iter().collect()
     }
@@ -144,6 +144,6 @@ impl ArgumentColumn {
     }
 
     pub fn value(&self, point: &Point) -> Option<f64> {
-        Some(point.get(self.parameter)?.arguments().get(self.place)?.to_f64())
+        Some(point.get(&self.parameter)?.arguments().get(self.place)?.to_f64())
     }
 }

@@ -116,16 +116,16 @@ impl Protocol for CoinFlip {
             Choice::new("no-replay", "the election ends without a leader, which is a violation"),
         ];
         Description {
-            name: "coin-flip",
-            summary: "Leader election by rounds of coin flips",
+            name: "coin-flip".to_owned(),
+            summary: "Leader election by rounds of coin flips".to_owned(),
             stream_version: 1,
             stream_revision: |_| 0,
             exact_version: 1,
             parameters: vec![
                 Parameter::new(SIZE, "the number of processes", whole(2, 1_000_000_000_000)),
-                Parameter::new("variant", "what happens when all lose", Domain::Choices(variants)).or("replay"),
+                Parameter::variant("what happens when all lose", variants).or("replay"),
                 Parameter::new("r", "the chance that a candidate stays", Domain::Probability).or("0.5"),
-                Parameter::new(
+                Parameter::cap(
                     "max-rounds",
                     "rounds after which a trial is censored, by default enough unless r is within 0.0001 of 0 or 1",
                     whole(1, 1_000_000_000),

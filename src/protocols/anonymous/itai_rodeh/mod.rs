@@ -130,21 +130,21 @@ impl Protocol for ItaiRodeh {
                 .only_with("schedule", &["async"]),
         ];
         let size = Parameter {
-            help: "number of processes, above a million only with variant volunteer",
+            help: "number of processes, above a million only with variant volunteer".to_owned(),
             domain: Domain::Whole { least: 2, most: MAX_VOLUNTEERS, odd: false },
             ..NEEDS.size()
         };
         let ids = Domain::Whole { least: 2, most: 1_000_000_000_000_000_000, odd: false };
         Description {
-            name: NAME,
-            summary: SUMMARY,
+            name: NAME.to_owned(),
+            summary: SUMMARY.to_owned(),
             stream_version: 1,
             stream_revision: |point| u32::from(!network::is_sound(point)),
             exact_version: 1,
             parameters: [
                 size,
                 Parameter::new("schedule", "how long a hop takes", Domain::Choices(schedules)).or("sync"),
-                Parameter::new("variant", "how candidates are thinned out", Domain::Choices(variants)).or("max-id"),
+                Parameter::variant("how candidates are thinned out", variants).or("max-id"),
                 Parameter::new("ids", "how many ids there are to draw from", ids)
                     .otherwise(Fallback::Size)
                     .only_with("variant", &["max-id", "unique-id", "fokkink-pang-a", "fokkink-pang-b"]),

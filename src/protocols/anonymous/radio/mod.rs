@@ -144,14 +144,14 @@ impl Protocol for Radio {
             Choice::new("deaf", "it must wait until another station is heard, and tells it"),
         ];
         Description {
-            name: "radio",
-            summary: "Leader election on a slotted radio channel without collision detection",
+            name: "radio".to_owned(),
+            summary: "Leader election on a slotted radio channel without collision detection".to_owned(),
             stream_version: 1,
             stream_revision: |_| 0,
             exact_version: 1,
             parameters: vec![
                 Parameter::new(SIZE, "the number of stations", size),
-                Parameter::new("variant", "whether the stations know N", Domain::Choices(variants)).or("known"),
+                Parameter::variant("whether the stations know N", variants).or("known"),
                 Parameter::new("sender", "what a station hears as it sends", Domain::Choices(senders)).or("listens"),
             ],
             measures: vec![

@@ -68,14 +68,14 @@ impl Protocol for Splitter {
             Choice::new("single", "one splitter, at which nobody may stop; that is a violation"),
         ];
         Description {
-            name: "splitter",
-            summary: "Leader election with shared registers, by splitters and duels",
+            name: "splitter".to_owned(),
+            summary: "Leader election with shared registers, by splitters and duels".to_owned(),
             stream_version: 1,
             stream_revision: |_| 0,
             exact_version: 1,
             parameters: vec![
                 Parameter::new(SIZE, "the number of processes", size),
-                Parameter::new("variant", "the construction", Domain::Choices(variants)).or("path"),
+                Parameter::variant("the construction", variants).or("path"),
             ],
             measures: vec![
                 Measure::new(TIME, "reads and writes of all processes until the winner knows, or all have lost"),

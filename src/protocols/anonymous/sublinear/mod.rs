@@ -132,8 +132,8 @@ impl Protocol for Sublinear {
     fn describe() -> Description {
         let whole = |least| Domain::Whole { least, most: 1_000_000_000, odd: false };
         Description {
-            name: "sublinear",
-            summary: "The election of Kutten et al., which sends few messages and can fail",
+            name: "sublinear".to_owned(),
+            summary: "The election of Kutten et al., which sends few messages and can fail".to_owned(),
             stream_version: 1,
             stream_revision: |_| 0,
             exact_version: 1,

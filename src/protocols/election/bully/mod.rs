@@ -141,7 +141,7 @@ impl Election for Bully {
         ];
         let patience = "the wait for an answer, by default the fewest whole mean delays that outlast any round trip";
         description.parameters.extend([
-            Parameter::new("variant", "how the greatest id is found", Domain::Choices(variants)).or("textbook"),
+            Parameter::variant("how the greatest id is found", variants).or("textbook"),
             Parameter::new("patience", patience, Domain::Positive)
                 .otherwise(Fallback::Absent)
                 .only_with("variant", &["textbook", "garcia-molina"]),

@@ -32,7 +32,7 @@ pub fn parameters() -> [Parameter; 4] {
         Domain::Other("A/B, for a time that is uniform from A to B", parse_timeout),
     );
     [
-        Parameter::new("variant", "how a term begins", Domain::Choices(variants)).or("basic"),
+        Parameter::variant("how a term begins", variants).or("basic"),
         Parameter::new("check-quorum", "CheckQuorum, with leader stickiness", Domain::Choices(checks)).or("off"),
         Parameter { search_grid: Some(timeouts_to_search), ..timeout.otherwise(Fallback::Absent) },
         Parameter::new(
@@ -49,7 +49,7 @@ fn timeouts_to_search(point: &Point) -> Vec<Value> {
     let Ok(setup) = Setup::new(point, Raft::NEEDS) else { return Vec::new() };
     let timeout = |delays: f64| {
         let shortest: Number = format!("{:.1e}", delays * setup.units(setup.typical_delay())).parse().ok()?;
-        Some(Value::Choice("", vec![shortest, shortest.plus(shortest)?]))
+        Some(Value::Choice("".to_owned(), vec![shortest, shortest.plus(shortest)?]))
     };
     [2.2, 2.6, 3.2, 4.0, 5.0, 7.0, 10.0, 15.0, 22.0, 33.0, 50.0].into_iter().filter_map(timeout).collect()
 }
@@ -59,7 +59,7 @@ fn parse_timeout(text: &str) -> Result<Value, String> {
     match ends[..] {
         [a, b] if a.min(b) <= Number::ZERO => Err("a timeout is above 0; write one like 150/300".to_owned()),
         [a, b] if a > b => Err(format!("the shortest timeout comes first; write {b}/{a}")),
-        [_, _] => Ok(Value::Choice("", ends)),
+        [_, _] => Ok(Value::Choice("".to_owned(), ends)),
         _ => Err("a timeout is drawn from a range A/B; write one like 150/300, or 150/150 for a fixed one".to_owned()),
     }
 }

@@ -170,8 +170,8 @@ impl Protocol for Dijkstra {
         ];
         let from_two = |most| Domain::Whole { least: 2, most, odd: false };
         Description {
-            name: "dijkstra",
-            summary: "Dijkstra's K-state self-stabilizing ring, from random states",
+            name: "dijkstra".to_owned(),
+            summary: "Dijkstra's K-state self-stabilizing ring, from random states".to_owned(),
             stream_version: 1,
             stream_revision: |_| 0,
             exact_version: 1,

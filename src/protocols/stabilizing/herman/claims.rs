@@ -35,7 +35,7 @@ pub(super) fn published() -> Vec<Claim> {
     let three_gaps = Formula::new(1.0, "abc/DN", |p| gap_product(p).unwrap_or(f64::NAN) / (d(p) * size(p)));
     let even_gaps = Formula::new(1.0, "abc/DN", |p| even_gap_product(p) / (d(p) * size(p)));
     let best_bias = |id, statement, source, says, test| {
-        Claim::new(id, statement, source, Assertion::Optimum { over: "r", says, test })
+        Claim::new(id, statement, source, Assertion::Optimum { over: "r".to_owned(), says, test })
             .only_if(|p| p.is("variant", "bit"))
     };
     vec![
@@ -76,7 +76,7 @@ pub(super) fn published() -> Vec<Claim> {
             "bit-worst",
             "bit, worst start: best r",
             "Kwiatkowska, Norman, Parker 2012",
-            "0.5 only up to N = 9",
+            "0.5 only up to N = 9".to_owned(),
             fair_up_to_nine,
         )
         .only_if(|p| p.is("start", "worst") && p.get("tokens").is_none()),
@@ -84,7 +84,7 @@ pub(super) fn published() -> Vec<Claim> {
             "bit-random",
             "bit, random start: best r",
             "Volk, Bonakdarpour, Katoen, Aflaki 2022",
-            "bias grows with N",
+            "bias grows with N".to_owned(),
             bias_grows,
         )
         .only_if(|p| p.is("start", "random")),

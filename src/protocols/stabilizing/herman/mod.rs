@@ -97,7 +97,7 @@ impl Herman {
                 (Start::Spaced(n), Some("being the only one"))
             }
             (_, Some(limit)) => {
-                let others = point.settings().filter(|(other, _)| !["start", "tokens"].contains(&other.name));
+                let others = point.settings().filter(|(other, _)| !["start", "tokens"].contains(&other.name.as_str()));
                 let others: String = others.map(|(other, value)| format!(" --{} {value}", other.name)).collect();
                 let command = format!("selfstab run herman{others} --start spaced:{}", extreme.tokens.unwrap_or(3));
                 return Err(format!("this needs a search of all starts, and {limit}; name a start, as in: {command}"));
@@ -115,10 +115,10 @@ impl Herman {
         let ring: Configuration =
             self.start.fixed(self.n).filter(|_| self.resolved_by.is_some() && self.search.is_none())?;
         Some(match self.lane_motion() {
-            Motion::Bit(_) if self.means.is_some() => Value::Bits("bits", ring.bits(self.n).collect()),
-            _ if ring.tokens.len() == self.n as usize => Value::Choice("full", Vec::new()),
+            Motion::Bit(_) if self.means.is_some() => Value::Bits("bits".to_owned(), ring.bits(self.n).collect()),
+            _ if ring.tokens.len() == self.n as usize => Value::Choice("full".to_owned(), Vec::new()),
             _ => Value::Choice(
-                "tokens",
+                "tokens".to_owned(),
                 ring.tokens.iter().map(|token| Number::whole((token - ring.tokens[0]).into())).collect(),
             ),
         })
@@ -166,8 +166,8 @@ impl Protocol for Herman {
         let counts = vec![Choice::new("moves", "the moves too, for which no step can be skipped")];
         let starts = Start::choices().into_iter().chain(extremes).collect();
         Description {
-            name: "herman",
-            summary: "Herman's self-stabilizing token ring",
+            name: "herman".to_owned(),
+            summary: "Herman's self-stabilizing token ring".to_owned(),
             stream_version: 1,
             stream_revision: |_| 0,
             exact_version: 1,
@@ -178,7 +178,7 @@ impl Protocol for Herman {
                     Domain::Whole { least: 3, most: MAX_PROCESSES, odd: true },
                 ),
                 Parameter::new("schedule", "who acts when", Domain::Choices(schedules)).or("sync"),
-                Parameter::new("variant", "what a holder does", Domain::Choices(variants)).or("pass"),
+                Parameter::variant("what a holder does", variants).or("pass"),
                 Parameter::new(
                     "r",
                     "the chance that a holder passes its token, or for bit that it draws 0",
@@ -207,9 +207,9 @@ impl Protocol for Herman {
                 Measure::new("moves", "passes of a token until then, with --count moves"),
             ],
             derived: vec![
-                Derived { name: "d", help: "the D of the published formulas: r(1 − r), or the rate", numeric: true },
-                Derived { name: "resolved_start", help: "what worst or best turned out to be", numeric: false },
-                Derived { name: "resolved_by", help: "how that is known", numeric: false },
+                Derived::number("d", "the D of the published formulas: r(1 − r), or the rate").written_as("D"),
+                Derived::text("resolved_start", "what worst or best turned out to be"),
+                Derived::text("resolved_by", "how that is known"),
             ],
             claims: claims::published(),
         }

@@ -42,13 +42,13 @@ impl IsraeliJalfon {
 /// Herman's starts, told in tokens, since a process has no bit here.
 fn starts() -> Vec<Choice> {
     let retell = |choice: Choice| {
-        let help = match choice.name {
+        let help = match choice.name.as_str() {
             "random" => "any odd set of holders with equal chance, as in Herman's ring",
             "flip" => "one token; then at M distinct random processes, and after each, a token comes or goes",
             "bits" => "a token wherever a bit equals the one before, as in Herman's ring",
-            _ => choice.help,
+            _ => &choice.help,
         };
-        Choice { help, ..choice }
+        Choice { help: help.to_owned(), ..choice }
     };
     Start::choices().into_iter().map(retell).collect()
 }
@@ -84,8 +84,8 @@ impl Protocol for IsraeliJalfon {
     fn describe() -> Description {
         let sizes = Domain::Whole { least: 2, most: MAX_PROCESSES, odd: false };
         Description {
-            name: "israeli-jalfon",
-            summary: "Israeli and Jalfon's self-stabilizing ring, whose tokens wander and merge",
+            name: "israeli-jalfon".to_owned(),
+            summary: "Israeli and Jalfon's self-stabilizing ring, whose tokens wander and merge".to_owned(),
             stream_version: 1,
             stream_revision: |_| 0,
             exact_version: 1,
