@@ -127,3 +127,45 @@ fn a_bad_file_is_refused_with_its_cause() {
         assert!(graph_in(name, text).is_err_and(|error| error.contains(cause)), "{text}: {:?}", graph_in(name, text));
     }
 }
+
+#[test]
+fn a_lone_line_that_could_be_counts_is_refused_with_a_remedy_that_works() {
+    let refusal = graph_in("g.txt", "3 0").unwrap_err();
+    assert!(refusal.contains("or say that there are 3 processes and 0 links"), "{refusal}");
+    assert!(refusal.contains("put a header such as source,target above the link"), "{refusal}");
+    assert_eq!(graph_in("g.txt", "source,target\n3 0").as_deref(), Ok("0-1"));
+}
+
+#[test]
+fn a_file_that_ends_before_its_first_link_is_refused_in_every_format() {
+    let texts = [
+        "",
+        "3",
+        "3\n0",
+        "0 0",
+        "source,target",
+        ",a,b",
+        "% sym",
+        "%%MatrixMarket matrix coordinate real general",
+        "%%MatrixMarket matrix coordinate real general\n0 0 0",
+        "p edge 0 0",
+        "p edge 3 1\ne",
+        "graph {",
+        "graph {}",
+        "graph { a --",
+        "<graphml/>",
+        "<graphml><graph/></graphml>",
+    ];
+    for name in ["g.txt", "g.mtx", "g.col", "g.dot", "g.graphml"] {
+        for text in texts {
+            assert!(graph_in(name, text).is_err(), "{name}: {text}");
+        }
+    }
+}
+
+#[test]
+fn a_graphml_edge_can_come_from_an_entity() {
+    let text = r#"<!DOCTYPE graphml [<!ENTITY second "<edge source='b' target='c'/>">]>
+        <graphml><graph><edge source="a" target="b"/>&second;</graph></graphml>"#;
+    assert_eq!(graph_in("g.graphml", text).as_deref(), Ok("0-1/1-2"));
+}

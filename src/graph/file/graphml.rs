@@ -39,8 +39,11 @@ pub fn parse(text: &str) -> Result<Listing, String> {
     let mut line = 1;
     let mut counted_to = 0;
     for edge in elements("edge") {
-        line += document.input_text()[counted_to..edge.range().start].matches('\n').count();
-        counted_to = edge.range().start;
+        // The text of an edge that comes from an entity lies further up, where the entity is declared.
+        if let Some(passed) = document.input_text().get(counted_to..edge.range().start) {
+            line += passed.matches('\n').count();
+            counted_to = edge.range().start;
+        }
         let ends = edge.attribute("source").zip(edge.attribute("target"));
         let ends: [&str; 2] =
             ends.ok_or_else(|| format!("the edge on line {line} lacks an end; give its source and target"))?.into();

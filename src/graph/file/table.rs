@@ -101,9 +101,14 @@ fn without_counts(records: &[Record]) -> Result<&[Record], String> {
         [process_count, link_count]
             if [link_count, link_count.saturating_mul(2)].contains(&rest.len()) && process_count >= processes() =>
         {
-            let could_be_link = lone_numbers == 0 && rest[0].fields.len() == 2;
+            let could_be_link = lone_numbers == 0 && rest.first().is_none_or(|next| next.fields.len() == 2);
+            let remedy = if rest.is_empty() {
+                "put a header such as source,target above the link"
+            } else {
+                "start counts with #, or move the link down"
+            };
             let problem = format!(
-                "line {} could be a link, or say that there are {process_count} processes and {link_count} links; start counts with #, or move the link down",
+                "line {} could be a link, or say that there are {process_count} processes and {link_count} links; {remedy}",
                 counts[0].line
             );
             if could_be_link { Err(problem) } else { Ok(rest) }
