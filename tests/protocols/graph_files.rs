@@ -169,3 +169,18 @@ fn a_graphml_edge_can_come_from_an_entity() {
         <graphml><graph><edge source="a" target="b"/>&second;</graph></graphml>"#;
     assert_eq!(graph_in("g.graphml", text).as_deref(), Ok("0-1/1-2"));
 }
+
+#[test]
+fn an_unclear_weight_among_networkx_attributes_stops_only_what_needs_weights() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("g.txt");
+    std::fs::write(&path, "0 1 {'km': 4}\n1 2 {'km': 2.5, 'lanes': 2}").unwrap();
+    let parse = |command: &str| Job::parse(&registry(), &format!("{command} file:{}", path.display()));
+
+    let jobs = parse("flood-max --topology").unwrap();
+    assert_eq!(jobs[0].point.value("topology").to_string(), "edges:0-1/1-2");
+    for command in ["ghs --topology", "raft --link-delays"] {
+        let refusal = parse(command).err().unwrap().to_string();
+        assert!(refusal.contains("line 2 has several numbers that could be the weight"), "{refusal}");
+    }
+}

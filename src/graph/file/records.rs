@@ -96,8 +96,8 @@ fn split(lines: &[&str], delimiter: u8) -> Vec<Vec<String>> {
     reader.records().map_while(Result::ok).map(fields).collect()
 }
 
-/// The records of a table. The error gives the rule and the remedy.
-pub fn read(text: &str) -> Result<Vec<Record>, String> {
+/// The records of a table, and any doubt about the weights. The error gives the rule and the remedy.
+pub fn read(text: &str) -> Result<(Vec<Record>, Option<String>), String> {
     let is_comment = |line: &str| after_comment_sign(line.trim_start()).is_some() && !is_url_encoded(line);
     // Excel's `sep=;` only names the delimiter, which the other lines show too.
     let all: Vec<(usize, &str)> = numbered_lines(text).filter(|(_, line)| !line.starts_with("sep=")).collect();
@@ -125,6 +125,9 @@ pub fn read(text: &str) -> Result<Vec<Record>, String> {
 
     let (lines, attributes): (Vec<&str>, Vec<&str>) =
         data.iter().map(|(_, line)| without_attributes(without_comment(line, delimiter))).unzip();
+    // If the weight is in doubt on one line, no line gets one. Only a protocol that needs weights minds that.
+    let weights: Result<Vec<_>, _> =
+        data.iter().zip(attributes).map(|(&(line, _), attributes)| weight_among(line, attributes)).collect();
     let mut records = Vec::new();
     for (index, fields) in split(&lines, delimiter).into_iter().enumerate() {
         let lacks_delimiter = delimiter != b' ' && !has_sign(lines[index], delimiter);
@@ -137,12 +140,14 @@ pub fn read(text: &str) -> Result<Vec<Record>, String> {
         fields.iter_mut().filter(|field| is_dash(field)).for_each(String::clear);
         // Spreadsheets pad their lines.
         while fields.pop_if(|field| field.is_empty()).is_some() {}
-        fields.extend(weight_among(data[index].0, attributes[index])?.map(str::to_owned));
+        if let Ok(weights) = &weights {
+            fields.extend(weights[index].map(str::to_owned));
+        }
         if !fields.is_empty() {
             records.push(Record { line: data[index].0, fields });
         }
     }
-    Ok(records)
+    Ok((records, weights.err()))
 }
 
 /// A name may have spaces, but numbers with a space between them are two fields.

@@ -65,7 +65,7 @@ struct Columns {
 }
 
 pub fn parse(text: &str) -> Result<Listing, String> {
-    let records = records::read(text)?;
+    let (records, weight_doubt) = records::read(text)?;
     if let Some(listing) = matrix::parse(&records)? {
         return Ok(listing);
     }
@@ -83,7 +83,12 @@ pub fn parse(text: &str) -> Result<Listing, String> {
         None => (Columns::without_header(records, is_konect)?, records),
     };
     let links = rows.iter().map(|row| columns.link(row)).collect::<Result<_, _>>()?;
-    Ok(Listing { processes: Vec::new(), links, origin: columns.origin(), weight_doubt: columns.weight_doubt })
+    Ok(Listing {
+        processes: Vec::new(),
+        links,
+        origin: columns.origin(),
+        weight_doubt: weight_doubt.or(columns.weight_doubt),
+    })
 }
 
 /// The records without a first line that only counts the processes and the links.
