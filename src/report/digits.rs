@@ -33,6 +33,11 @@ pub fn exactly(exact: Exact, most_digits: usize) -> String {
     rounded.map_or_else(|| format!("below {:e}", exact.bound()), |value| significant(value, most_digits))
 }
 
+/// A share as a percentage.
+pub fn percent(share: f64) -> String {
+    format!("{}%", significant(100.0 * share, 12))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

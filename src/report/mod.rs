@@ -1,5 +1,6 @@
 //! Results as people read them: tables, figures, traces and HTML pages.
 
+mod claim_text;
 mod digits;
 mod factors;
 #[cfg(feature = "figures")]

@@ -1,15 +1,31 @@
 //! What a figure or a table divides its values by.
 
-use super::factors::{self, symbol};
+use super::factors::names::{find_column, symbol};
 use crate::model::{Description, Number};
 use crate::stats::Law;
 use crate::sweep::Row;
 
-/// A growth law, perhaps over a multiple of a column: `n^2`, `n^2/4d`.
+/// A growth law, perhaps over a multiple of a column: `n^2`, or `n^2/4d`. The default divides by 1.
+///
+/// ```
+/// use selfstab::model::Number;
+/// use selfstab::report::Scale;
+/// use selfstab::stats::Law;
+///
+/// let scale = Scale::from(Law::Square).over(Number::whole(4), "d");
+/// assert_eq!(scale.column(), Some("d"));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scale {
     law: Law,
-    divisor: Option<(Number, String)>,
+    denominator: Option<Denominator>,
+}
+
+/// A multiple of a column, such as the `4d` of `n^2/4d`.
+#[derive(Clone, Debug, PartialEq)]
+struct Denominator {
+    multiple: Number,
+    column: String,
 }
 
 impl Default for Scale {
@@ -20,32 +36,47 @@ impl Default for Scale {
 
 impl From<Law> for Scale {
     fn from(law: Law) -> Self {
-        Self { law, divisor: None }
+        Self { law, denominator: None }
     }
 }
 
 impl Scale {
-    /// What the option that takes a scale means.
+    /// The help text of an option that takes a scale.
     pub const HELP: &str = "Divide by a law such as n^2, n^1.5 or n log n, or by one over a column such as n^2/4d";
+
+    /// The same law over a `multiple` of a `column`.
+    #[must_use]
+    pub fn over(self, multiple: Number, column: &str) -> Self {
+        Self { denominator: Some(Denominator { multiple, column: column.to_owned() }), ..self }
+    }
 
     /// Reads a scale, which can name a column of these `protocols`. The error gives the remedy.
     pub fn parse(text: &str, protocols: &[&Description]) -> Result<Self, String> {
-        let whole = Law::parse(text);
-        // A slash that no letter follows belongs to an exponent.
-        let split =
-            text.rsplit_once('/').filter(|(_, divisor)| whole.is_err() && divisor.contains(char::is_alphabetic));
-        let Some((law, divisor)) = split else { return whole.map(Self::from) };
-        let divisor = divisor.to_lowercase().replace([' ', '*', '·', '(', ')'], "");
-        let (factor, column) = divisor.split_at(divisor.find(char::is_alphabetic).unwrap_or(0));
-        let factor = if factor.is_empty() { Ok(Number::ONE) } else { factor.parse() };
-        let factor = factor.ok().filter(|&factor| factor > Number::ZERO);
-        let factor = factor.ok_or("write a law over a multiple of a column, such as n^2/4d")?;
-        Ok(Self { law: Law::parse(law)?, divisor: Some((factor, factors::column(column, protocols)?)) })
+        let problem = match Law::parse(text) {
+            Ok(law) => return Ok(law.into()),
+            Err(problem) => problem,
+        };
+        match text.rsplit_once('/') {
+            // A slash that no letter follows belongs to an exponent.
+            Some((law, denominator)) if denominator.contains(char::is_alphabetic) => {
+                let denominator = Some(Denominator::parse(denominator)?);
+                Self { law: Law::parse(law)?, denominator }.resolved(protocols)
+            }
+            _ => Err(problem),
+        }
     }
 
-    /// The column that it needs, if any.
+    /// The same scale, with its column named as one of the `protocols` declares it. The error gives the remedy.
+    pub(super) fn resolved(mut self, protocols: &[&Description]) -> Result<Self, String> {
+        if let Some(denominator) = &mut self.denominator {
+            denominator.column = find_column(&denominator.column, protocols)?;
+        }
+        Ok(self)
+    }
+
+    /// The column that a row needs in order to be scaled, if any.
     pub fn column(&self) -> Option<&str> {
-        self.divisor.as_ref().map(|(_, column)| column.as_str())
+        self.denominator.as_ref().map(|denominator| denominator.column.as_str())
     }
 
     /// Another law over the same column.
@@ -54,33 +85,50 @@ impl Scale {
         Self { law, ..self.clone() }
     }
 
-    /// Its value at a row, unless the row lacks the column or the value is zero.
+    /// The value of the scale at a row, unless the row lacks the column or the value is zero.
     pub(super) fn at(&self, row: &Row) -> Option<f64> {
         self.at_size(row.point.n(), |column| row.cell(column).number())
     }
 
-    /// Its value at the size `n`, where `value_of` gives the value of a column.
+    /// The value of the scale at the size `n`, where `value_of` gives the value of a column.
     pub(super) fn at_size(&self, n: u64, value_of: impl Fn(&str) -> Option<f64>) -> Option<f64> {
-        let divisor = match &self.divisor {
-            Some((factor, column)) => factor.to_f64() * value_of(column)?,
+        let denominator = match &self.denominator {
+            Some(Denominator { multiple, column }) => multiple.to_f64() * value_of(column)?,
             None => 1.0,
         };
-        Some(self.law.at(n as f64) / divisor).filter(|value| value.is_normal())
+        let value = self.law.at(n as f64) / denominator;
+        value.is_normal().then_some(value)
     }
 
-    /// The multiple of a column that its law is divided by, as in `4D`.
-    fn divisor_label(&self) -> Option<String> {
-        let (factor, column) = self.divisor.as_ref()?;
-        Some(if *factor == Number::ONE { symbol(column) } else { format!("{factor}{}", symbol(column)) })
-    }
-
-    /// The label of a quantity that is divided by it.
-    pub(super) fn label(&self, quantity: &str) -> String {
-        let factor = self.divisor_label().map_or(String::new(), |divisor| format!("{divisor} · "));
-        match self.law.to_string() {
-            _ if self.law == Law::Bounded => format!("{factor}{quantity}"),
-            law if law.contains([' ', '/']) && self.law.power != 0.0 => format!("{factor}{quantity} / ({law})"),
-            law => format!("{factor}{quantity} / {law}"),
+    /// The label of a `quantity` that is divided by the scale, such as `4D · E[T] / N²`, in the symbols of the `protocols`.
+    pub(super) fn label(&self, quantity: &str, protocols: &[&Description]) -> String {
+        let numerator = match &self.denominator {
+            Some(denominator) => format!("{} · {quantity}", denominator.label(protocols)),
+            None => quantity.to_owned(),
+        };
+        if self.law == Law::Bounded {
+            return numerator;
         }
+        let law = self.law.to_string();
+        let needs_brackets = law.contains([' ', '/']) && self.law.power != 0.0;
+        if needs_brackets { format!("{numerator} / ({law})") } else { format!("{numerator} / {law}") }
+    }
+}
+
+impl Denominator {
+    /// Reads a text such as `d`, `4d` or `(4 * D)`. The error gives the remedy.
+    fn parse(text: &str) -> Result<Self, String> {
+        let text = text.to_lowercase().replace([' ', '*', '·', '(', ')'], "");
+        let (digits, column) = text.split_at(text.find(char::is_alphabetic).unwrap_or(0));
+        let multiple = if digits.is_empty() { Ok(Number::ONE) } else { digits.parse() };
+        match multiple {
+            Ok(multiple) if multiple > Number::ZERO => Ok(Self { multiple, column: column.to_owned() }),
+            _ => Err("write a law over a multiple of a column, such as n^2/4d".to_owned()),
+        }
+    }
+
+    fn label(&self, protocols: &[&Description]) -> String {
+        let symbol = symbol(&self.column, protocols);
+        if self.multiple == Number::ONE { symbol } else { format!("{}{symbol}", self.multiple) }
     }
 }

@@ -1,6 +1,9 @@
-//! A figure as data, before any layout.
+//! A figure as data: shapes in the coordinates of what is plotted, before any layout.
 
-/// A pair of coordinates.
+/// Values that span this ratio belong on a logarithmic axis.
+pub const LOG_AXIS_RATIO: f64 = 25.0;
+
+/// A position: its x, then its y.
 pub type Place = (f64, f64);
 
 /// How wide a figure is.
@@ -27,7 +30,11 @@ impl Width {
     }
 
     pub(super) fn points(self) -> f64 {
-        [240.0, 307.0, 468.0][self as usize]
+        match self {
+            Self::Column => 240.0,
+            Self::Slide => 307.0,
+            Self::Page => 468.0,
+        }
     }
 }
 
@@ -38,25 +45,28 @@ pub struct Chart {
     pub x: Dimension,
     pub y: Dimension,
     pub panels: Vec<Panel>,
-    /// Whether the panels show unlike things, and so each have their own ranges.
-    pub unlike: bool,
-    /// Each section starts on a new line.
+    /// Whether each panel has its own ranges, because the panels show values in different units.
+    pub has_separate_ranges: bool,
+    /// The sections of the legend. Each starts on a new line.
     pub legend: Vec<Vec<Key>>,
-    /// What the colours of tiles stand for.
-    pub shade: Option<Dimension>,
-    /// What the rows share, and what the bars mean.
+    /// What the colours of the tiles stand for, in a heat map.
+    pub colour_scale: Option<Dimension>,
+    /// The text below the legend, which says what the rows share and what the bars mean.
     pub note: String,
-    /// What was left out, if anything. It ends the note.
+    /// A sentence for each thing that was left out. A plot adds them to the note.
     pub caveats: Vec<String>,
+    /// Hints for whoever makes the figure. They are not drawn.
+    pub remarks: Vec<String>,
 }
 
-/// What runs along an axis.
+/// What runs along an axis. Its range and its ticks are left to the layout.
 #[derive(Clone, Debug, Default)]
 pub struct Dimension {
     pub label: String,
     pub spacing: Spacing,
 }
 
+/// How values are spaced along an axis.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Spacing {
     #[default]
@@ -64,75 +74,97 @@ pub enum Spacing {
     /// Linear, with ticks only at whole numbers.
     Whole,
     Log,
-    /// Names at 0, 1, 2 and so on, all of which must be shown.
+    /// Categories at 0, 1, 2 and so on, with these names. The axis makes room to show them all.
     Names(Vec<String>),
-    /// The same for numbers in order, of which some will do.
+    /// Categories that are numbers in increasing order. The axis may skip some labels, as a reader can infer them.
     Steps(Vec<String>),
 }
 
+/// One pair of axes and what is drawn between them.
 #[derive(Clone, Debug, Default)]
 pub struct Panel {
+    /// The text above the panel.
     pub label: String,
-    /// From the back to the front.
+    /// The shapes, from the back to the front.
     pub shapes: Vec<Shape>,
 }
 
+/// Something that is drawn in a panel.
 #[derive(Clone, Debug)]
 pub enum Shape {
+    /// A line through some positions. It is broken at any that the axes cannot show, such as NaN.
     Line(Stroke, Vec<Place>),
-    /// A line across the whole panel.
+    /// A horizontal line across the whole panel, at this y.
     Level(Stroke, f64),
-    /// An area in a series' colour, given by its outline.
+    /// An area in the colour of the series with this index, given by its outline.
     Area(usize, Vec<Place>),
+    /// The same glyph at each of some positions.
     Glyphs(Glyph, Vec<Place>),
-    /// A series' estimates, with their bars.
+    /// The estimates of the series with this index, with their error bars.
     Marks(usize, Vec<Mark>),
-    /// Texts, each to stand by a stretch of line or a point, if there is room.
+    /// Texts, each with the ends of the line that it belongs to. For a point, the ends are equal.
+    /// A text is left out if there is no room for it.
     Labels(Vec<([Place; 2], String)>),
-    /// Unit squares, each with its value if that is known.
-    Tiles(Vec<(Place, Option<f64>)>),
+    /// The tiles of a heat map.
+    Tiles(Vec<Tile>),
 }
 
-/// A way to draw a line. A number is that of a series or a claim.
+/// A way to draw a line.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stroke {
+    /// In the colour of the series with this index.
     Series(usize),
-    /// Wide and pale.
+    /// Wide, and in a pale shade of the colour of the series with this index.
     Fit(usize),
+    /// In the dash pattern with this index.
     Claim(usize),
     /// Thin and grey.
     Thread,
 }
 
+/// A symbol for a single position.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Glyph {
+    /// The marker of the series with this index.
     Series(usize),
-    /// Large enough to go round a series' marker; in the legend it has no series.
+    /// A circle that fits round the marker of the series with this index. In the legend it has no series.
     Ring(Option<usize>),
     Cross,
     Dot,
 }
 
-/// An estimate and its interval. Censoring can hide the estimate, and a heavy tail the upper limit.
+/// An estimate and its interval.
 #[derive(Clone, Copy, Debug)]
 pub struct Mark {
     pub x: f64,
+    /// The estimate, unless censoring hides it.
     pub y: Option<f64>,
     pub low: f64,
+    /// The upper limit, unless a heavy tail hides it.
     pub high: Option<f64>,
 }
 
-/// An entry of the legend.
+/// A unit square of a heat map.
+#[derive(Clone, Copy, Debug)]
+pub struct Tile {
+    pub centre: Place,
+    /// The value that decides its colour, unless censoring hides it.
+    pub value: Option<f64>,
+}
+
+/// An entry of the legend: a sample of a line, a glyph or both, and what that means.
 #[derive(Clone, Debug)]
 pub struct Key {
     pub stroke: Option<Stroke>,
     pub glyph: Option<Glyph>,
+    /// A key with an empty label is not shown.
     pub label: String,
 }
 
 impl Key {
+    /// The key for the line and the marker of the series with this index.
     pub fn series(index: usize, label: &str) -> Self {
-        Self { glyph: Some(Glyph::Series(index)), ..Self::stroke(Stroke::Series(index), label) }
+        Self { stroke: Some(Stroke::Series(index)), glyph: Some(Glyph::Series(index)), label: label.to_owned() }
     }
 
     pub fn stroke(stroke: Stroke, label: &str) -> Self {
@@ -150,28 +182,49 @@ impl Dimension {
     }
 }
 
-impl Shape {
-    /// The places that the axes must cover. A coordinate that does not matter is NaN.
-    pub fn places(&self) -> Vec<Place> {
-        match self {
-            Self::Line(_, places) | Self::Area(_, places) | Self::Glyphs(_, places) => places.clone(),
-            Self::Level(_, y) => vec![(f64::NAN, *y)],
-            Self::Marks(_, marks) => {
-                let ends = |mark: &Mark| [mark.y, Some(mark.low), mark.high].map(|y| (mark.x, y.unwrap_or(f64::NAN)));
-                marks.iter().flat_map(ends).collect()
-            }
-            Self::Labels(_) => Vec::new(),
-            Self::Tiles(tiles) => tiles.iter().map(|tile| tile.0).collect(),
-        }
+impl Spacing {
+    pub fn log_or_linear(is_log: bool) -> Self {
+        if is_log { Self::Log } else { Self::Linear }
+    }
+
+    /// Whether the axis has categories, between which there are no values.
+    pub fn is_categorical(&self) -> bool {
+        matches!(self, Self::Names(_) | Self::Steps(_))
     }
 }
 
-/// Values that span this factor belong on a logarithmic axis.
-pub const WIDE: f64 = 25.0;
+impl Panel {
+    /// The positions that the axes must cover. A coordinate that does not matter is NaN.
+    pub fn positions(&self) -> Vec<Place> {
+        let mut all = Vec::new();
+        for shape in &self.shapes {
+            match shape {
+                Shape::Line(_, positions) | Shape::Area(_, positions) | Shape::Glyphs(_, positions) => {
+                    all.extend(positions);
+                }
+                Shape::Level(_, y) => all.push((f64::NAN, *y)),
+                Shape::Marks(_, marks) => {
+                    for mark in marks {
+                        all.push((mark.x, mark.y.unwrap_or(f64::NAN)));
+                        all.push((mark.x, mark.low));
+                        all.push((mark.x, mark.high.unwrap_or(f64::NAN)));
+                    }
+                }
+                Shape::Labels(_) => {}
+                Shape::Tiles(tiles) => all.extend(tiles.iter().map(|tile| tile.centre)),
+            }
+        }
+        all
+    }
+}
 
-/// Whether some values are positive, and span a factor.
-pub fn spans(values: impl Iterator<Item = f64>, factor: f64) -> bool {
-    let (least, most) =
-        values.fold((f64::INFINITY, 0.0f64), |(least, most), value| (least.min(value), most.max(value)));
-    least > 0.0 && most >= factor * least
+/// Whether some values are all positive, and the largest is at least `ratio` times the smallest.
+pub fn spans_ratio(values: impl Iterator<Item = f64>, ratio: f64) -> bool {
+    let mut min = f64::INFINITY;
+    let mut max = 0.0_f64;
+    for value in values {
+        min = min.min(value);
+        max = max.max(value);
+    }
+    min > 0.0 && max >= ratio * min
 }

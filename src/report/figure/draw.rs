@@ -3,7 +3,7 @@
 use plotters::prelude::{Color, DrawingAreaErrorKind, IntoDrawingArea, RGBColor, SVGBackend, ViridisRGB, WHITE};
 use plotters::style::text_anchor::HPos;
 
-use super::chart::{Chart, Glyph, Mark, Panel, Place, Shape, Stroke, Width};
+use super::chart::{Chart, Glyph, Mark, Panel, Place, Shape, Stroke, Tile, Width};
 use super::layout::{self, Frame, LEADING, Layout, MARGIN, Paragraph, SAMPLE};
 use super::pen::{self, Drawn, FAINT, FINE, GRID, INK, Pen};
 
@@ -46,7 +46,7 @@ impl Painter<'_, '_> {
             self.panel(panel, frame)?;
             pen.line(&[(frame.left, frame.top), (frame.left, frame.bottom), (frame.right, frame.bottom)], INK, 0.6)?;
             self.x_ticks(frame)?;
-            self.y_ticks(frame, chart.unlike || frame.left == layout.frames[0].left)?;
+            self.y_ticks(frame, chart.has_separate_ranges || frame.left == layout.frames[0].left)?;
         }
         layout.shade.iter().try_for_each(|bar| self.colour_bar(bar))?;
         for (key, label) in &layout.legend {
@@ -209,7 +209,7 @@ impl Painter<'_, '_> {
         Ok(())
     }
 
-    fn tile(&self, frame: &Frame, &((x, y), value): &(Place, Option<f64>)) -> Drawn {
+    fn tile(&self, frame: &Frame, &Tile { centre: (x, y), value }: &Tile) -> Drawn {
         let corners = frame.place(&(x - 0.5, y + 0.5)).zip(frame.place(&(x + 0.5, y - 0.5)));
         let Some((from, to)) = corners else { return Ok(()) };
         let share = self.layout.shade.as_ref().and_then(|bar| bar.x.share(value?));

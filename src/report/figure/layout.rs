@@ -115,9 +115,10 @@ impl<'a> Layout<'a> {
 
     fn add_panels(&mut self, chart: &Chart, columns: usize) {
         let (font, line) = (self.font, self.font * LEADING);
-        let own: Vec<Vec<Place>> =
-            chart.panels.iter().map(|panel| panel.shapes.iter().flat_map(Shape::places).collect()).collect();
-        let places = |index: usize| own[if chart.unlike { index..index + 1 } else { 0..own.len() }].iter().flatten();
+        let own: Vec<Vec<Place>> = chart.panels.iter().map(Panel::positions).collect();
+        let places = |index: usize| {
+            own[if chart.has_separate_ranges { index..index + 1 } else { 0..own.len() }].iter().flatten()
+        };
 
         let names = if let Spacing::Names(names) = &chart.y.spacing { names.len() as f64 * 1.3 * font } else { 0.0 };
         let usual = if chart.panels.len() == 1 { 0.5 } else { 0.66 - 0.2 * f64::from(columns == 1) };
@@ -132,7 +133,7 @@ impl<'a> Layout<'a> {
         let ys: Vec<_> = (0..own.len()).map(|i| Axis::around(places(i).map(|p| p.1), &chart.y.spacing, room)).collect();
         let labels = ys.iter().map(|axis| axis.widest(font)).fold(0.0, f64::max) + 5.0;
         // Panels that share an axis label it once in each row.
-        let (indent, labels) = if chart.unlike { (indent, labels) } else { (indent + labels, 0.0) };
+        let (indent, labels) = if chart.has_separate_ranges { (indent, labels) } else { (indent + labels, 0.0) };
         self.with_levels = columns == 1;
         let beside = chart.panels.iter().flat_map(levels).filter(|_| self.with_levels);
         let beside = beside.map(|(_, label)| pen::width(&label, font) + 4.0).fold(0.0, f64::max);
@@ -175,14 +176,14 @@ impl<'a> Layout<'a> {
     }
 
     fn add_shade(&mut self, chart: &Chart) {
-        let (Some(shade), Some(first)) = (&chart.shade, self.frames.first()) else { return };
+        let (Some(shade), Some(first)) = (&chart.colour_scale, self.frames.first()) else { return };
         let tiles = chart.panels.iter().flat_map(|panel| &panel.shapes).flat_map(|shape| match shape {
             Shape::Tiles(tiles) => tiles.as_slice(),
             _ => &[],
         });
         let (left, right, top) = (first.left, self.width - MARGIN - GAP, self.height + 2.0);
         let room = Room { length: right - left, horizontal: true, font: self.font };
-        let x = Axis::around(tiles.filter_map(|tile| tile.1), &shade.spacing, room);
+        let x = Axis::around(tiles.filter_map(|tile| tile.value), &shade.spacing, room);
         self.shade = Some(Frame { y: x.clone(), x, left, right, top, bottom: top + BAR });
         self.height = top + BAR + self.font * LEADING + 6.0;
         self.add_centred(&shade.label, left.midpoint(right));

@@ -1,21 +1,39 @@
-//! Figures. A [`Plot`] says what to show, one file for each kind turns rows into a chart, and the chart is laid out, drawn and exported.
+//! Figures of result rows, as SVG, PNG or PDF. Start with [`Plot`].
+//!
+//! A figure is made in four steps, each in its own files:
+//!
+//! | step | file | what it does |
+//! | --- | --- | --- |
+//! | Ask | `plot`, `options` | Say what to show, with typed values. |
+//! | | `settings` | Reads the same from the text of a command line or a study file. |
+//! | Chart | `data` | Picks the rows, and finds their factors and their scale. |
+//! | | `kinds/` | Turns them into a chart. **A new kind of figure goes here.** |
+//! | | `arrange` | Sorts them into panels and series, for all kinds. |
+//! | | `claim_lines/` | Makes lines of published claims. |
+//! | | `chart` | Holds the outcome: shapes in the coordinates of the data. |
+//! | Draw | `layout`, `axis` | Give everything its place on the page, and choose the ticks. |
+//! | | `draw`, `labels` | Draw the chart there. |
+//! | | `pen`, `font` | Supply lines, markers and text. |
+//! | Export | `image` | Encodes the drawing in each file format. |
 
 mod arrange;
 mod axis;
 pub(super) mod chart;
-mod claims;
-mod distribution;
+mod claim_lines;
+mod data;
 mod draw;
-mod export;
 mod font;
-mod heat;
+mod image;
+mod kinds;
 mod layout;
-mod means;
+mod options;
 mod pen;
 mod plot;
-mod residuals;
+mod settings;
 
 pub use chart::Width;
-pub use export::Image;
-pub(super) use plot::Drawing;
-pub use plot::{Material, Plot};
+pub use data::Material;
+pub use image::Image;
+pub use kinds::PlotKind;
+pub use options::ClaimSelection;
+pub use plot::Plot;

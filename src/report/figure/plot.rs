@@ -1,321 +1,294 @@
-//! What a figure is to show, and the choices that are left to it.
+//! The request for a figure, and the steps that carry it out.
 
 use std::collections::BTreeSet;
 
-use super::Image;
 use super::chart::{Chart, Width};
-use super::claims::Selection;
+use super::data::{Material, PlotData};
+use super::font;
+use super::image::Image;
+use super::kinds::{self, PlotKind};
+use super::options::{ClaimSelection, Options};
 use crate::error::{InputError, Result, suggestion};
-use crate::model::{Claim, Description, SIZE, Statistic, TIME, switch};
+use crate::model::{Claim, Description, protocols_of};
 use crate::report::Scale;
-use crate::report::factors::{self, Factor, Factors};
+use crate::report::factors::Entry;
+use crate::report::factors::names::first_repeated;
 use crate::sweep::{Distribution, Filter, Row, commands};
 
 /// The most commands that a figure lists as its origin.
 const MAX_COMMANDS: usize = 100;
 
-/// What figures are drawn from.
-#[derive(Clone, Copy)]
-pub struct Material<'a> {
-    /// The result rows.
-    pub rows: &'a [Row],
-    /// Finds the distribution of a row, which is empty if it has none. They are too large to be held for all rows.
-    pub distribution: &'a (dyn Fn(&Row) -> Distribution + Sync),
-    /// The claims that can be drawn.
-    pub claims: &'a [Claim],
-    /// The command that draws the figure.
-    pub command: &'a str,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
-    Means,
-    Heat,
-    Histogram,
-    Survival,
-    Residuals,
-}
-
-/// What a figure is to show. Whatever is not [set](Plot::set) is chosen to suit the rows.
+/// What a figure is to show. Whatever is left open is chosen to suit the rows.
+///
+/// ```
+/// use selfstab::report::figure::Plot;
+/// use selfstab::sweep::Job;
+///
+/// let registry = selfstab::protocols::registry();
+/// let mut rows = Vec::new();
+/// for job in Job::parse(&registry, "herman --n 3..9 --trials 1e3")? {
+///     rows.extend(job.run(&Default::default())?);
+/// }
+///
+/// let image = Plot::new().x("n").by("r").render(&rows)?;
+/// assert!(image.svg().starts_with("<svg"));
+/// # let path = std::env::temp_dir().join(format!("herman-{}.pdf", std::process::id()));
+/// image.save(&path)?; // The ending chooses SVG, PNG or PDF.
+/// # std::fs::remove_file(path)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Plot {
-    /// The title, which may be empty.
-    pub title: String,
     /// The rows to show. Without a condition on the measure, they are those of `time`.
     pub filter: Filter,
-    /// How wide it is.
-    pub width: Width,
-    pub(super) kind: Option<Kind>,
-    pub(super) x: Option<String>,
-    pub(super) y: Option<String>,
-    pub(super) by: Vec<String>,
-    pub(super) facet: Vec<String>,
-    pub(super) scale: Option<Scale>,
-    pub(super) claims: Selection,
-    pub(super) log_y: Option<bool>,
-}
-
-/// A plot with its rows picked and its choices made.
-pub(super) struct Subject<'a> {
-    pub plot: &'a Plot,
-    pub material: Material<'a>,
-    pub factors: Factors<'a>,
-    pub scale: Scale,
-}
-
-impl Plot {
-    /// The name, placeholder and meaning of each setting.
-    pub const SETTINGS: [(&str, &str, &str); 10] = [
-        ("kind", "KIND", "means, heat, histogram, survival or residuals"),
-        ("x", "COLUMN", "The parameter along the horizontal axis"),
-        ("y", "COLUMN", "The second parameter of a heat map"),
-        ("by", "COLUMNS", "Give each value of these a colour; so does anything else that varies"),
-        ("facet", "COLUMNS", "Give each value of these a panel"),
-        ("scale", "LAW", Scale::HELP),
-        (
-            "claims",
-            "IDS",
-            "The claims to draw: all, none, or ids from `selfstab list PROTOCOL` [default: the tightest]",
-        ),
-        ("log-y", "BOOL", "Whether the values are on a logarithmic scale"),
-        ("width", "WIDTH", "column or page of a paper, or slide [default: page]"),
-        ("title", "TEXT", "A title above the figure"),
-    ];
-
-    /// Reads one of the [`Plot::SETTINGS`], which can name the columns of these `protocols` and these `claims`.
-    pub fn set(
-        &mut self,
-        name: &str,
-        items: &[String],
-        protocols: &[&Description],
-        claims: &[Claim],
-    ) -> Result<(), InputError> {
-        let text = items.join(",");
-        let column = |name: &str| factors::column(name, protocols);
-        let columns = || text.split(',').map(column).collect::<Result<Vec<_>, _>>();
-        let mut set = || {
-            match name {
-                "kind" => self.kind = Some(Kind::parse(&text)?),
-                "x" => self.x = Some(column(&text)?),
-                "y" if protocols.iter().any(|protocol| protocol.measure(&text).is_some()) => {
-                    return Err(format!(
-                        "y is the second parameter of a heat map; choose a measure with where measure={text}"
-                    ));
-                }
-                "y" => self.y = Some(column(&text)?),
-                "by" => self.by = columns()?,
-                "facet" => self.facet = columns()?,
-                "scale" => self.scale = Some(Scale::parse(&text, protocols)?),
-                "claims" => self.claims = Selection::parse(items, claims)?,
-                "log-y" => self.log_y = Some(switch(&text)?),
-                "width" => self.width = Width::parse(&text)?,
-                "title" => self.title.clone_from(&text),
-                _ => return Err("there is no such setting".to_owned()),
-            }
-            self.conflict().map_or(Ok(()), Err)
-        };
-        set().map_err(|problem| InputError::setting(name, &text, problem))
-    }
-
-    fn conflict(&self) -> Option<String> {
-        let (named, mut seen) = (self.named(), BTreeSet::new());
-        match self.kind {
-            _ if named.iter().any(|name| !seen.insert(name)) => Some("x, y, by and facet share a column; name it once"),
-            Some(Kind::Histogram | Kind::Survival) if self.x.is_some() => {
-                Some("this kind has the measure along x; leave x out")
-            }
-            Some(Kind::Residuals) if self.x.as_deref().is_some_and(|x| x != SIZE) || self.scale.is_some() => {
-                Some("residuals are in standard errors, against n; leave x and scale out")
-            }
-            Some(kind) if kind != Kind::Heat && self.y.is_some() => {
-                Some("only a heat map has a y; leave it out, or use kind heat")
-            }
-            _ => None,
-        }
-        .map(str::to_owned)
-    }
-
-    /// The columns without which a row cannot be shown.
-    pub fn needed_columns(&self) -> impl Iterator<Item = &str> {
-        self.x.iter().chain(&self.y).map(String::as_str).chain(self.scale.as_ref().and_then(Scale::column))
-    }
-
-    fn named(&self) -> Vec<&str> {
-        self.x.iter().chain(&self.y).chain(&self.facet).chain(&self.by).map(String::as_str).collect()
-    }
-
-    /// Draws it.
-    pub fn draw(&self, material: Material<'_>) -> Result<Image> {
-        let Drawing { chart, origin, remarks } = self.prepare(material)?;
-        let mut image = Image::new(&chart, self.width, &origin)?;
-        image.remarks = remarks;
-        Ok(image)
-    }
-
-    pub(in crate::report) fn prepare(&self, material: Material<'_>) -> Result<Drawing, InputError> {
-        let has_time = material.rows.iter().any(|row| row.measure == TIME && self.filter.admits(&row.point));
-        let by_measure = self.named().contains(&"measure");
-        let usual = |row: &Row| match (row.measure_index, row.statistic) {
-            (_, Statistic::Mean) if by_measure => true,
-            _ if has_time => row.measure == TIME,
-            statistic => statistic == (0, Statistic::Mean),
-        };
-        let can_be_shown = |(_, row): &(usize, &Row)| {
-            self.needed_columns().all(|column| factors::Level::of(row, column).is_given())
-                && self.scale.as_ref().is_none_or(|scale| scale.at(row).is_some())
-        };
-        let picked = material.rows.iter().enumerate().filter(|(_, row)| self.filter.admits_row(row, usual(row)));
-        let (rows, lacking): (Vec<_>, Vec<_>) = picked.partition(can_be_shown);
-        if rows.is_empty() {
-            return Err(InputError::new("no row has the columns that x, y and scale need; change those, or where"));
-        }
-        let factors = Factors::new(&rows, &self.named());
-        let scale = self.scale.clone().unwrap_or_else(|| usual_scale(&factors));
-        let subject = Subject { plot: self, material, factors, scale };
-        let mut remarks = Vec::new();
-        let mut chart = subject.chart(&mut remarks)?;
-        let columns = self.needed_columns().collect::<Vec<_>>().join(" or ");
-        chart
-            .caveats
-            .extend((!lacking.is_empty()).then(|| format!("Left out: {} point(s) with no {columns}.", lacking.len())));
-        remarks.extend(chart.caveats.iter().map(|caveat| format!("{caveat} Choose the rows with --where.")));
-
-        let missing = super::font::missing(&self.title);
-        remarks.extend((!missing.is_empty()).then(|| format!("the font lacks {missing}, which only SVG can show")));
-        let seeds: BTreeSet<_> = rows.iter().filter_map(|(_, row)| row.run()).map(|run| run.0.to_string()).collect();
-        let seeds = if seeds.is_empty() { "none".to_owned() } else { Vec::from_iter(seeds).join(", ") };
-        let mut results = commands(rows.iter().map(|(_, row)| *row));
-        if results.len() > MAX_COMMANDS {
-            results.splice(MAX_COMMANDS.., [format!("and {} more", results.len() - MAX_COMMANDS)]);
-        }
-        let origin = format!("Command: {}\nSeed: {seeds}\nResults:\n{}", material.command, results.join("\n"));
-        let shared = subject.factors.shared.join(", ");
-        let shared = (!shared.is_empty()).then(|| shared + ".");
-        let note = shared.iter().chain([&chart.note]).chain(&chart.caveats).cloned().collect::<Vec<_>>().join(" ");
-        Ok(Drawing { chart: Chart { title: self.title.clone(), note, ..chart }, origin, remarks })
-    }
+    title: String,
+    width: Width,
+    kind: Option<PlotKind>,
+    pub(super) options: Options,
 }
 
 /// A figure that is ready to be drawn at any width.
 pub(in crate::report) struct Drawing {
     pub chart: Chart,
+    /// The commands and the seeds that made it.
     pub origin: String,
-    pub remarks: Vec<String>,
 }
 
-/// Across sizes, the growth law that the protocols declare for all the rows.
-fn usual_scale(factors: &Factors<'_>) -> Scale {
-    let law = |row: &Row| row.growth().map(|growth| growth.law).filter(|_| !row.is_probability());
-    let first = law(factors.entries[0].1).filter(|_| factors.get(SIZE).is_some_and(|sizes| sizes.distinct().len() > 1));
-    first
-        .filter(|&first| factors.entries.iter().all(|(_, row)| law(row) == Some(first)))
-        .map(Scale::from)
-        .unwrap_or_default()
-}
-
-impl Kind {
-    fn parse(text: &str) -> Result<Self, String> {
-        let kinds = [
-            ("means", Self::Means),
-            ("heat", Self::Heat),
-            ("histogram", Self::Histogram),
-            ("survival", Self::Survival),
-            ("residuals", Self::Residuals),
-        ];
-        let found = kinds.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
-        found
-            .map(|(_, kind)| kind)
-            .ok_or_else(|| format!("there is no such kind; {}", suggestion(text, kinds.map(|k| k.0))))
+impl Plot {
+    /// A plot that leaves every choice open.
+    pub fn new() -> Self {
+        Self::default()
     }
-}
 
-impl Subject<'_> {
-    fn chart(&self, remarks: &mut Vec<String>) -> Result<Chart, InputError> {
-        let Self { plot, factors, .. } = self;
-        // The axes go to the parameters with the most values, numbers before names, and to the size if it has a few.
-        let mut free = factors.others(&[&plot.named()[..], &["measure", "seed", "confidence"]].concat());
-        free.sort_by_cached_key(|factor| {
-            let count = factor.distinct().len();
-            let numbers = factor.is_numeric() && count > 2;
-            std::cmp::Reverse((factor.is_complete(), numbers, factor.name == SIZE && count > 5, count))
-        });
-        let mut free = free.into_iter().filter(|factor| factor.is_complete());
-        let x = plot.x.as_ref().map_or_else(|| free.next(), |name| factors.get(name));
-        let y = plot.y.as_ref().map_or_else(|| free.next(), |name| factors.get(name));
+    /// Chooses the kind of figure.
+    #[must_use]
+    pub fn kind(mut self, kind: PlotKind) -> Self {
+        self.kind = Some(kind);
+        self
+    }
 
-        let is_long = |factor: Option<&Factor>| factor.is_some_and(|f| f.is_numeric() && f.distinct().len() > 12);
-        let has_law = factors.entries.iter().all(|&(place, _)| self.distribution(place).is_some());
-        let kind = plot.kind.unwrap_or(match x {
-            _ if plot.y.is_some() => Kind::Heat,
-            _ if plot.x.is_none() && plot.by.is_empty() && is_long(x) && is_long(y) && free.next().is_none() => {
-                Kind::Heat
-            }
-            None if has_law && factors.others(&[]).is_empty() => Kind::Histogram,
-            _ => Kind::Means,
-        });
-        match (kind, x, y) {
-            (Kind::Means, Some(x), _) => self.means(x, remarks),
-            (Kind::Means, None, _) => {
-                let sizes = factors.get(SIZE).is_none().then(|| Factor::of(&factors.entries, SIZE));
-                self.means(&sizes.unwrap_or_else(|| Factor::of(&factors.entries, "protocol")), remarks)
-            }
-            (Kind::Heat, Some(x), Some(y)) => self.heat(x, y),
-            (Kind::Heat, ..) => Err(InputError::new(
-                "a heat map needs two parameters that vary; name them as x and y, or use another kind",
-            )),
-            (Kind::Histogram | Kind::Survival, ..) => self.laws(kind),
-            (Kind::Residuals, ..) => self.residuals(),
+    /// Puts a parameter or a derived column along the horizontal axis.
+    #[must_use]
+    pub fn x(mut self, column: &str) -> Self {
+        self.options.x = Some(column.to_owned());
+        self
+    }
+
+    /// Puts a second column along the vertical axis, which makes the figure a heat map.
+    #[must_use]
+    pub fn y(mut self, column: &str) -> Self {
+        self.options.y = Some(column.to_owned());
+        self
+    }
+
+    /// Gives each value of a column its own colour. Call it again to add another column.
+    #[must_use]
+    pub fn by(mut self, column: &str) -> Self {
+        self.options.by.push(column.to_owned());
+        self
+    }
+
+    /// Gives each value of a column its own panel. Call it again to add another column.
+    #[must_use]
+    pub fn facet(mut self, column: &str) -> Self {
+        self.options.facet.push(column.to_owned());
+        self
+    }
+
+    /// Shows the rows that a filter admits, in place of those of `time`.
+    #[must_use]
+    pub fn filter(mut self, filter: Filter) -> Self {
+        self.filter = filter;
+        self
+    }
+
+    /// Shows the rows of one measure, such as `messages`. This replaces any filter.
+    #[must_use]
+    pub fn measure(self, measure: &str) -> Self {
+        self.filter(Filter::of_measure(measure))
+    }
+
+    /// Divides the values by a [`Law`](crate::stats::Law) or a [`Scale`], in place of the protocol's own growth law.
+    #[must_use]
+    pub fn scale(mut self, scale: impl Into<Scale>) -> Self {
+        self.options.scale = Some(scale.into());
+        self
+    }
+
+    /// Chooses the claims to draw.
+    #[must_use]
+    pub fn claims(mut self, claims: ClaimSelection) -> Self {
+        self.options.claims = claims;
+        self
+    }
+
+    /// Chooses between a logarithmic and a linear scale for the values.
+    #[must_use]
+    pub fn log_y(mut self, is_logarithmic: bool) -> Self {
+        self.options.log_y = Some(is_logarithmic);
+        self
+    }
+
+    /// Chooses how wide the figure is.
+    #[must_use]
+    pub fn width(mut self, width: Width) -> Self {
+        self.width = width;
+        self
+    }
+
+    /// Puts a title above the figure.
+    #[must_use]
+    pub fn title(mut self, title: &str) -> Self {
+        title.clone_into(&mut self.title);
+        self
+    }
+
+    /// The columns without which a row cannot be shown.
+    pub fn needed_columns(&self) -> impl Iterator<Item = &str> {
+        self.options.needed_columns()
+    }
+
+    /// Draws some rows, with their fitted laws and the claims that their protocols declare.
+    ///
+    /// Rows do not hold the distributions of their trials, so a histogram or a survival curve needs [`Plot::draw`].
+    pub fn render(&self, rows: &[Row]) -> Result<Image> {
+        if rows.is_empty() {
+            return Err(InputError::new("there are no rows to plot").into());
         }
-    }
-
-    /// The row of an entry.
-    pub fn row(&self, entry: usize) -> &Row {
-        self.factors.entries[entry].1
-    }
-
-    /// What an entry's values are divided by.
-    pub fn divisor(&self, entry: usize) -> f64 {
-        self.scale.at(self.row(entry)).unwrap_or(1.0)
-    }
-
-    /// The distribution of the row at a place in the folder, if there is one to draw.
-    pub fn distribution(&self, place: usize) -> Option<Distribution> {
-        Some((self.material.distribution)(&self.material.rows[place])).filter(|law| !law.known_cells().is_empty())
-    }
-
-    /// What the values are, as an axis says it.
-    pub fn quantity(&self) -> String {
-        let first = self.row(0);
-        let name = &first.base_measure().name;
-        let name = if name == TIME { "T" } else { name };
-        self.scale.label(&match first.statistic {
-            _ if self.factors.entries.iter().all(|(_, row)| row.is_probability() && self.has_measures()) => {
-                "probability".to_owned()
-            }
-            _ if self.has_measures()
-                && self.factors.entries.iter().all(|(_, row)| row.statistic == Statistic::Mean) =>
-            {
-                "mean".to_owned()
-            }
-            _ if self.has_measures() => "value".to_owned(),
-            Statistic::Within(time) => format!("P({name} ≤ {time})"),
-            Statistic::Beyond(time) => format!("P({name} > {time})"),
-            Statistic::Quantile(level) => format!("{level} quantile of {name}"),
-            Statistic::Mean if first.is_probability() => format!("P({name})"),
-            Statistic::Mean if first.is_rate() => name.to_owned(),
-            Statistic::Mean | Statistic::StdDev => format!("E[{name}]"),
+        if self.kind.is_some_and(PlotKind::needs_distributions) {
+            return Err(InputError::new("rows do not hold their distributions; pass those to Plot::draw").into());
+        }
+        let measures: BTreeSet<&str> = rows.iter().map(|row| row.measure.as_str()).collect();
+        if let Some(unknown) = self.filter.measures().difference(&measures).next() {
+            let problem = format!("no row has the measure {unknown}; {}", suggestion(unknown, &measures));
+            return Err(InputError::new(problem).into());
+        }
+        let protocols = protocols_of(rows.iter().map(|row| &*row.point));
+        let claims = published_claims(&protocols);
+        let mut plot = self.clone();
+        plot.options.resolve(&protocols, &claims).map_err(InputError::new)?;
+        plot.draw(Material {
+            rows,
+            distribution: &|_| Distribution::default(),
+            claims: &claims,
+            command: "Plot::render",
         })
     }
 
-    /// Whether the rows are of several measures.
-    pub fn has_measures(&self) -> bool {
-        self.factors.get("measure").is_some_and(|measures| measures.distinct().len() > 1)
+    /// Draws some rows with distributions and claims that the caller supplies.
+    ///
+    /// Unlike [`Plot::render`], it takes the names of columns and claims as they are, and does not look for typing errors.
+    pub fn draw(&self, material: Material<'_>) -> Result<Image> {
+        let drawing = self.prepare(material)?;
+        Image::new(&drawing.chart, self.width, &drawing.origin)
     }
 
-    /// The coverage of the intervals, followed by a space; nothing if it varies.
-    pub fn confidence(&self) -> String {
-        let sampled = self.factors.entries.iter().map(|entry| entry.1).find(|row| row.is_sampled());
-        let shared = sampled.filter(|_| self.factors.get("confidence").is_none());
-        shared.map_or(String::new(), |row| crate::report::table::display::percent(row.sampling.confidence) + " ")
+    /// Checks that the options do not contradict each other. The error gives the remedy.
+    pub(super) fn validate(&self) -> Result<(), &'static str> {
+        if first_repeated(&self.options.named_columns()).is_some() {
+            return Err("x, y, by and facet share a column; name it once");
+        }
+        match self.kind {
+            Some(kind) => kind.validate(&self.options),
+            None => Ok(()),
+        }
+    }
+
+    /// Does all the work that does not depend on the width.
+    pub(in crate::report) fn prepare(&self, material: Material<'_>) -> Result<Drawing, InputError> {
+        self.validate().map_err(InputError::new)?;
+        let data = PlotData::new(material, &self.filter, &self.options)?;
+        let mut chart = kinds::chart(self.kind, &data)?;
+        chart.title.clone_from(&self.title);
+        chart.caveats.extend(data.caveat());
+        chart.note = full_note(&data.design.shared, &chart);
+        for caveat in &chart.caveats {
+            chart.remarks.push(format!("{caveat} Choose the rows with --where."));
+        }
+        let missing = font::missing(&self.title);
+        if !missing.is_empty() {
+            chart.remarks.push(format!("the font lacks {missing}, which only SVG can show"));
+        }
+        Ok(Drawing { chart, origin: origin(material.command, &data.picked) })
+    }
+}
+
+/// The claims of some protocols, each limited to the points of its own protocol.
+fn published_claims(protocols: &[&Description]) -> Vec<Claim> {
+    let mut claims = Vec::new();
+    for protocol in protocols {
+        for claim in &protocol.claims {
+            let name = protocol.name.clone();
+            claims.push(claim.clone().only_if(move |point| point.description().name == name));
+        }
+    }
+    claims
+}
+
+/// The note below a figure: the values that its rows share, then the chart's own note and its caveats.
+fn full_note(shared: &[String], chart: &Chart) -> String {
+    let mut sentences = Vec::new();
+    if !shared.is_empty() {
+        sentences.push(shared.join(", ") + ".");
+    }
+    sentences.push(chart.note.clone());
+    sentences.extend_from_slice(&chart.caveats);
+    sentences.join(" ")
+}
+
+/// What a figure's file records about its making: the `command` that drew it, and the seeds and commands of its rows.
+fn origin(command: &str, entries: &[Entry<'_>]) -> String {
+    let rows = || entries.iter().map(|entry| entry.row);
+    let seeds: BTreeSet<_> = rows().filter(|row| row.is_sampled()).map(|row| row.sampling.seed.to_string()).collect();
+    let seeds = if seeds.is_empty() { "none".to_owned() } else { Vec::from_iter(seeds).join(", ") };
+    let mut results = commands(rows());
+    if results.len() > MAX_COMMANDS {
+        let unlisted = results.len() - MAX_COMMANDS;
+        results.truncate(MAX_COMMANDS);
+        results.push(format!("and {unlisted} more"));
+    }
+    format!("Command: {command}\nSeed: {seeds}\nResults:\n{}", results.join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Number;
+    use crate::stats::Law;
+    use crate::sweep::Job;
+
+    fn rows(command: &str) -> Vec<Row> {
+        let jobs = Job::parse(&crate::protocols::registry(), command).unwrap();
+        jobs.iter().flat_map(|job| job.run(&Default::default()).unwrap()).collect()
+    }
+
+    #[test]
+    fn rows_alone_give_a_figure_with_fits_and_published_claims() {
+        let rows = rows("herman --n 3..21 --trials 1e3");
+        let svg = Plot::new().x("n").by("r").title("Herman's ring").render(&rows).unwrap().svg();
+        for text in ["Herman's ring", "r = 0.5", "fit", "et al."] {
+            assert!(svg.contains(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_scale_writes_its_column_as_the_protocol_does() {
+        let scale = Scale::from(Law::Square).over(Number::whole(4), "d");
+        let image = Plot::new().x("N").scale(scale).render(&rows("herman --n 3..7 --trials 100")).unwrap();
+        assert!(image.svg().contains("4D · E[T] / N²"));
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        let rows = rows("herman --n 3,5 --trials 100");
+        let problem = |plot: Plot| plot.render(&rows).unwrap_err().to_string();
+        assert!(problem(Plot::new().by("strt")).contains("did you mean start?"));
+        assert!(problem(Plot::new().x("n").facet("N")).contains("name it once"));
+        assert!(problem(Plot::new().kind(PlotKind::Means).y("r")).contains("only a heat map"));
+        assert!(problem(Plot::new().kind(PlotKind::Survival)).contains("Plot::draw"));
+        assert!(problem(Plot::new().measure("tiem")).contains("measure"));
+        assert!(problem(Plot::new().claims(ClaimSelection::Named(vec!["nobody".to_owned()]))).contains("no claim"));
+        assert!(Plot::new().render(&[]).is_err());
+        assert!(Plot::new().render(&rows).unwrap().save("figure.gif").unwrap_err().to_string().contains(".svg"));
     }
 }

@@ -6,14 +6,14 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, html};
 use rayon::prelude::*;
 
-use super::digits::significant;
-use super::figure::{Drawing, Image, Material, Plot, Width};
+use super::digits::{percent, significant};
+use super::figure::{Image, Material, Plot, Width};
 use super::html::{document, table};
 use super::table::display::{self, DisplayTable};
 use super::warnings;
 use crate::analysis::{FALSE_ALARMS, Judgement, SeriesFit, Verdict};
 use crate::error::Result;
-use crate::sweep::{Filter, Row, commands};
+use crate::sweep::{Row, commands};
 
 /// The most figures that a report chooses for itself.
 const MAX_FIGURES: usize = 12;
@@ -105,11 +105,7 @@ impl Page<'_> {
         }
         let mut measures = Vec::from_iter(measures);
         measures.sort_by_key(|(_, statistic)| *statistic);
-        let own = measures.into_iter().take(MAX_FIGURES).map(|(measure, _)| {
-            let mut plot = Plot::default();
-            plot.filter = Filter::of_measure(measure);
-            plot
-        });
+        let own = measures.into_iter().take(MAX_FIGURES).map(|(measure, _)| Plot::new().measure(measure));
         let plots: Vec<_> = self.plots.iter().cloned().chain(own).collect();
         let figure =
             |plot| self.figure(plot).unwrap_or_else(|error| html! { p.note { "A figure is left out: " (error) } });
@@ -118,7 +114,9 @@ impl Page<'_> {
 
     /// A phone gets the figure at column width, where its text is still legible.
     fn figure(&self, plot: &Plot) -> Result<Markup> {
-        let Drawing { chart, origin, .. } = plot.prepare(self.material)?;
+        let drawing = plot.prepare(self.material)?;
+        let chart = drawing.chart;
+        let origin = drawing.origin;
         let source = |width| -> Result<String> {
             let svg = Image::new(&chart, width, &origin)?.encode("svg")?;
             Ok(format!("data:image/svg+xml;base64,{}", BASE64_STANDARD.encode(svg)))
@@ -166,7 +164,7 @@ impl Page<'_> {
                     }
                     li {
                         "Intervals have a coverage of "
-                        (list(sampled.values().map(|row| display::percent(row.sampling.confidence)).collect()))
+                        (list(sampled.values().map(|row| percent(row.sampling.confidence)).collect()))
                         ". For a mean it is Student's interval, corrected for skew, and has no upper limit where a few trials "
                         "dominate the variance or a trial can stall. For a probability it is Clopper and Pearson's."
                     }
@@ -177,7 +175,7 @@ impl Page<'_> {
                 li {
                     "A bound holds where every interval lies inside it, is violated where one lies outside, and is otherwise "
                     "consistent. These intervals are widened so that the whole report has a chance of "
-                    (display::percent(FALSE_ALARMS)) " to call any true claim violated."
+                    (percent(FALSE_ALARMS)) " to call any true claim violated."
                 }
             }
             @if !sources.is_empty() { p.note { "Sources: " (list(sources.iter().map(|work| format!("[{work}]")).collect())) "." } }

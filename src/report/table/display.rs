@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use super::markup::{Markup, render};
 use crate::analysis::{FALSE_ALARMS, Judgement, Quality, SeriesFit, Test, Verdict};
-use crate::model::{Assertion, Cell, Claim, Formula, Point, Relation, SIZE, Statistic};
-use crate::report::digits::{exactly, significant, to_error};
+use crate::model::{Assertion, Cell, Claim, Formula, Point, SIZE, Statistic};
+pub use crate::report::claim_text::published;
+use crate::report::claim_text::short_source;
+use crate::report::digits::{exactly, percent, significant, to_error};
 use crate::stats::{Interval, Law};
 use crate::sweep::{ColumnType, Row, Search, Table};
 
@@ -89,11 +91,6 @@ fn take_constant(table: &mut Table, except: Option<&str>) -> String {
         varies
     });
     shared.join(", ")
-}
-
-/// A share as a percentage.
-pub fn percent(confidence: f64) -> String {
-    format!("{}%", significant(100.0 * confidence, 12))
 }
 
 /// The scale of an interval's error, for choosing digits.
@@ -372,29 +369,4 @@ fn published_at(claim: &Claim, test: Option<&Test>) -> String {
         Some(value) => format!("{said}, here {}", significant(value, 6)),
         None => said,
     }
-}
-
-/// What a claim says, as a formula.
-pub fn published(claim: &Claim) -> String {
-    let formula = match &claim.assertion {
-        Assertion::Growth(law) => return format!("O({})", law),
-        Assertion::Exact => return "ratio = 1".to_owned(),
-        Assertion::Optimum { says, .. } => return (*says).to_owned(),
-        Assertion::Mean(_, formula) | Assertion::Limit(_, formula, _) => formula,
-    };
-    let sign = if let Assertion::Mean(Relation::Equals, _) = claim.assertion { "=" } else { claim.assertion.sign() };
-    let constant =
-        Some(significant(formula.constant, 6)).filter(|_| formula.constant != 1.0 || formula.unit.is_empty());
-    let tolerance = (formula.tolerance > 1e-6).then(|| format!("± {}", percent(formula.tolerance)));
-    let parts = [Some(sign.to_owned()), constant, Some(formula.unit.clone()), tolerance];
-    parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
-}
-
-/// The works that a source names, each with more than two authors cut to the first.
-pub fn short_source(source: &str) -> String {
-    let shorten = |work: &str| match (work.split(", ").collect::<Vec<_>>().as_slice(), work.rsplit_once(' ')) {
-        ([first, _, _, ..], Some((_, year))) if year.parse::<u16>().is_ok() => format!("{first} et al. {year}"),
-        _ => work.to_owned(),
-    };
-    source.split("; ").map(shorten).collect::<Vec<_>>().join("; ")
 }

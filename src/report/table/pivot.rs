@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::display::{self, DisplayTable, percent};
+use super::display::{self, DisplayTable};
 use super::forms::{Forms, Pieces};
 use super::published::{Published, Selection};
 use crate::error::{InputError, suggestion};
 use crate::model::{Cell, Claim, Description};
-use crate::report::digits::{exactly, significant, to_error};
-use crate::report::factors::{self, Factor, Factors, partition};
+use crate::report::digits::{exactly, percent, significant, to_error};
+use crate::report::factors::{Design, Entry, Factor, Group, group_by, names};
 use crate::report::{Scale, warnings};
 use crate::stats::Law;
 use crate::sweep::{Column, ColumnType, Row, RowColumns, Table};
@@ -64,8 +64,9 @@ impl TableSpec {
         claims: &[Claim],
     ) -> Result<(), InputError> {
         let refuse = |problem: String| InputError::setting(name, text, problem);
-        let columns =
-            || text.split(',').map(|name| factors::column(name, protocols)).collect::<Result<_, _>>().map_err(refuse);
+        let columns = || {
+            text.split(',').map(|name| names::find_column(name, protocols)).collect::<Result<_, _>>().map_err(refuse)
+        };
         match name {
             "rows" => self.down = columns()?,
             "published" => self.published = Selection::parse(text, claims).map_err(refuse)?,
@@ -133,7 +134,7 @@ impl Forms for Arranged<'_> {
 
 /// Result rows, laid out in lines and columns. No cell averages anything: what else varies gets lines of its own.
 struct Pivot<'a> {
-    factors: Factors<'a>,
+    factors: Design<'a>,
     /// The factors that head the lines.
     stubs: Vec<String>,
     /// For each line, one of its entries.
@@ -154,28 +155,32 @@ impl<'a> Pivot<'a> {
             Some("mean_over_n2") => (None, Some(Law::Square.into())),
             value => (value, layout.scale.clone()),
         };
-        let factors = Factors::new(&rows.iter().enumerate().collect::<Vec<_>>(), &named);
-        let chosen = |names: &[String]| names.iter().filter_map(|name| factors.get(name)).collect::<Vec<_>>();
+        let factors = Design::new(Entry::all(rows).collect(), &named);
+        let chosen = |names: &[String]| names.iter().filter_map(|name| factors.factor(name)).collect::<Vec<_>>();
         let (mut stubs, mut heads) = (chosen(&layout.down), chosen(&layout.across));
         if heads.is_empty() && !stubs.is_empty() {
-            heads = factors.others(&named);
+            heads = factors.varying_except(&named);
         } else {
-            stubs.splice(0..0, factors.others(&named));
+            stubs.splice(0..0, factors.varying_except(&named));
         }
 
         let entries = 0..factors.entries.len();
         let unnamed = match heads.iter().map(|factor| factor.name.as_str()).collect::<Vec<_>>() {
-            names if names.is_empty() => scale.clone().unwrap_or_default().label(value.unwrap_or("mean")),
+            names if names.is_empty() => {
+                scale.clone().unwrap_or_default().label(value.unwrap_or("mean"), &factors.protocols)
+            }
             names => format!("no {}", names.join(", ")),
         };
-        let (lines, heads) = (partition(entries.clone(), &stubs), partition(entries.clone(), &heads));
+        let (lines, heads) = (group_by(entries.clone(), &stubs), group_by(entries.clone(), &heads));
         if heads.len() > MAX_COLUMNS {
             let problem = format!("the table would have {} columns; use --cols for what has few values", heads.len());
             return Err(InputError::new(problem));
         }
         let mut line_of = vec![0; entries.len()];
-        (0..).zip(&lines).for_each(|(line, (_, entries))| entries.iter().for_each(|&entry| line_of[entry] = line));
-        let column = |(label, entries): (String, Vec<usize>)| {
+        (0..)
+            .zip(&lines)
+            .for_each(|(line, Group { entries, .. })| entries.iter().for_each(|&entry| line_of[entry] = line));
+        let column = |Group { label, entries }| {
             let mut cells = vec![None; lines.len()];
             entries.into_iter().for_each(|entry| cells[line_of[entry]] = Some(entry));
             (if label.is_empty() { unnamed.clone() } else { label }, cells)
@@ -183,7 +188,7 @@ impl<'a> Pivot<'a> {
         Ok(Self {
             stubs: stubs.iter().map(|factor| factor.name.clone()).collect(),
             columns: heads.into_iter().map(column).collect(),
-            lines: lines.iter().map(|(_, entries)| entries[0]).collect(),
+            lines: lines.iter().map(|line| line.entries[0]).collect(),
             value: value.filter(|&name| name != "mean").and_then(|name| Row::table(rows).column(name).cloned()),
             scale,
             published: &layout.published,
@@ -221,14 +226,18 @@ impl<'a> Pivot<'a> {
             Cell::Real(value) => significant(value, 4).into(),
             cell => cell,
         });
-        let rows = || self.factors.entries.iter().map(|entry| entry.1);
-        let measure = rows().next().filter(|_| self.factors.get("measure").is_none()).map(|row| row.measure.clone());
+        let rows = || self.factors.entries.iter().map(|entry| entry.row);
+        let measure = rows().next().filter(|_| self.factors.factor("measure").is_none()).map(|row| row.measure.clone());
         let what = self.value.as_ref().map_or("mean", |value| &value.name);
         let what = measure.map_or(what.to_owned(), |measure| format!("{what} of {measure}"));
-        let heading = self.factors.shared.iter().cloned().chain([self.scale.clone().unwrap_or_default().label(&what)]);
+        let heading = self.factors.shared.iter().cloned().chain([self
+            .scale
+            .clone()
+            .unwrap_or_default()
+            .label(&what, &self.factors.protocols)]);
         let sampled = rows().find(|row| row.is_sampled()).filter(|_| self.value.is_none());
         let note = |row: &Row| {
-            let level = if self.factors.get("confidence").is_some() {
+            let level = if self.factors.factor("confidence").is_some() {
                 "confidence".to_owned()
             } else {
                 percent(row.sampling.confidence)
@@ -249,11 +258,11 @@ impl<'a> Pivot<'a> {
     /// Published values get so many `digits`.
     fn table(&self, digits: usize, cell: impl Fn(usize, &Row) -> Cell) -> Table {
         let mut table = Table::default();
-        for factor in self.stubs.iter().filter_map(|name| self.factors.get(name)) {
+        for factor in self.stubs.iter().filter_map(|name| self.factors.factor(name)) {
             table.add(&factor.name, kind(factor), &self.lines, |&entry| factor.levels[entry].cell());
         }
         let said = |entry: &Option<usize>| {
-            let row = self.factors.entries[(*entry)?].1;
+            let row = self.factors.entries[(*entry)?].row;
             self.published.of(row, self.divisor(row)?, digits)
         };
         // Claims are about means, whatever the cells show.
@@ -270,7 +279,7 @@ impl<'a> Pivot<'a> {
         }
         for ((label, entries), said) in self.columns.iter().zip(&said) {
             table.add(label, self.value.as_ref().map_or(ColumnType::Real, |value| value.kind), entries, |entry| {
-                entry.map(|entry| self.factors.entries[entry]).map(|(place, row)| cell(place, row))
+                entry.map(|entry| self.factors.entries[entry]).map(|entry| cell(entry.row_index, entry.row))
             });
             let value = |said: &Option<Published>| said.as_ref().map(|said| said.value.clone());
             match Vec::from_iter(formulas(said.iter()))[..] {

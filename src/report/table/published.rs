@@ -1,8 +1,8 @@
 //! What a claim says of one row, for a table to put beside it.
 
 use super::display;
-use crate::error::suggestion;
 use crate::model::{Assertion, Claim, Relation, Scope, switch};
+use crate::report::claim_text::find_claim;
 use crate::report::digits::significant;
 use crate::sweep::Row;
 
@@ -23,15 +23,6 @@ pub(crate) struct Published {
     /// Its value at the row, in the unit of the cell.
     pub value: String,
     pub both: String,
-}
-
-/// The claim with a value that has this id. The error gives the remedy, which may name `other_words`.
-pub(crate) fn find_claim<'a>(id: &str, claims: &'a [Claim], other_words: &[&str]) -> Result<&'a Claim, String> {
-    let with_value = || claims.iter().filter(|claim| claim.formula().is_some());
-    with_value().find(|claim| claim.id.eq_ignore_ascii_case(id.trim())).ok_or_else(|| {
-        let known = with_value().map(|claim| claim.id.as_str()).chain(other_words.iter().copied());
-        format!("no claim with a value is named {id}; {}", suggestion(id, known))
-    })
 }
 
 impl Selection {

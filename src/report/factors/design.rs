@@ -1,0 +1,197 @@
+//! Working out, from result rows alone, which columns were varied and which were held fixed.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::factor::Factor;
+use super::level::Level;
+use super::names::{BOOKKEEPING_COLUMNS, RUN_COLUMNS};
+use crate::model::{Description, Fallback, SIZE, protocols_of};
+use crate::sweep::Row;
+
+/// Defaults are listed among the shared values only if the list then has no more than this many.
+const MAX_SHARED: usize = 7;
+
+/// A row as a figure or a table shows it.
+///
+/// One row can be two entries. With 8 ids at N = 8, it belongs both to the series with 8 ids and to that with N ids.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    /// The index of the row among all result rows.
+    pub row_index: usize,
+    pub row: &'a Row,
+}
+
+/// The design of an experiment: its entries, and the columns in which they differ.
+pub struct Design<'a> {
+    pub entries: Vec<Entry<'a>>,
+    /// The protocols of the entries.
+    pub protocols: Vec<&'a Description>,
+    /// The labels of the protocol and of the values that all entries share.
+    pub shared: Vec<String>,
+    /// The columns that were asked for, then the others that vary.
+    factors: Vec<Factor>,
+}
+
+impl<'a> Entry<'a> {
+    /// An entry for each of the rows.
+    pub fn all(rows: &'a [Row]) -> impl Iterator<Item = Self> {
+        rows.iter().enumerate().map(|(row_index, row)| Self { row_index, row })
+    }
+}
+
+impl<'a> Design<'a> {
+    /// Finds the factors of some entries. The `named` columns are factors even if they do not vary.
+    ///
+    /// An exact row is dropped if there is a sampled one for the same point and measure.
+    pub fn new(mut entries: Vec<Entry<'a>>, named: &[&str]) -> Self {
+        drop_exact_duplicates(&mut entries);
+        let protocols = protocols_of(entries.iter().map(|entry| &*entry.row.point));
+        let parameters: Vec<_> = protocols.iter().flat_map(|&protocol| &protocol.parameters).collect();
+        let mut design = Self { entries, protocols, shared: Vec::new(), factors: Vec::new() };
+
+        let mut columns = named.to_vec();
+        columns.push("protocol");
+        columns.extend(parameters.iter().map(|parameter| parameter.name.as_str()));
+        columns.push("measure");
+        columns.extend(RUN_COLUMNS);
+        for column in columns {
+            if design.factor(column).is_none() {
+                design.factors.push(design.read_column(column));
+            }
+        }
+        for parameter in parameters {
+            if parameter.fallback == Fallback::Size {
+                design.mark_where_equal_to_size(&parameter.name);
+            }
+        }
+        design.move_constants_to_shared(named);
+        design
+    }
+
+    /// The row of each entry.
+    pub fn rows(&self) -> impl Iterator<Item = &'a Row> {
+        self.entries.iter().map(|entry| entry.row)
+    }
+
+    /// The factor of a column, if that varies or was asked for.
+    pub fn factor(&self, column: &str) -> Option<&Factor> {
+        self.factors.iter().find(|factor| factor.name == column)
+    }
+
+    /// The factors that vary, except those of the `excluded` columns.
+    pub fn varying_except(&self, excluded: &[&str]) -> Vec<&Factor> {
+        self.factors.iter().filter(|factor| !excluded.contains(&factor.name.as_str()) && factor.varies()).collect()
+    }
+
+    /// Reads the levels of any column from the rows, whether or not it varies.
+    pub fn read_column(&self, column: &str) -> Factor {
+        let levels = self.rows().map(|row| Level::of(row, column)).collect();
+        Factor::new(column, levels, &self.protocols)
+    }
+
+    /// Gives the level [`Level::Size`] to the entries at which a parameter equals the size, so that they form one
+    /// series across sizes. Those that also belong to a series with a fixed value become two entries.
+    fn mark_where_equal_to_size(&mut self, parameter: &str) {
+        let Some(factor_index) = self.factors.iter().position(|factor| factor.name == parameter) else { return };
+        let equals_size = |row: &Row| row.point.get(parameter) == row.point.get(SIZE);
+        let mut sizes = BTreeSet::new();
+        let mut fixed_values = BTreeSet::new();
+        for row in self.rows() {
+            let values = if equals_size(row) { &mut sizes } else { &mut fixed_values };
+            values.extend(row.point.get(parameter));
+        }
+        // A sweep over fixed values can meet the size by chance.
+        let is_coincidence = (sizes.len() < 2 && !fixed_values.is_empty()) || sizes.is_subset(&fixed_values);
+        // Several protocols can have a parameter of one name.
+        let is_marked_already = self.factors[factor_index].levels.contains(&Level::Size);
+        if is_coincidence || is_marked_already {
+            return;
+        }
+        for entry in 0..self.entries.len() {
+            let row = self.entries[entry].row;
+            if equals_size(row) {
+                if fixed_values.contains(row.point.value(parameter)) {
+                    self.duplicate(entry);
+                }
+                self.factors[factor_index].levels[entry] = Level::Size;
+            }
+        }
+    }
+
+    fn duplicate(&mut self, entry: usize) {
+        self.entries.push(self.entries[entry]);
+        for factor in &mut self.factors {
+            factor.levels.push(factor.levels[entry].clone());
+        }
+    }
+
+    /// Removes the factors that do not vary, other than the `named` ones, and lists their values as shared.
+    fn move_constants_to_shared(&mut self, named: &[&str]) {
+        let mut shared_with_defaults = Vec::new();
+        for mut factor in std::mem::take(&mut self.factors) {
+            if named.contains(&factor.name.as_str()) {
+                self.factors.push(factor);
+                continue;
+            }
+            let varies = factor.distinct().len() > 1;
+            shared_with_defaults.extend(shared_label(&factor));
+            self.omit_defaults(&mut factor);
+            if varies && !factor.distinct().is_empty() {
+                self.factors.push(factor);
+            } else {
+                self.shared.extend(shared_label(&factor));
+            }
+        }
+        if self.protocols.len() == 1 && shared_with_defaults.len() <= MAX_SHARED {
+            self.shared = shared_with_defaults;
+        }
+    }
+
+    /// Omits a factor's levels for each protocol that has only its default there.
+    fn omit_defaults(&self, factor: &mut Factor) {
+        let mut protocols_with_other_values = BTreeSet::new();
+        for (row, level) in self.rows().zip(&factor.levels) {
+            if !is_default(row, &factor.name, level) {
+                protocols_with_other_values.insert(&row.point.description().name);
+            }
+        }
+        for (row, level) in self.rows().zip(&mut factor.levels) {
+            if !protocols_with_other_values.contains(&row.point.description().name) {
+                *level = Level::Omitted;
+            }
+        }
+    }
+}
+
+/// Drops each exact row that has the point and the measure of a sampled one.
+fn drop_exact_duplicates(entries: &mut Vec<Entry<'_>>) {
+    fn identity(row: &Row) -> (String, &str) {
+        (row.point.key(), &row.measure)
+    }
+    if entries.iter().all(|entry| entry.row.is_sampled()) {
+        return;
+    }
+    let sampled_rows = entries.iter().map(|entry| entry.row).filter(|row| row.is_sampled());
+    let sampled: HashSet<_> = sampled_rows.map(identity).collect();
+    entries.retain(|entry| entry.row.is_sampled() || !sampled.contains(&identity(entry.row)));
+}
+
+/// Whether the `level` of a row is the one that it has if nothing is said about the `column`.
+fn is_default(row: &Row, column: &str, level: &Level) -> bool {
+    if matches!(level, Level::Omitted | Level::Unset | Level::Size) {
+        return true;
+    }
+    let Some(parameter) = row.point.description().parameter(column) else { return false };
+    parameter.fallback != Fallback::Size && row.point.fallback(parameter) == row.point.get(column)
+}
+
+/// The label of a factor's value, if it has just one and a heading should state it.
+fn shared_label(factor: &Factor) -> Option<String> {
+    if BOOKKEEPING_COLUMNS.contains(&factor.name.as_str()) {
+        return None;
+    }
+    match factor.distinct()[..] {
+        [level] if level.is_given() => Some(factor.label(level)),
+        _ => None,
+    }
+}

@@ -1,0 +1,105 @@
+//! One column with its level at each entry, and the grouping of entries by their levels.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::level::Level;
+use super::names::symbol;
+use crate::model::{Description, Domain};
+
+/// One column, with its level at each entry.
+pub struct Factor {
+    /// The name of the column.
+    pub name: String,
+    /// How labels write the column, such as `N`.
+    pub symbol: String,
+    /// The level of each entry.
+    pub levels: Vec<Level>,
+    /// Whether its levels would be ambiguous without the name of the column.
+    is_ambiguous: bool,
+}
+
+/// Entries that have the same levels in some factors.
+pub struct Group {
+    /// Those levels, as in `r = 0.3, random`.
+    pub label: String,
+    /// The indices of the entries.
+    pub entries: Vec<usize>,
+}
+
+impl Factor {
+    /// The factor of a column that has these `levels` in rows of these `protocols`.
+    pub(super) fn new(name: &str, levels: Vec<Level>, protocols: &[&Description]) -> Self {
+        Self {
+            name: name.to_owned(),
+            symbol: symbol(name, protocols),
+            is_ambiguous: is_ambiguous(name, &levels, protocols),
+            levels,
+        }
+    }
+
+    /// Whether every entry has a value.
+    #[cfg(feature = "figures")]
+    pub fn is_complete(&self) -> bool {
+        self.levels.iter().all(Level::is_given)
+    }
+
+    /// Whether all its values are numbers.
+    #[cfg(feature = "figures")]
+    pub fn is_numeric(&self) -> bool {
+        self.levels.iter().all(|level| *level == Level::Omitted || level.cell().number().is_some())
+    }
+
+    /// Whether any two entries differ in it.
+    pub(super) fn varies(&self) -> bool {
+        self.levels.iter().any(|level| *level != self.levels[0])
+    }
+
+    /// Its levels, each once and in order, other than [`Level::Omitted`].
+    pub fn distinct(&self) -> Vec<&Level> {
+        let levels: BTreeSet<&Level> = self.levels.iter().filter(|&level| *level != Level::Omitted).collect();
+        levels.into_iter().collect()
+    }
+
+    /// One of its levels as a legend writes it: `random`, or `r = 0.3`.
+    pub(super) fn label(&self, level: &Level) -> String {
+        if level.is_name() && !self.is_ambiguous { level.to_string() } else { format!("{} = {level}", self.symbol) }
+    }
+}
+
+/// Whether a column is a parameter without named choices, or shares the name of one of its levels with a choice of
+/// another parameter.
+fn is_ambiguous(column: &str, levels: &[Level], protocols: &[&Description]) -> bool {
+    let mut names_used = BTreeSet::new();
+    for level in levels {
+        if let Level::Value(value) = level {
+            names_used.insert(value.name());
+        }
+    }
+    let mut parameters = protocols.iter().flat_map(|protocol| &protocol.parameters);
+    parameters.any(|parameter| match &parameter.domain {
+        Domain::Choices(choices) => {
+            parameter.name != column && choices.iter().any(|choice| names_used.contains(choice.name.as_str()))
+        }
+        _ => parameter.name == column,
+    })
+}
+
+/// Sorts entries into the groups that agree on all the `factors`. The groups are in the order of their levels.
+pub fn group_by(entries: impl IntoIterator<Item = usize>, factors: &[&Factor]) -> Vec<Group> {
+    let mut groups = BTreeMap::<Vec<&Level>, Vec<usize>>::new();
+    for entry in entries {
+        let levels = factors.iter().map(|factor| &factor.levels[entry]).collect();
+        groups.entry(levels).or_default().push(entry);
+    }
+    groups.into_iter().map(|(levels, entries)| Group { label: group_label(factors, &levels), entries }).collect()
+}
+
+fn group_label(factors: &[&Factor], levels: &[&Level]) -> String {
+    let mut labels = Vec::new();
+    for (factor, &level) in factors.iter().zip(levels) {
+        if *level != Level::Omitted {
+            labels.push(factor.label(level));
+        }
+    }
+    labels.join(", ")
+}

@@ -1,0 +1,46 @@
+//! The names of columns: how they are looked up, and how they are written for a reader.
+
+use std::collections::BTreeSet;
+
+use crate::error::suggestion;
+use crate::input::plain_name;
+use crate::model::{Description, SIZE};
+
+/// The columns of the settings in which two runs of one point can differ.
+pub(super) const RUN_COLUMNS: [&str; 3] = ["seed", "censor_at", "confidence"];
+
+/// The columns that say what was measured and how, rather than which system was simulated.
+pub const BOOKKEEPING_COLUMNS: [&str; 3] = ["measure", "seed", "confidence"];
+
+/// Finds a column of one of the `protocols`, however its `name` was typed. The error gives the remedy.
+pub fn find_column(name: &str, protocols: &[&Description]) -> Result<String, String> {
+    let declared = protocols.iter().flat_map(|protocol| protocol.columns());
+    let known: BTreeSet<&str> = declared.chain(RUN_COLUMNS).collect();
+    match known.iter().find(|column| plain_name(column) == plain_name(name)) {
+        Some(&column) => Ok(column.to_owned()),
+        None => Err(format!("these points have no such column; {}", suggestion(name, &known))),
+    }
+}
+
+/// Finds each column of a list with commas. The error gives the remedy.
+pub fn find_columns(names: &str, protocols: &[&Description]) -> Result<Vec<String>, String> {
+    names.split(',').map(|name| find_column(name, protocols)).collect()
+}
+
+/// How the literature writes a column: `N` for the size, and for a derived column the symbol that its protocol declares.
+pub fn symbol(column: &str, protocols: &[&Description]) -> String {
+    if column == SIZE {
+        return "N".to_owned();
+    }
+    let mut derived = protocols.iter().flat_map(|protocol| &protocol.derived);
+    match derived.find(|derived| derived.name == column) {
+        Some(derived) => derived.symbol.clone(),
+        None => column.to_owned(),
+    }
+}
+
+/// The first column that is named a second time, if any.
+pub fn first_repeated<'a>(names: &[&'a str]) -> Option<&'a str> {
+    let mut seen = BTreeSet::new();
+    names.iter().copied().find(|&name| !seen.insert(name))
+}

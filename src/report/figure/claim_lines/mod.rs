@@ -1,0 +1,12 @@
+//! Claims as lines in a figure of means.
+//!
+//! | file | what it does |
+//! | --- | --- |
+//! | `curve` | Works out what one claim says along one series. |
+//! | `lines` | Chooses which of those curves to draw, and explains them in the legend. |
+
+mod curve;
+mod lines;
+
+pub use curve::{PlacedEntry, PlacedSeries};
+pub use lines::ClaimLines;

@@ -1,0 +1,190 @@
+//! The rows that a figure shows, with their factors and their scale. Every kind of figure starts from these.
+
+use std::ops::Range;
+
+use super::options::Options;
+use crate::analysis::{Series, SeriesFit};
+use crate::error::InputError;
+use crate::model::{Claim, SIZE, Statistic, TIME};
+use crate::report::Scale;
+use crate::report::digits::percent;
+use crate::report::factors::{Design, Entry, Level};
+use crate::stats::Law;
+use crate::sweep::{Distribution, Filter, Row};
+
+/// What figures are drawn from.
+#[derive(Clone, Copy)]
+pub struct Material<'a> {
+    /// The result rows.
+    pub rows: &'a [Row],
+    /// Reads the distribution of a row, which is empty if it has none. They are too large to be held for all rows.
+    pub distribution: &'a (dyn Fn(&Row) -> Distribution + Sync),
+    /// The claims that can be drawn.
+    pub claims: &'a [Claim],
+    /// The command that draws the figure, which its file records.
+    pub command: &'a str,
+}
+
+/// The rows of one figure. Its methods take an entry by its index in the design.
+pub(super) struct PlotData<'a> {
+    pub options: &'a Options,
+    pub material: Material<'a>,
+    /// The rows that the filter admits and that can be shown.
+    pub picked: Vec<Entry<'a>>,
+    pub design: Design<'a>,
+    pub scale: Scale,
+    /// How many admitted rows lack a column that an axis or the scale needs.
+    left_out: usize,
+}
+
+impl<'a> PlotData<'a> {
+    pub fn new(material: Material<'a>, filter: &Filter, options: &'a Options) -> Result<Self, InputError> {
+        let mut picked = admitted(material.rows, filter, options);
+        let admitted_count = picked.len();
+        picked.retain(|entry| can_be_shown(entry.row, options));
+        if picked.is_empty() {
+            return Err(InputError::new("no row has the columns that x, y and scale need; change those, or where"));
+        }
+        let left_out = admitted_count - picked.len();
+        let design = Design::new(picked.clone(), &options.named_columns());
+        let scale = options.scale.clone().unwrap_or_else(|| default_scale(&design));
+        Ok(Self { options, material, picked, design, scale, left_out })
+    }
+
+    /// The indices of all entries.
+    pub fn entries(&self) -> Range<usize> {
+        0..self.design.entries.len()
+    }
+
+    pub fn row(&self, entry: usize) -> &'a Row {
+        self.design.entries[entry].row
+    }
+
+    /// The value of the scale at an entry, by which its values are divided.
+    pub fn divisor(&self, entry: usize) -> f64 {
+        self.scale.at(self.row(entry)).unwrap_or(1.0)
+    }
+
+    /// An entry's estimate, divided by the scale.
+    pub fn scaled_mean(&self, entry: usize) -> Option<f64> {
+        Some(self.row(entry).mean()? / self.divisor(entry))
+    }
+
+    /// An entry's exact value, divided by the scale.
+    pub fn scaled_exact(&self, entry: usize) -> Option<f64> {
+        Some(self.row(entry).exact_digits()? / self.divisor(entry))
+    }
+
+    /// Reads an entry's distribution, if it has one to draw. This is slow, as it adds up the stored tallies.
+    pub fn read_distribution(&self, entry: usize) -> Option<Distribution> {
+        let distribution = (self.material.distribution)(self.row(entry));
+        if distribution.known_cells().is_empty() { None } else { Some(distribution) }
+    }
+
+    /// Fits a growth law to the entries of one series.
+    pub fn fit(&self, entries: &[usize]) -> Option<SeriesFit> {
+        let candidates = Series::group(entries.iter().map(|&entry| self.row(entry)));
+        let longest = candidates.iter().max_by_key(|series| series.rows.len())?;
+        longest.analyse(None)
+    }
+
+    pub fn has_several_measures(&self) -> bool {
+        self.design.factor("measure").is_some_and(|measures| measures.distinct().len() > 1)
+    }
+
+    /// The label of a `quantity` that is divided by the scale.
+    pub fn scaled_label(&self, quantity: &str) -> String {
+        self.scale.label(quantity, &self.design.protocols)
+    }
+
+    /// The label of an axis for the scaled estimates, such as `E[T] / N²`.
+    pub fn estimate_label(&self) -> String {
+        if !self.has_several_measures() {
+            self.scaled_label(&statistic_label(self.row(0)))
+        } else if self.design.rows().all(Row::is_probability) {
+            self.scaled_label("probability")
+        } else if self.design.rows().all(|row| row.statistic == Statistic::Mean) {
+            self.scaled_label("mean")
+        } else {
+            self.scaled_label("value")
+        }
+    }
+
+    /// The words `confidence interval`, after the coverage if all entries share one.
+    pub fn interval_name(&self) -> String {
+        match self.design.rows().find(|row| row.is_sampled()) {
+            Some(row) if self.design.factor("confidence").is_none() => {
+                format!("{} confidence interval", percent(row.sampling.confidence))
+            }
+            _ => "confidence interval".to_owned(),
+        }
+    }
+
+    /// A sentence about the rows that could not be shown, if there are any.
+    pub fn caveat(&self) -> Option<String> {
+        if self.left_out == 0 {
+            return None;
+        }
+        let columns: Vec<_> = self.options.needed_columns().collect();
+        Some(format!("Left out: {} point(s) with no {}.", self.left_out, columns.join(" or ")))
+    }
+}
+
+/// How a label writes a measure.
+pub(super) fn measure_symbol(measure: &str) -> &str {
+    if measure == TIME { "T" } else { measure }
+}
+
+/// The rows that a filter admits.
+///
+/// If it names no measure, they are those of `time`, or else of each protocol's first measure. A figure that has an
+/// axis, panels or series for the measure gets all the means.
+fn admitted<'a>(rows: &'a [Row], filter: &Filter, options: &Options) -> Vec<Entry<'a>> {
+    let has_time = rows.iter().any(|row| row.measure == TIME && filter.admits(&row.point));
+    let compares_measures = options.named_columns().contains(&"measure");
+    let has_default_measure = |row: &Row| {
+        if compares_measures && row.statistic == Statistic::Mean {
+            true
+        } else if has_time {
+            row.measure == TIME
+        } else {
+            row.is_first_mean()
+        }
+    };
+    Entry::all(rows).filter(|entry| filter.admits_row(entry.row, has_default_measure(entry.row))).collect()
+}
+
+/// Whether a row has a value for each axis and for the scale.
+fn can_be_shown(row: &Row, options: &Options) -> bool {
+    let has_columns = options.needed_columns().all(|column| Level::of(row, column).is_given());
+    has_columns && options.scale.as_ref().is_none_or(|scale| scale.at(row).is_some())
+}
+
+/// The growth law that the protocols declare, if the size varies and all rows have the same law. Otherwise 1.
+fn default_scale(design: &Design<'_>) -> Scale {
+    let size_varies = design.factor(SIZE).is_some_and(|sizes| sizes.distinct().len() > 1);
+    match declared_law(design.entries[0].row) {
+        Some(law) if size_varies && design.rows().all(|row| declared_law(row) == Some(law)) => law.into(),
+        _ => Scale::default(),
+    }
+}
+
+fn declared_law(row: &Row) -> Option<Law> {
+    if row.is_probability() {
+        return None;
+    }
+    row.growth().map(|growth| growth.law)
+}
+
+/// What a row estimates, such as `E[T]` or `P(T ≤ 20)`.
+fn statistic_label(row: &Row) -> String {
+    let name = measure_symbol(&row.base_measure().name);
+    match row.statistic {
+        Statistic::Within(time) => format!("P({name} ≤ {time})"),
+        Statistic::Beyond(time) => format!("P({name} > {time})"),
+        Statistic::Quantile(level) => format!("{level} quantile of {name}"),
+        Statistic::Mean if row.is_probability() => format!("P({name})"),
+        Statistic::Mean if row.is_rate() => name.to_owned(),
+        Statistic::Mean | Statistic::StdDev => format!("E[{name}]"),
+    }
+}

@@ -1,0 +1,147 @@
+//! What histograms and survival curves share: each series is one entry, and its curve comes from its distribution.
+
+use std::collections::HashMap;
+
+use crate::error::InputError;
+use crate::report::figure::arrange::{Arrangement, SeriesEntries};
+use crate::report::figure::chart::{Chart, Dimension, Glyph, Place, Shape, Spacing, Stroke};
+use crate::report::figure::data::{PlotData, measure_symbol};
+use crate::sweep::{Distribution, Row};
+
+/// The number of markers along each curve, which tell it from the others without colour.
+const MARKERS: usize = 5;
+
+/// The most cells of distributions that are held in memory. A curve beyond these has its distribution read again.
+const MAX_HELD_CELLS: usize = 1 << 20;
+
+/// How a kind of figure shows distributions.
+pub struct Style<F> {
+    pub x_label: String,
+    pub y_axis: Dimension,
+    pub note: String,
+    /// Makes the curve of one [`Sample`].
+    pub curve: F,
+}
+
+/// The trials of one entry.
+pub struct Sample<'a> {
+    pub row: &'a Row,
+    pub distribution: &'a Distribution,
+    /// The value of the figure's scale, by which the trials' values are divided.
+    pub divisor: f64,
+    /// Whether no other curve shares its panel.
+    pub is_alone: bool,
+}
+
+/// A line of level steps, and the outline of an area to shade behind it. Either can be empty.
+pub struct Curve {
+    pub path: Vec<Place>,
+    pub area: Vec<Place>,
+}
+
+/// What one pass over the distributions of all entries finds.
+struct Survey {
+    /// The entries that have a distribution.
+    entries: Vec<usize>,
+    /// Whether all values are whole numbers on the figure's scale.
+    all_whole: bool,
+    any_censored: bool,
+    /// The distributions by entry, as far as there is room for them.
+    held: HashMap<usize, Distribution>,
+}
+
+/// The trials' values on the figure's scale, such as `T / N²`.
+pub fn value_label(data: &PlotData<'_>) -> String {
+    let name = if data.has_several_measures() { "value" } else { measure_symbol(&data.row(0).measure) };
+    data.scaled_label(name)
+}
+
+/// A chart with a curve for each entry that has a distribution.
+pub fn chart(data: &PlotData<'_>, style: Style<impl Fn(Sample<'_>) -> Curve>) -> Result<Chart, InputError> {
+    let Survey { entries, all_whole, any_censored, mut held } = Survey::of(data);
+    if entries.is_empty() {
+        return Err(InputError::new(why_there_are_none(data)));
+    }
+    let arrangement = Arrangement::with_series(data, &entries, &[])?;
+    let x_axis = Dimension::new(style.x_label, if all_whole { Spacing::Whole } else { Spacing::Linear });
+    let mut chart = arrangement.chart(x_axis, style.y_axis, |panel| {
+        panel_shapes(panel, arrangement.labels.len(), |entry| {
+            let distribution = &held.remove(&entry).or_else(|| data.read_distribution(entry))?;
+            let is_alone = panel.len() == 1;
+            Some((style.curve)(Sample { row: data.row(entry), distribution, divisor: data.divisor(entry), is_alone }))
+        })
+    });
+
+    chart.note = style.note;
+    if any_censored {
+        chart.note += " Censored trials count in the total, and a curve ends where they begin.";
+    }
+    let left_out = data.entries().len() - entries.len();
+    if left_out > 0 {
+        chart.caveats.push(format!("Left out: {left_out} point(s) with no stored trials."));
+    }
+    Ok(chart)
+}
+
+impl Survey {
+    fn of(data: &PlotData<'_>) -> Self {
+        let mut survey = Self { entries: Vec::new(), all_whole: true, any_censored: false, held: HashMap::new() };
+        let mut cell_count = 0;
+        for entry in data.entries() {
+            let Some(distribution) = data.read_distribution(entry) else { continue };
+            survey.entries.push(entry);
+            survey.all_whole &= (distribution.step / data.divisor(entry)).fract() == 0.0;
+            survey.any_censored |= distribution.hidden_from.is_some();
+            cell_count += distribution.cells.len();
+            if cell_count <= MAX_HELD_CELLS {
+                survey.held.insert(entry, distribution);
+            }
+        }
+        survey
+    }
+}
+
+/// The reason that no entry has a distribution, and the remedy.
+fn why_there_are_none(data: &PlotData<'_>) -> &'static str {
+    if data.design.rows().all(Row::is_rate) {
+        "a rate is all entries over all time, and has no distribution; pick another measure with where"
+    } else if data.design.rows().any(|row| row.moments().is_some()) {
+        "distributions are kept in a folder's parts, and this one has none; run its command or study again"
+    } else {
+        "none of these rows has finished trials to show; pick a sampled measure such as time with where"
+    }
+}
+
+/// The curves of one panel, and in front of them their markers if the figure has several series.
+fn panel_shapes(
+    panel: &[SeriesEntries],
+    series_count: usize,
+    mut curve_of: impl FnMut(usize) -> Option<Curve>,
+) -> Vec<Shape> {
+    let mut curves = Vec::new();
+    let mut markers = Vec::new();
+    for series in panel {
+        let Some(Curve { path, area }) = curve_of(series.entries[0]) else { continue };
+        if series_count > 1 && !path.is_empty() {
+            // Each series has its own offset, so that markers on similar curves do not hide each other.
+            let offset = (series.index as f64 + 0.5) / series_count as f64;
+            markers.push(Shape::Glyphs(Glyph::Series(series.index), marker_positions(&path, offset)));
+        }
+        curves.push(Shape::Area(series.index, area));
+        curves.push(Shape::Line(Stroke::Series(series.index), path));
+    }
+    curves.into_iter().chain(markers).collect()
+}
+
+/// Evenly spaced positions on a path of level steps. The first is `offset` of a space from the start.
+fn marker_positions(path: &[Place], offset: f64) -> Vec<Place> {
+    let (first_x, _) = path[0];
+    let (last_x, _) = path[path.len() - 1];
+    let position = |index: usize| {
+        let x = first_x + (last_x - first_x) * (index as f64 + offset) / MARKERS as f64;
+        let corners_passed = path.partition_point(|&(corner_x, _)| corner_x <= x);
+        let (_, y) = path[corners_passed.saturating_sub(1)];
+        (x, y)
+    };
+    (0..MARKERS).map(position).collect()
+}

@@ -1,0 +1,68 @@
+//! A heat map: the estimates as colours, over two parameters.
+
+use super::axes::Axes;
+use crate::error::InputError;
+use crate::report::digits::significant;
+use crate::report::figure::arrange::{Arrangement, FactorAxis};
+use crate::report::figure::chart::{Chart, Dimension, LOG_AXIS_RATIO, Shape, Spacing, Tile, spans_ratio};
+use crate::report::figure::data::PlotData;
+use crate::sweep::Row;
+
+pub fn chart(data: &PlotData<'_>, axes: &Axes<'_>) -> Result<Chart, InputError> {
+    let (Some(x), Some(y)) = (axes.x, axes.y) else {
+        return Err(InputError::new(
+            "a heat map needs two parameters that vary; name them as x and y, or use another kind",
+        ));
+    };
+    if data.has_several_measures() {
+        return Err(InputError::new("a heat map has one scale of colours; name one measure in where"));
+    }
+    let entries: Vec<usize> = data.entries().collect();
+    let values: Vec<Option<f64>> = data.entries().map(|entry| data.scaled_mean(entry)).collect();
+    let positive_values = values.iter().flatten().copied().filter(|&value| value > 0.0);
+    let is_log = data.options.log_y.unwrap_or_else(|| spans_ratio(positive_values, LOG_AXIS_RATIO));
+
+    let arrangement = Arrangement::with_panels_only(data, &entries, &[x, y])?;
+    let x_axis = FactorAxis::evenly_spaced(x);
+    let y_axis = FactorAxis::evenly_spaced(y);
+    let tile =
+        |&entry: &usize| Tile { centre: (x_axis.coordinates[entry], y_axis.coordinates[entry]), value: values[entry] };
+    let mut chart = arrangement.chart(x_axis.dimension, y_axis.dimension, |panel| {
+        let entries = panel.iter().flat_map(|series| &series.entries);
+        vec![Shape::Tiles(entries.map(tile).collect())]
+    });
+    chart.colour_scale = Some(Dimension::new(data.estimate_label(), Spacing::log_or_linear(is_log)));
+
+    chart.note = describe_precision(data);
+    if values.contains(&None) {
+        chart.note += " Grey tiles are censored.";
+    }
+    if is_log && values.contains(&Some(0.0)) {
+        chart.note += " Grey tiles include those with the value 0.";
+    }
+    Ok(chart)
+}
+
+/// A sentence on how precise the values are, since a tile cannot show its interval.
+fn describe_precision(data: &PlotData<'_>) -> String {
+    if !data.design.rows().any(Row::is_sampled) {
+        return "The values are exact.".to_owned();
+    }
+    let sampled = data.design.rows().filter(|row| row.is_sampled());
+    match sampled.filter_map(relative_error).reduce(f64::max) {
+        Some(widest) if widest.is_finite() => {
+            format!("The widest {} is ±{}%.", data.interval_name(), significant(100.0 * widest, 2))
+        }
+        _ => "Some estimates have no upper limit.".to_owned(),
+    }
+}
+
+/// The longer side of a row's interval, as a share of its mean. It is infinite if there is no upper limit.
+fn relative_error(row: &Row) -> Option<f64> {
+    let mean = row.mean().filter(|&mean| mean > 0.0)?;
+    let interval = row.interval()?;
+    match interval.high {
+        Some(high) => Some((high - mean).max(mean - interval.low) / mean),
+        None => Some(f64::INFINITY),
+    }
+}

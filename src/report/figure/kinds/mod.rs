@@ -1,0 +1,113 @@
+//! The kinds of figure. Each has a file with a function `chart`, which turns a figure's data into shapes.
+//!
+//! To add a kind, write such a file; `heat` is the shortest. Then add a variant to [`PlotKind`], list it in `ALL` and
+//! `HELP`, and give it an arm in each `match` below. Layout, drawing and export need no change.
+//!
+//! Two files are not kinds. `axes` chooses the factors for the axes, and `distribution` has what `histogram` and
+//! `survival` share.
+
+mod axes;
+mod distribution;
+mod heat;
+mod histogram;
+mod means;
+mod residuals;
+mod survival;
+
+use axes::Axes;
+
+use super::chart::Chart;
+use super::data::PlotData;
+use super::options::Options;
+use crate::error::{InputError, suggestion};
+use crate::model::SIZE;
+
+/// A kind of figure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PlotKind {
+    /// The estimates against a parameter, with their intervals, fitted laws, exact values and claims.
+    Means,
+    /// The estimates as colours, over two parameters.
+    Heat,
+    /// The probability density of each point's trials.
+    Histogram,
+    /// The share of each point's trials that exceed each value.
+    Survival,
+    /// How many standard errors each mean lies from the law that was fitted to its series.
+    Residuals,
+}
+
+/// Makes the chart of a `kind`, or without one of the kind that suits the data.
+pub(super) fn chart(kind: Option<PlotKind>, data: &PlotData<'_>) -> Result<Chart, InputError> {
+    let axes = Axes::choose(data);
+    match kind.unwrap_or_else(|| default_kind(data, &axes)) {
+        PlotKind::Means => means::chart(data, &axes),
+        PlotKind::Heat => heat::chart(data, &axes),
+        PlotKind::Histogram => histogram::chart(data),
+        PlotKind::Survival => survival::chart(data),
+        PlotKind::Residuals => residuals::chart(data),
+    }
+}
+
+/// A heat map for a dense grid of two parameters, a histogram for a single point, and otherwise the means.
+fn default_kind(data: &PlotData<'_>, axes: &Axes<'_>) -> PlotKind {
+    let options = data.options;
+    let asks_for_curves = options.x.is_some() || !options.by.is_empty();
+    if options.y.is_some() || (!asks_for_curves && axes.form_dense_grid()) {
+        return PlotKind::Heat;
+    }
+    let is_single_point = axes.x.is_none() && data.design.varying_except(&[]).is_empty();
+    if is_single_point && data.entries().all(|entry| data.read_distribution(entry).is_some()) {
+        return PlotKind::Histogram;
+    }
+    PlotKind::Means
+}
+
+impl PlotKind {
+    const ALL: [Self; 5] = [Self::Means, Self::Heat, Self::Histogram, Self::Survival, Self::Residuals];
+
+    /// The help text of the setting `kind`.
+    pub(super) const HELP: &str = "means, heat, histogram, survival or residuals";
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Means => "means",
+            Self::Heat => "heat",
+            Self::Histogram => "histogram",
+            Self::Survival => "survival",
+            Self::Residuals => "residuals",
+        }
+    }
+
+    /// Reads a name. The error gives the remedy.
+    pub(super) fn parse(text: &str) -> Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(text.trim()));
+        found.ok_or_else(|| format!("there is no such kind; {}", suggestion(text, Self::ALL.map(Self::name))))
+    }
+
+    /// Whether it shows the values of single trials, which rows do not hold.
+    pub(super) fn needs_distributions(self) -> bool {
+        match self {
+            Self::Histogram | Self::Survival => true,
+            Self::Means | Self::Heat | Self::Residuals => false,
+        }
+    }
+
+    /// Refuses the options that this kind has no use for. The error gives the remedy.
+    pub(super) fn validate(self, options: &Options) -> Result<(), &'static str> {
+        match self {
+            Self::Histogram | Self::Survival if options.x.is_some() => {
+                Err("this kind has the measure along x; leave x out")
+            }
+            Self::Residuals if options.x.as_deref().is_some_and(|x| x != SIZE) || options.scale.is_some() => {
+                Err("residuals are in standard errors, against n; leave x and scale out")
+            }
+            _ if self != Self::Heat && options.y.is_some() => {
+                Err("only a heat map has a y; leave it out, or use kind heat")
+            }
+            _ => Ok(()),
+        }
+    }
+}
