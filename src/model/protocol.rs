@@ -13,13 +13,13 @@ pub trait Protocol: Sized + Send + Sync + 'static {
 
     /// The declaration. Only a protocol that is registered with [`Registry::add`](super::Registry::add) can leave it out.
     fn describe() -> Description {
-        const { panic!("implement Protocol::describe, or register the protocol with Registry::add") }
+        unimplemented!("implement Protocol::describe, or register the protocol with Registry::add")
     }
 
     /// Checks what the parameters' domains cannot. It runs for every point before any is sampled, so it is quick.
     /// Only a protocol that is registered with [`Registry::add`](super::Registry::add) can leave it out.
     fn new(_point: &Point) -> Result<Self, InputError> {
-        const { panic!("implement Protocol::new, or register the protocol with Registry::add") }
+        Err(InputError::new("implement Protocol::new, or register the protocol with Registry::add"))
     }
 
     /// Any slow part of setting up, such as a search. It runs just before the point is sampled or computed.
