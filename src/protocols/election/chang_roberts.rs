@@ -1,14 +1,18 @@
 //! Chang and Roberts' election on a one-way ring (1979).
 //!
-//! Each starter sends its id round. A starter swallows an id below its own, and one whose id returns has won.
-//! The others only relay, or with `waking` one of them enters its own id in place of a lower one.
+//! Each starter sends its id round the ring. A starter swallows any id below its own, so only the greatest id returns,
+//! and its starter has won. With the variant `relaying`, the other processes pass every id on. With `waking`, the first
+//! id that reaches such a process makes it take part: if that id is below its own, it sends its own instead.
+//!
+//! In the claims, H(N) is the harmonic number.
 
 use std::cmp::Ordering;
 
-use super::costs::{Count, KnownCosts};
+use super::claim::{MeanClaim, set_growth};
+use super::costs::{Cost, KnownCosts, MESSAGES};
 use crate::error::InputError;
 use crate::model::Relation::Equals;
-use crate::model::{Assertion, Choice, Claim, Description, Exact, Formula, Parameter, Point, Role, Statistic};
+use crate::model::{Choice, Claim, Description, Exact, Formula, Parameter, Point, Role, Statistic, TIME};
 use crate::network::{self, Context, Election, Needs, Resilience, Setup, Shape};
 use crate::numerics::harmonic;
 use crate::stats::{Growth, Law};
@@ -17,39 +21,40 @@ const SOURCE: &str = "Chang, Roberts 1979";
 
 /// Chang-Roberts at one point.
 pub struct ChangRoberts {
-    wakes: bool,
+    /// Whether the variant is `waking`.
+    is_waking: bool,
     known: KnownCosts,
 }
 
+/// The variables of one process.
+#[derive(Default)]
+pub struct Process {
+    /// Whether it has started or been woken, and so swallows ids below its own.
+    takes_part: bool,
+}
+
+/// A candidate's id on its way round the ring.
 #[derive(Clone, Copy, Debug)]
 pub struct Id(u32);
 
-/// What becomes of an id at a process.
+/// What becomes of an id that arrives at a process.
 pub(crate) enum Fate {
+    /// It is passed on, since the process has no greater one.
     Passed,
+    /// It is the process's own, and has been all the way round.
     Returned,
+    /// It is dropped, since the process has a greater one.
     Swallowed,
 }
 
-impl Fate {
-    /// The rule of the election, for a process that has `sent` an id or none.
-    #[inline]
-    pub(crate) fn of<T: Ord>(id: T, sent: Option<T>) -> Self {
-        match Some(id).cmp(&sent) {
-            Ordering::Greater => Self::Passed,
-            Ordering::Equal => Self::Returned,
-            Ordering::Less => Self::Swallowed,
-        }
-    }
-}
+type Net = Context<Id>;
 
 impl Election for ChangRoberts {
     const NAME: &str = "chang-roberts";
     const SUMMARY: &str = "Chang and Roberts' election on a one-way ring";
     const NEEDS: Needs = Needs::on(Shape::Ring);
 
-    /// Whether the process takes part, and so swallows ids below its own.
-    type State = bool;
+    type State = Process;
     type Message = Id;
 
     fn declare(description: &mut Description) {
@@ -59,62 +64,42 @@ impl Election for ChangRoberts {
         ];
         let variant = Parameter::variant("what a process does that has not started", variants);
         description.parameters.push(variant.or("relaying"));
-        let ordered = |id, order: &'static str, statement, unit, messages: fn(f64) -> f64| {
-            let formula = Formula::new(1.0, unit, move |point| messages(point.n() as f64));
-            Claim::new(id, statement, SOURCE, Assertion::Mean(Equals, formula))
-                .about("messages")
-                .only_if(move |point| is_counted(point) && point.is("id-order", order))
-        };
-        description.claims = vec![
-            ordered("chang-roberts-mean", "random", "Random ids: messages", "N·H(N)", |n| n * harmonic(n)),
-            ordered("chang-roberts-best", "ascending", "Ascending ids: messages", "2N − 1", |n| 2.0 * n - 1.0),
-            ordered("chang-roberts-worst", "descending", "Descending ids: messages", "N(N + 1)/2", |n| {
-                n * (n + 1.0) / 2.0
-            }),
-        ];
-        description.measures[1].growth = |point| {
-            (is_counted(point) && point.is("id-order", "random")).then(|| Growth::new(Law::NLog, &[Law::Linear]))
-        };
+        description.claims = claims();
+        set_growth(description, MESSAGES, growth_of_messages);
     }
 
     fn new(point: &Point, _: &Setup) -> Result<Self, InputError> {
-        let n = point.n() as f64;
-        let messages = is_counted(point).then(|| match (point.value("id-order").name(), network::listed_ids(point)) {
-            (_, Some(ids)) => Count::Always(hops_of_all(ids) as f64),
-            ("random", _) if n > 2.0 => Count::OnAverage(n * harmonic(n)),
-            ("ascending", _) => Count::Always(2.0 * n - 1.0),
-            _ => Count::Always(n * (n + 1.0) / 2.0),
-        });
-        let wakes = point.is("variant", "waking");
-        // The winner's id is held up only if it must wait behind another, or for its process to wake.
-        let is_free = point.is("links", "reordering") || point.is("delay", "const");
-        let takes_one_lap = network::is_faultless(point) && is_free && (!wakes || network::has_every_starter(point));
-        Ok(Self {
-            wakes,
-            known: KnownCosts::without_chance(point, takes_one_lap.then_some(Count::Always(n)), messages),
-        })
+        Ok(Self { is_waking: point.is("variant", "waking"), known: known_costs(point) })
     }
 
-    fn start(&self, started: &mut bool, net: &mut Context<Id>) {
-        *started = true;
+    fn start(&self, process: &mut Process, net: &mut Net) {
+        process.takes_part = true;
         net.assume(Role::Candidate);
         net.pass(Id(net.id()));
     }
 
     #[inline]
-    fn receive(&self, started: &mut bool, _: usize, Id(id): Id, net: &mut Context<Id>) {
-        if self.wakes && !*started && id < net.id() {
-            return self.start(started, net);
+    fn receive(&self, process: &mut Process, _from: usize, Id(id): Id, net: &mut Net) {
+        if self.is_waking && !process.takes_part && id < net.id() {
+            self.start(process, net);
+            return;
         }
-        match Fate::of(id, started.then(|| net.id())) {
+        let own_id = process.takes_part.then(|| net.id());
+        match Fate::of(id, own_id) {
             Fate::Passed => {
-                *started |= self.wakes && id > net.id();
+                if self.is_waking && id > net.id() {
+                    process.takes_part = true;
+                }
                 net.assume(Role::Passive);
                 net.pass(Id(id));
             }
             Fate::Returned => net.assume(Role::Leader),
             Fate::Swallowed => {}
         }
+    }
+
+    fn resilience(&self) -> Resilience {
+        Resilience::ANY_DELIVERY
     }
 
     fn is_certain(&self, measure: &str) -> bool {
@@ -124,21 +109,146 @@ impl Election for ChangRoberts {
     fn exact(&self, measure: &str, statistic: Statistic) -> Option<Exact> {
         self.known.exact(measure, statistic)
     }
+}
 
-    fn resilience(&self) -> Resilience {
-        Resilience::ANY_DELIVERY
+impl Fate {
+    /// The rule of the election. A process that takes no part has no `own_id`, and passes every id on.
+    #[inline]
+    pub(crate) fn of<T: Ord>(id: T, own_id: Option<T>) -> Self {
+        match Some(id).cmp(&own_id) {
+            Ordering::Greater => Self::Passed,
+            Ordering::Equal => Self::Returned,
+            Ordering::Less => Self::Swallowed,
+        }
     }
 }
 
-/// Whether all the messages are sent before the winner knows. If ids can overtake, some are still on their way.
-fn is_counted(point: &Point) -> bool {
+fn claims() -> Vec<Claim> {
+    vec![
+        MeanClaim {
+            id: "chang-roberts-mean",
+            statement: "Random ids: messages",
+            source: SOURCE,
+            measure: MESSAGES,
+            relation: Equals,
+            formula: Formula::new(1.0, "N·H(N)", mean_messages),
+        }
+        .only_if(|point| counts_every_message(point) && point.is("id-order", "random")),
+        MeanClaim {
+            id: "chang-roberts-best",
+            statement: "Ascending ids: messages",
+            source: SOURCE,
+            measure: MESSAGES,
+            relation: Equals,
+            formula: Formula::new(1.0, "2N − 1", min_messages),
+        }
+        .only_if(|point| counts_every_message(point) && point.is("id-order", "ascending")),
+        MeanClaim {
+            id: "chang-roberts-worst",
+            statement: "Descending ids: messages",
+            source: SOURCE,
+            measure: MESSAGES,
+            relation: Equals,
+            formula: Formula::new(1.0, "N(N + 1)/2", max_messages),
+        }
+        .only_if(|point| counts_every_message(point) && point.is("id-order", "descending")),
+    ]
+}
+
+fn growth_of_messages(point: &Point) -> Option<Growth> {
+    (counts_every_message(point) && point.is("id-order", "random")).then(|| Growth::new(Law::NLog, &[Law::Linear]))
+}
+
+fn known_costs(point: &Point) -> KnownCosts {
+    let mut known = KnownCosts::of_deterministic_protocol(point);
+    if takes_one_lap(point) {
+        known.add(TIME, Cost::count(point.n() as f64).times_delay(point));
+    }
+    if counts_every_message(point) {
+        known.add(MESSAGES, messages_of_all_ids(point));
+    }
+    known
+}
+
+/// Whether nothing holds up the winner's id: it waits neither behind another id nor for its process to wake.
+fn takes_one_lap(point: &Point) -> bool {
+    let never_queues = point.is("links", "reordering") || point.is("delay", "const");
+    let leaves_at_once = !point.is("variant", "waking") || network::has_every_starter(point);
+    network::is_faultless(point) && never_queues && leaves_at_once
+}
+
+/// Whether all processes start, and all messages are sent before the winner knows.
+/// If ids can overtake each other, some are still on their way by then.
+fn counts_every_message(point: &Point) -> bool {
     network::is_sound(point) && network::has_every_starter(point)
 }
 
-/// The hops that the ids of a ring make in all: each goes to the first that is not below it.
+/// The messages that are sent if all processes start.
+fn messages_of_all_ids(point: &Point) -> Cost {
+    if let Some(ids) = network::listed_ids(point) {
+        Cost::count(hops_of_all(ids) as f64)
+    } else if point.is("id-order", "random") && point.n() > 2 {
+        Cost::mean_count(mean_messages(point), point)
+    } else if point.is("id-order", "ascending") {
+        Cost::count(min_messages(point))
+    } else {
+        // The ids descend. On a ring of two they do so in any order.
+        Cost::count(max_messages(point))
+    }
+}
+
+/// With random ids, the i-th greatest id makes N/i hops on average.
+fn mean_messages(point: &Point) -> f64 {
+    let n = point.n() as f64;
+    n * harmonic(n)
+}
+
+/// With ascending ids, the greatest id makes N hops and each other id makes one.
+fn min_messages(point: &Point) -> f64 {
+    2.0 * point.n() as f64 - 1.0
+}
+
+/// With descending ids, the i-th least id makes i hops.
+fn max_messages(point: &Point) -> f64 {
+    let n = point.n() as f64;
+    n * (n + 1.0) / 2.0
+}
+
+/// The hops that the distinct `ids` of a ring make in all. Each goes as far as the first id that is not below it.
 fn hops_of_all(ids: &[u32]) -> usize {
-    let hops = |(from, id): (usize, &u32)| {
-        (1..ids.len()).find(|hops| ids[(from + hops) % ids.len()] > *id).unwrap_or(ids.len())
-    };
-    ids.iter().enumerate().map(hops).sum()
+    let mut hops = 0;
+    // The positions of the ids that are still travelling. Those ids descend, so the last is the first to be stopped.
+    let mut travelling: Vec<usize> = Vec::new();
+    // Every id sets out in the first lap, and has stopped by the end of the second.
+    for (position, &id) in ids.iter().chain(ids).enumerate() {
+        while let Some(origin) = travelling.pop_if(|origin| ids[*origin] <= id) {
+            hops += position - origin;
+        }
+        if position < ids.len() {
+            travelling.push(position);
+        }
+    }
+    hops
+}
+
+#[cfg(test)]
+mod tests {
+    use super::hops_of_all;
+
+    #[test]
+    fn each_id_hops_to_the_next_that_is_not_below_it() {
+        assert_eq!(hops_of_all(&[3, 17, 24, 1, 28, 15]), 1 + 1 + 2 + 1 + 6 + 2);
+        assert_eq!(hops_of_all(&[2, 9, 7, 5]), 1 + 4 + 3 + 2);
+        assert_eq!(hops_of_all(&[4, 8]), 1 + 2);
+    }
+
+    /// Following each id hop by hop would take 5 × 10¹¹ steps for the descending ring.
+    #[test]
+    fn a_million_sorted_ids_give_the_best_and_the_worst_case() {
+        let n = 1_000_000;
+        let mut ids: Vec<u32> = (0..n as u32).collect();
+        assert_eq!(hops_of_all(&ids), 2 * n - 1);
+        ids.reverse();
+        assert_eq!(hops_of_all(&ids), n * (n + 1) / 2);
+    }
 }

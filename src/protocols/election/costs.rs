@@ -1,80 +1,85 @@
-//! What is known beforehand of an election's time and messages.
+//! The costs of an election that are known without sampling, such as its time and its messages.
+//!
+//! A protocol fills in a [`KnownCosts`] when it is built, and answers `Election::exact` and `Election::is_certain`
+//! from it. The rules never read it, so the samples stay independent evidence for its formulas.
 
-use crate::model::{Exact, Point, Statistic, TIME};
+use crate::model::{Exact, Point, Statistic};
 use crate::network;
 
-/// A number of messages, or of delays one after another.
+/// The measure that counts the messages of every election.
+pub(super) const MESSAGES: &str = "messages";
+
+/// The known value of one measure.
 #[derive(Clone, Copy)]
-pub enum Count {
-    Always(f64),
-    OnAverage(f64),
+pub(super) enum Cost {
+    /// Every trial has this value.
+    Always(Exact),
+    /// Trials may differ, and this is their mean.
+    OnAverage(Exact),
 }
 
-/// The counts that are known at one point.
-pub struct KnownCosts {
-    pub time: Option<Known>,
-    pub messages: Option<Known>,
-    /// Whether every trial is the same, whatever it costs.
-    pub is_fixed: bool,
-}
-
-/// The mean of a measure, and whether every trial has just that value.
-#[derive(Clone, Copy)]
-pub struct Known {
-    pub mean: Exact,
-    pub certain: bool,
-}
-
-impl Known {
-    pub fn always(mean: Exact) -> Self {
-        Self { mean, certain: true }
-    }
-}
-
-impl KnownCosts {
-    pub fn new(point: &Point, delays: Option<Count>, messages: Option<Count>) -> Self {
-        let known = |count| match count {
-            Count::Always(mean) => Known::always(Exact::sure(mean)),
-            // It may be a sum of N terms.
-            Count::OnAverage(mean) => {
-                Known { mean: Exact::relative(mean, (point.n() + 2) as f64 * f64::EPSILON), certain: false }
-            }
-        };
-        let time = delays.map(known).map(|delays| Known {
-            mean: delays.mean.times(network::mean_delay(point)),
-            certain: delays.certain && point.is("delay", "const"),
-        });
-        Self { time, messages: messages.map(known), is_fixed: false }
+impl Cost {
+    /// A count that is the same in every trial.
+    pub fn count(count: f64) -> Self {
+        Self::Always(Exact::sure(count))
     }
 
-    /// The same for a protocol that has no chance of its own, and whose graph has none.
-    pub fn without_chance(point: &Point, delays: Option<Count>, messages: Option<Count>) -> Self {
-        Self { is_fixed: network::is_fixed_instance(point), ..Self::new(point, delays, messages) }
+    /// The mean of a count. Its error allows for the rounding in a sum of N terms.
+    pub fn mean_count(mean: f64, point: &Point) -> Self {
+        let relative_error = (point.n() + 2) as f64 * f64::EPSILON;
+        Self::OnAverage(Exact::relative(mean, relative_error))
     }
 
-    fn of(&self, measure: &str) -> Option<Known> {
-        match measure {
-            TIME => self.time,
-            "messages" => self.messages,
-            _ => None,
+    /// Converts a count of messages that are sent one after another to the time that they take.
+    pub fn times_delay(self, point: &Point) -> Self {
+        let time = self.mean().times(network::mean_delay(point));
+        match self {
+            Self::Always(_) if point.is("delay", "const") => Self::Always(time),
+            _ => Self::OnAverage(time),
         }
     }
 
+    fn mean(self) -> Exact {
+        match self {
+            Self::Always(mean) | Self::OnAverage(mean) => mean,
+        }
+    }
+}
+
+/// The costs that are known at one point. By default none is.
+#[derive(Default)]
+pub(super) struct KnownCosts {
+    by_measure: Vec<(&'static str, Cost)>,
+    /// Whether all trials are alike, which makes even a measure without a formula certain.
+    is_fixed_instance: bool,
+}
+
+impl KnownCosts {
+    /// No costs yet, for a protocol that draws no random numbers and whose graph is not random.
+    /// Its trials are all alike at a point that is a [fixed instance](network::is_fixed_instance).
+    pub fn of_deterministic_protocol(point: &Point) -> Self {
+        Self { by_measure: Vec::new(), is_fixed_instance: network::is_fixed_instance(point) }
+    }
+
+    /// Records the cost of a measure that has none yet.
+    pub fn add(&mut self, measure: &'static str, cost: Cost) {
+        self.by_measure.push((measure, cost));
+    }
+
+    /// Whether a measure has the same value in every trial.
     pub fn is_certain(&self, measure: &str) -> bool {
-        self.is_fixed || self.of(measure).is_some_and(|known| known.certain)
+        self.is_fixed_instance || matches!(self.get(measure), Some(Cost::Always(_)))
     }
 
+    /// The exact value of a statistic. Only means are known.
     pub fn exact(&self, measure: &str, statistic: Statistic) -> Option<Exact> {
-        self.of(measure).filter(|_| statistic == Statistic::Mean).map(|known| known.mean)
+        if statistic != Statistic::Mean {
+            return None;
+        }
+        self.get(measure).map(Cost::mean)
     }
-}
 
-/// How many processes are up at the start.
-pub fn live(point: &Point) -> u64 {
-    point.n().saturating_sub(point.whole("crashed"))
-}
-
-/// How many processes start.
-pub fn starters(point: &Point) -> u64 {
-    network::starter_count(point).min(live(point))
+    fn get(&self, measure: &str) -> Option<Cost> {
+        self.by_measure.iter().find(|(name, _)| *name == measure).map(|&(_, cost)| cost)
+    }
 }

@@ -1,59 +1,94 @@
 //! Election by a lease (Gray, Cheriton 1989) that a linearizable store hands out.
 //!
-//! Process 0 is the store, and processes 1 to N contend. It never leads and `--crashed` spares it, so only a fault
-//! that names it harms it. It grants the lease to whoever holds it already or asks after it has run out. A holder
-//! counts from when it sent its request, and trusts only as much of the lease as the drift leaves certain.
+//! Process 0 is the store, and processes 1 to N contend. Each contender keeps asking for the lease, and leads while it
+//! holds it. The store grants the lease to its present holder, or to whoever asks after it has run out. A holder counts
+//! from when it sent its request, and trusts only as much of the lease as the drift of the clocks leaves certain.
+//!
+//! The store never leads and `--crashed` spares it, so only a fault that names it harms it.
 
-use self::Message::{Acquire, Denied, Granted};
-use super::costs::live;
+use std::fmt::{self, Debug};
+
+use super::claim::{DERIVED, MeanClaim, partial_formula, set_growth};
+use super::costs::{Cost, KnownCosts, MESSAGES};
+use super::size::live;
 use crate::error::InputError;
 use crate::model::Relation::Equals;
-use crate::model::{
-    Assertion, Claim, Description, Domain, Exact, Fallback, Formula, Parameter, Point, Role, Statistic, TIME,
-};
+use crate::model::{Claim, Description, Domain, Exact, Fallback, Parameter, Point, Role, Statistic, TIME};
 use crate::network::{self, Context, Election, Needs, Resilience, Setup, Shape};
-use crate::stats::Law;
+use crate::stats::{Growth, Law};
 
+/// The process that is the store.
 const STORE: usize = 0;
 
-/// A contender's timers.
-const ASK: usize = 0;
-const EXPIRE: usize = 1;
+/// A contender's timer for its next request.
+const ASK_TIMER: usize = 0;
 
-/// Election by a lease at one point, with times in ticks.
+/// A holder's timer for the end of the part of its lease that it trusts.
+const EXPIRY_TIMER: usize = 1;
+
+/// The length of a lease by default, in mean delays.
+const DEFAULT_LEASE_DELAYS: u64 = 30;
+
+/// By default a holder renews its lease this often within the part that it trusts.
+const DEFAULT_RENEWALS_PER_LEASE: u64 = 3;
+
+/// With more requests than this from one contender in one lease, a trial might meet the default cap on events.
+const MAX_REQUESTS_PER_LEASE: u64 = 100;
+
+/// The relative error of the exact failover, whose terms are rounded to ticks.
+const FAILOVER_ERROR: f64 = 1e-8;
+
+const FAILOVER: &str = "failover";
+
+/// Election by a lease at one point.
 pub struct Lease {
-    length: u64,
-    trusted: u64,
-    renew: u64,
-    poll: u64,
-    can_miss_a_grant: bool,
-    /// The means of `time`, `messages` and `failover`, where they are known.
-    known: [Option<Exact>; 3],
+    times: Times,
+    resilience: Resilience,
+    known: KnownCosts,
 }
 
-/// The lease as a process knows it. The store's is on stable storage.
+/// The protocol's times, in ticks.
+#[derive(Clone, Copy)]
+struct Times {
+    /// The length L of a lease on the store's clock.
+    length: u64,
+    /// The part of L that a holder relies on.
+    trusted: u64,
+    /// The time R between the holder's requests.
+    renew: u64,
+    /// The time P between the requests of each other contender.
+    poll: u64,
+}
+
+/// The lease as one process knows it. The store keeps its record on stable storage.
 #[derive(Default)]
 pub struct Record {
     holder: usize,
-    /// On the process's own clock.
+    /// When the lease ends, on this process's clock.
     expires: u64,
 }
 
-/// A request has the time on its sender's clock, which a grant repeats.
+/// A contender's request, and the store's two answers.
 #[derive(Clone, Copy)]
 pub enum Message {
-    Acquire(u64),
-    Granted(u64),
+    /// A request, with the time on its sender's clock.
+    Acquire {
+        asked_at: u64,
+    },
+    /// A grant, which repeats the time of its request.
+    Granted {
+        asked_at: u64,
+    },
     Denied,
 }
 
-/// Ticks would tell the reader of a trace nothing.
-impl std::fmt::Debug for Message {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+/// A trace leaves the times out, since ticks would tell its reader nothing.
+impl Debug for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Acquire(_) => "Acquire",
-            Granted(_) => "Granted",
-            Denied => "Denied",
+            Self::Acquire { .. } => "Acquire",
+            Self::Granted { .. } => "Granted",
+            Self::Denied => "Denied",
         })
     }
 }
@@ -75,38 +110,45 @@ impl Election for Lease {
             time("renew", "the time R between the holder's requests, by default a third of what it trusts of L"),
             time("poll", "the time P between each other contender's requests, by default R"),
         ]);
-        let failover = |point: &Point| {
-            Some(
-                Self::new(point, &Setup::new(point, Self::NEEDS).ok()?).ok()?.exact("failover", Statistic::Mean)?.value,
-            )
-        };
-        let formula =
-            Formula::new(1.0, "L − R/2 + P/(k + 1) + 2 delays", move |point| failover(point).unwrap_or(f64::NAN));
-        description.claims = vec![
-            Claim::new("lease-failover", "k contenders left: failover", "derived", Assertion::Mean(Equals, formula))
-                .about("failover")
-                .only_if(move |point| failover(point).is_some()),
-        ];
-        description.measures[1].growth = |point| network::is_calm(point).then(|| Law::Linear.into());
+        description.claims = claims();
+        set_growth(description, MESSAGES, growth_of_messages);
     }
 
     fn new(point: &Point, setup: &Setup) -> Result<Self, InputError> {
-        let length = setup.time(point, "lease")?.unwrap_or(30 * setup.delay.mean());
-        // The store's clock may be as fast as can be, and the holder's as slow.
-        let trusted = (length as f64 * (1.0 - setup.drift) / (1.0 + setup.drift)) as u64;
-        let renew = setup.time(point, "renew")?.unwrap_or((trusted / 3).max(1));
-        let poll = setup.time(point, "poll")?.unwrap_or(renew);
-        let can_miss_a_grant = !network::is_punctual(point) || renew + 2 * setup.delay.longest() >= trusted;
-        let lease = Self { length, trusted, renew, poll, can_miss_a_grant, known: [None; 3] };
-        Ok(Self { known: lease.means(point, setup), ..lease })
+        let times = Times::new(point, setup)?;
+        let can_miss_a_grant = !network::is_punctual(point) || times.renew + 2 * setup.delay.longest() >= times.trusted;
+        // After a grant that is lost or late, its process asks again, or the others wait until the lease runs out.
+        let setback = if can_miss_a_grant { times.length + times.poll } else { 0 };
+        // The store and one contender are enough to go on.
+        let resilience = Resilience::by_retrying(2, setback);
+        Ok(Self { times, resilience, known: known_costs(point, setup, times) })
     }
 
     fn start(&self, _: &mut Record, net: &mut Net) {
-        if net.me() != STORE {
+        if net.me() == STORE {
+            return;
+        }
+        net.assume(Role::Candidate);
+        // A random wait before the second request gives the polls a phase that does not depend on who won.
+        let wait = net.between(self.times.poll, 2 * self.times.poll - 1);
+        ask(wait, net);
+    }
+
+    fn receive(&self, record: &mut Record, from: usize, message: Message, net: &mut Net) {
+        match message {
+            Message::Acquire { asked_at } => self.on_acquire(record, from, asked_at, net),
+            Message::Granted { asked_at } => self.on_granted(record, asked_at, net),
+            Message::Denied => {}
+        }
+    }
+
+    fn on_timer(&self, _: &mut Record, timer: usize, net: &mut Net) {
+        if timer == EXPIRY_TIMER {
             net.assume(Role::Candidate);
-            // The second request gives the polls a phase that does not depend on who won.
-            let wait = net.between(self.poll, 2 * self.poll - 1);
-            ask(wait, net);
+        } else if net.role() == Role::Leader {
+            ask(self.times.renew, net);
+        } else {
+            ask(self.times.poll, net);
         }
     }
 
@@ -117,79 +159,140 @@ impl Election for Lease {
         }
     }
 
-    fn on_timer(&self, _: &mut Record, timer: usize, net: &mut Net) {
-        match (timer, net.role()) {
-            (EXPIRE, _) => net.assume(Role::Candidate),
-            (_, Role::Leader) => ask(self.renew, net),
-            _ => ask(self.poll, net),
-        }
-    }
-
-    fn receive(&self, record: &mut Record, from: usize, message: Message, net: &mut Net) {
-        let now = net.clock();
-        match message {
-            Acquire(sent) if from == record.holder || now >= record.expires => {
-                *record = Record { holder: from, expires: now.saturating_add(self.length) };
-                net.send(from, Granted(sent));
-            }
-            Acquire(_) => net.send(from, Denied),
-            Granted(sent) if sent.saturating_add(self.trusted) > now.max(record.expires) => {
-                *record = Record { holder: net.me(), expires: sent.saturating_add(self.trusted) };
-                net.set_timer(EXPIRE, record.expires - now);
-                if net.role() != Role::Leader {
-                    net.assume(Role::Leader);
-                    net.set_timer(ASK, self.renew);
-                }
-            }
-            Granted(_) | Denied => {}
-        }
-    }
-
-    /// Whole renewal periods make the phase of a crash uniform.
     fn quiet_period(&self) -> Option<u64> {
-        Some((self.length + self.poll).next_multiple_of(self.renew))
-    }
-
-    fn is_certain(&self, measure: &str) -> bool {
-        measure != "failover" && self.exact(measure, Statistic::Mean).is_some()
-    }
-
-    fn exact(&self, measure: &str, statistic: Statistic) -> Option<Exact> {
-        let index = [TIME, "messages", "failover"].iter().position(|&name| name == measure)?;
-        self.known[index].filter(|_| statistic == Statistic::Mean)
+        // A whole number of renewal periods makes the phase of a crash uniform.
+        Some((self.times.length + self.times.poll).next_multiple_of(self.times.renew))
     }
 
     fn resilience(&self) -> Resilience {
-        // The store and one contender are enough. After a grant that is lost or late, its process asks again, or the
-        // others wait until the lease runs out.
-        Resilience::by_retrying(2, if self.can_miss_a_grant { self.length + self.poll } else { 0 })
+        self.resilience
+    }
+
+    fn is_certain(&self, measure: &str) -> bool {
+        self.known.is_certain(measure)
+    }
+
+    fn exact(&self, measure: &str, statistic: Statistic) -> Option<Exact> {
+        self.known.exact(measure, statistic)
     }
 }
 
-/// Asks for the lease, and again after so many ticks.
-fn ask(again: u64, net: &mut Net) {
-    net.send(STORE, Acquire(net.clock()));
-    net.set_timer(ASK, again);
+impl Times {
+    fn new(point: &Point, setup: &Setup) -> Result<Self, InputError> {
+        let length = setup.time(point, "lease")?.unwrap_or(DEFAULT_LEASE_DELAYS * setup.delay.mean());
+        // At worst the store's clock is as fast as the drift allows, and the holder's is as slow.
+        let trusted = (length as f64 * (1.0 - setup.drift) / (1.0 + setup.drift)) as u64;
+        let renew = setup.time(point, "renew")?.unwrap_or((trusted / DEFAULT_RENEWALS_PER_LEASE).max(1));
+        let poll = setup.time(point, "poll")?.unwrap_or(renew);
+        Ok(Self { length, trusted, renew, poll })
+    }
 }
 
 impl Lease {
-    /// They need a fixed delay, since a random one makes the polls arrive unevenly.
-    fn means(&self, point: &Point, setup: &Setup) -> [Option<Exact>; 3] {
-        let Self { length, renew, poll, .. } = *self;
-        let (contenders, trip) = (live(point), 2 * setup.delay.mean());
-        if !(network::is_calm(point) && point.is("delay", "const") && length > trip) {
-            return [None; 3];
+    /// The store grants the lease if the asker holds it or it has run out.
+    fn on_acquire(&self, record: &mut Record, asker: usize, asked_at: u64, net: &mut Net) {
+        let now = net.clock();
+        if asker == record.holder || now >= record.expires {
+            *record = Record { holder: asker, expires: now.saturating_add(self.times.length) };
+            net.send(asker, Message::Granted { asked_at });
+        } else {
+            net.send(asker, Message::Denied);
         }
-        let is_replaced = !network::is_reliable(point) && contenders > 1;
-        // The lease never lapses, and the polls have their phases by the time that it runs out.
-        let is_steady = renew + 2 * trip < length && poll <= length;
-        // A cap on events that struck before the crash would keep only the early crashes.
-        let is_uncapped = point.get("max-events").is_none() && length <= 100 * renew.min(poll);
-        let failover = || setup.units(length - renew / 2 + poll / contenders + trip);
-        [
-            Some(Exact::sure(2.0).times(network::mean_delay(point))),
-            (poll > trip).then(|| Exact::sure(2.0 * contenders as f64)),
-            (is_replaced && is_steady && is_uncapped).then(|| Exact::relative(failover(), 1e-8)),
-        ]
     }
+
+    /// A contender leads on a grant, unless that has already run out or adds nothing to the lease that it holds.
+    fn on_granted(&self, record: &mut Record, asked_at: u64, net: &mut Net) {
+        let now = net.clock();
+        let expires = asked_at.saturating_add(self.times.trusted);
+        if expires <= now.max(record.expires) {
+            return;
+        }
+        *record = Record { holder: net.me(), expires };
+        net.set_timer(EXPIRY_TIMER, expires - now);
+        if net.role() != Role::Leader {
+            net.assume(Role::Leader);
+            net.set_timer(ASK_TIMER, self.times.renew);
+        }
+    }
+}
+
+/// Asks the store for the lease, and sets the timer to ask again after `wait` ticks.
+fn ask(wait: u64, net: &mut Net) {
+    net.send(STORE, Message::Acquire { asked_at: net.clock() });
+    net.set_timer(ASK_TIMER, wait);
+}
+
+fn claims() -> Vec<Claim> {
+    vec![
+        MeanClaim {
+            id: "lease-failover",
+            statement: "k contenders left: failover",
+            source: DERIVED,
+            measure: FAILOVER,
+            relation: Equals,
+            formula: partial_formula("L − R/2 + P/(k + 1) + 2 delays", claimed_failover),
+        }
+        .only_if(|point| claimed_failover(point).is_some()),
+    ]
+}
+
+fn claimed_failover(point: &Point) -> Option<f64> {
+    let setup = Setup::new(point, Lease::NEEDS).ok()?;
+    let times = Times::new(point, &setup).ok()?;
+    mean_failover(point, &setup, times)
+}
+
+fn growth_of_messages(point: &Point) -> Option<Growth> {
+    network::is_calm(point).then(|| Law::Linear.into())
+}
+
+fn known_costs(point: &Point, setup: &Setup, times: Times) -> KnownCosts {
+    let mut known = KnownCosts::default();
+    if !is_predictable(point, setup, times) {
+        return known;
+    }
+    known.add(TIME, Cost::count(2.0).times_delay(point));
+    // Each contender has asked and been answered, and none has asked again.
+    if times.poll > round_trip(setup) {
+        known.add(MESSAGES, Cost::count(2.0 * live(point) as f64));
+    }
+    if let Some(failover) = mean_failover(point, setup, times) {
+        known.add(FAILOVER, Cost::OnAverage(Exact::relative(failover, FAILOVER_ERROR)));
+    }
+    known
+}
+
+/// The mean time from the crash of the holder until the next one leads.
+fn mean_failover(point: &Point, setup: &Setup, times: Times) -> Option<f64> {
+    if !is_predictable(point, setup, times) {
+        return None;
+    }
+    let Times { length, renew, poll, .. } = times;
+    let contenders = live(point);
+    let round_trip = round_trip(setup);
+    // The only fault that a calm network can have is the crash of the leader.
+    let is_replaced = !network::is_reliable(point) && contenders > 1;
+    // The lease never lapses, and the polls have their phases by the time that it runs out.
+    let is_steady = renew + 2 * round_trip < length && poll <= length;
+    // A cap on events that struck before the crash would keep only the early crashes.
+    let is_uncapped = point.get("max-events").is_none() && length <= MAX_REQUESTS_PER_LEASE * renew.min(poll);
+    if !(is_replaced && is_steady && is_uncapped) {
+        return None;
+    }
+    // The holder last asked R/2 before its crash, on average.
+    let rest_of_lease = length - renew / 2;
+    // The first of k polls with uniform phases comes after P/(k + 1), and k + 1 counts the crashed holder too.
+    let wait_for_poll = poll / contenders;
+    // The holder's last request took one delay to reach the store, and the new grant takes another.
+    Some(setup.units(rest_of_lease + wait_for_poll + round_trip))
+}
+
+/// Whether the first grant is of use, and the delay is constant. A random delay makes the polls arrive unevenly.
+fn is_predictable(point: &Point, setup: &Setup, times: Times) -> bool {
+    network::is_calm(point) && point.is("delay", "const") && times.length > round_trip(setup)
+}
+
+/// The mean ticks from a request to its answer.
+fn round_trip(setup: &Setup) -> u64 {
+    2 * setup.delay.mean()
 }

@@ -7,26 +7,21 @@
 //!
 //! The paper calls one process after another. Here the calls of each phase go out together.
 
-use super::{Message, WAIT};
+use super::common::{WAIT_TIMER, ranks_above, ranks_below};
+use super::message::{Call, Net, Serial};
+use super::settings::Settings;
 use crate::model::Role;
-use crate::network::Context;
 
-/// A call has the number of its caller's phase, which the answer repeats so that a late one is ignored.
-#[derive(Clone, Copy, Debug)]
-pub enum Call {
-    AreYouThere(u32),
-    Halt(u32),
-    NewCoordinator(u32),
-    Ready(u32),
-    AreYouNormal,
-    Ok(u32),
-    NotNormal,
-}
-
-impl From<Call> for Message {
-    fn from(call: Call) -> Self {
-        Self::Call(call)
-    }
+/// The variables of one process.
+#[derive(Default)]
+pub(super) struct Process {
+    phase: Phase,
+    /// The number of its latest phase with calls. It survives a crash.
+    serial: Serial,
+    /// The processes that it has called in this phase.
+    called: Vec<usize>,
+    /// The processes that have answered in this phase, in increasing order.
+    answered: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -34,144 +29,183 @@ enum Phase {
     /// It is no starter, and nobody has called it yet.
     #[default]
     Asleep,
+
+    // A winner goes through these phases in turn.
+    /// It has sent [`Call::AreYouThere`] to those above it.
     Probing,
-    /// A greater process is there, and is expected to halt it.
-    Waiting,
+    /// It has sent [`Call::Halt`] to those below it.
     Halting,
+    /// It has sent [`Call::NewCoordinator`] to those that it halted.
     Announcing,
+    /// It has sent them [`Call::Ready`].
     Readying,
+    /// Its election is over, and it checks on the others from time to time.
     Coordinating,
+
+    // Any other process goes through these.
+    /// A greater process has answered its probe, and is expected to halt it.
+    Waiting,
+    /// This process has halted it.
     HaltedBy(usize),
+    /// This process has named itself its coordinator.
     ReorganizedBy(usize),
+    /// It follows a coordinator, and watches its heartbeats.
     Normal,
 }
 
-#[derive(Default)]
-pub struct Process {
-    phase: Phase,
-    /// How many phases with calls it has begun. It survives a crash.
-    calls: u32,
-    /// The processes that have answered this phase's call, and those that were called.
-    answered: Vec<usize>,
-    called: Vec<usize>,
-}
-
-/// The waits of one point, in ticks.
-pub struct Rules {
-    /// For an answer.
-    pub patience: u64,
-    /// Between a coordinator's checks.
-    pub check_every: u64,
-}
-
-type Net = Context<Message>;
-
+/// The rules by which a process holds an election.
 impl Process {
-    /// Makes it as at the start of a trial, and keeps its memory.
+    /// Makes it as at the start of a trial, and keeps the memory of its lists.
     pub fn reset(&mut self) {
         self.phase = Phase::Asleep;
-        self.calls = 0;
+        self.serial = 0;
     }
-}
 
-impl Rules {
-    pub fn hold_election(&self, process: &mut Process, net: &mut Net) {
+    pub fn hold_election(&mut self, settings: &Settings, net: &mut Net) {
         net.watch(None);
         net.assume(Role::Candidate);
-        process.called.clear();
-        process.called.extend((net.rank_of(net.me()) + 1..net.n()).map(|rank| net.with_rank(rank)));
-        self.call(process, Phase::Probing, Call::AreYouThere, net);
+        self.called.clear();
+        self.called.extend(ranks_above(net).map(|rank| net.with_rank(rank)));
+        self.begin_phase(Phase::Probing, Call::AreYouThere, settings, net);
     }
 
-    /// Begins a phase by calling the processes in `process.called`.
-    fn call(&self, process: &mut Process, phase: Phase, call: fn(u32) -> Call, net: &mut Net) {
-        process.phase = phase;
-        process.calls = process.calls.wrapping_add(1);
-        process.answered.clear();
-        for &other in &process.called {
-            net.send(other, call(process.calls).into());
-        }
-        net.set_timer(WAIT, self.patience);
-        if process.called.is_empty() {
-            self.end_phase(process, net);
-        }
-    }
-
-    /// Goes on when all have answered, or when the timer fires.
-    pub fn end_phase(&self, process: &mut Process, net: &mut Net) {
-        let all_answered = process.answered.len() == process.called.len();
-        match process.phase {
-            Phase::Probing => {
-                process.called.clear();
-                process.called.extend((0..net.rank_of(net.me())).map(|rank| net.with_rank(rank)));
-                self.call(process, Phase::Halting, Call::Halt, net);
+    /// Goes on when all that were called have answered, or when the timer fires.
+    pub fn end_phase(&mut self, settings: &Settings, net: &mut Net) {
+        match self.phase {
+            Phase::Probing => self.halt_those_below(settings, net),
+            Phase::Halting => self.take_the_lead(settings, net),
+            Phase::Announcing if self.all_have_answered() => {
+                self.begin_phase(Phase::Readying, Call::Ready, settings, net);
             }
-            // Those that did not answer are taken for dead, and left out of the group.
-            Phase::Halting => {
-                net.assume(Role::Leader);
-                let me = net.me();
-                net.follow(me);
-                process.called.clone_from(&process.answered);
-                self.call(process, Phase::Announcing, Call::NewCoordinator, net);
-            }
-            Phase::Announcing if all_answered => self.call(process, Phase::Readying, Call::Ready, net),
-            Phase::Readying if all_answered => {
-                process.phase = Phase::Coordinating;
-                net.set_timer(WAIT, self.check_every);
+            Phase::Readying if self.all_have_answered() => {
+                self.phase = Phase::Coordinating;
+                net.set_timer(WAIT_TIMER, settings.check_every);
             }
             Phase::Coordinating => {
                 net.broadcast(Call::AreYouNormal.into());
-                net.set_timer(WAIT, self.check_every);
+                net.set_timer(WAIT_TIMER, settings.check_every);
             }
+            // A member of its group has fallen silent.
+            Phase::Announcing | Phase::Readying => self.hold_election(settings, net),
+            // The greater process that it waited for has fallen silent.
+            Phase::Waiting | Phase::HaltedBy(_) | Phase::ReorganizedBy(_) => self.hold_election(settings, net),
             Phase::Asleep | Phase::Normal => {}
-            _ => self.hold_election(process, net),
         }
     }
 
-    pub fn receive(&self, process: &mut Process, from: usize, call: Call, net: &mut Net) {
-        match (call, process.phase) {
-            (Call::AreYouThere(number), phase) => {
-                net.send(from, Call::Ok(number).into());
-                if phase == Phase::Asleep {
-                    self.hold_election(process, net);
-                }
-            }
-            (Call::Halt(number), _) => {
-                net.watch(None);
-                self.wait_in(process, Phase::HaltedBy(from), net);
-                net.send(from, Call::Ok(number).into());
-            }
-            (Call::NewCoordinator(number), Phase::HaltedBy(halter)) if halter == from => {
-                self.wait_in(process, Phase::ReorganizedBy(from), net);
-                net.follow(from);
-                net.send(from, Call::Ok(number).into());
-            }
-            (Call::Ready(number), Phase::ReorganizedBy(coordinator)) if coordinator == from => {
-                process.phase = Phase::Normal;
-                net.cancel_timer(WAIT);
-                net.watch(Some(from));
-                net.send(from, Call::Ok(number).into());
-            }
-            (Call::AreYouNormal, Phase::Normal | Phase::Coordinating) => {}
-            (Call::AreYouNormal, _) => net.send(from, Call::NotNormal.into()),
-            (Call::NotNormal, Phase::Coordinating) => self.hold_election(process, net),
-            (Call::Ok(number), Phase::Probing) if number == process.calls => self.wait_in(process, Phase::Waiting, net),
-            (Call::Ok(number), Phase::Halting | Phase::Announcing | Phase::Readying) if number == process.calls => {
-                if let Err(place) = process.answered.binary_search(&from) {
-                    process.answered.insert(place, from);
-                }
-                if process.answered.len() == process.called.len() {
-                    self.end_phase(process, net);
-                }
-            }
-            (Call::NewCoordinator(_) | Call::Ready(_) | Call::NotNormal | Call::Ok(_), _) => {}
+    fn halt_those_below(&mut self, settings: &Settings, net: &mut Net) {
+        self.called.clear();
+        self.called.extend(ranks_below(net).map(|rank| net.with_rank(rank)));
+        self.begin_phase(Phase::Halting, Call::Halt, settings, net);
+    }
+
+    fn take_the_lead(&mut self, settings: &Settings, net: &mut Net) {
+        let me = net.me();
+        net.assume(Role::Leader);
+        net.follow(me);
+        // Those that did not answer the halt are taken for dead, and left out of the group.
+        self.called.clone_from(&self.answered);
+        self.begin_phase(Phase::Announcing, Call::NewCoordinator, settings, net);
+    }
+
+    /// Begins a phase by sending its call to the processes in `self.called`.
+    fn begin_phase(&mut self, phase: Phase, call: fn(Serial) -> Call, settings: &Settings, net: &mut Net) {
+        self.phase = phase;
+        self.serial = self.serial.wrapping_add(1);
+        self.answered.clear();
+        for &callee in &self.called {
+            net.send(callee, call(self.serial).into());
+        }
+        net.set_timer(WAIT_TIMER, settings.patience);
+        if self.called.is_empty() {
+            self.end_phase(settings, net);
         }
     }
 
-    /// Leaves the next move to a greater process. That may first have to suspect its leader and wait out two phases.
-    fn wait_in(&self, process: &mut Process, phase: Phase, net: &mut Net) {
-        process.phase = phase;
+    fn all_have_answered(&self) -> bool {
+        self.answered.len() == self.called.len()
+    }
+}
+
+/// The rules by which a process responds to calls and answers.
+impl Process {
+    pub fn receive(&mut self, from: usize, call: Call, settings: &Settings, net: &mut Net) {
+        match call {
+            Call::AreYouThere(serial) => self.on_are_you_there(from, serial, settings, net),
+            Call::Halt(serial) => self.on_halt(from, serial, settings, net),
+            Call::NewCoordinator(serial) => self.on_new_coordinator(from, serial, settings, net),
+            Call::Ready(serial) => self.on_ready(from, serial, net),
+            Call::Ok(serial) => self.on_ok(from, serial, settings, net),
+            Call::AreYouNormal => self.on_are_you_normal(from, net),
+            Call::NotNormal => self.on_not_normal(settings, net),
+        }
+    }
+
+    fn on_are_you_there(&mut self, caller: usize, serial: Serial, settings: &Settings, net: &mut Net) {
+        net.send(caller, Call::Ok(serial).into());
+        if self.phase == Phase::Asleep {
+            self.hold_election(settings, net);
+        }
+    }
+
+    fn on_halt(&mut self, caller: usize, serial: Serial, settings: &Settings, net: &mut Net) {
+        net.watch(None);
+        self.wait_in(Phase::HaltedBy(caller), settings, net);
+        net.send(caller, Call::Ok(serial).into());
+    }
+
+    fn on_new_coordinator(&mut self, caller: usize, serial: Serial, settings: &Settings, net: &mut Net) {
+        if self.phase == Phase::HaltedBy(caller) {
+            self.wait_in(Phase::ReorganizedBy(caller), settings, net);
+            net.follow(caller);
+            net.send(caller, Call::Ok(serial).into());
+        }
+    }
+
+    fn on_ready(&mut self, caller: usize, serial: Serial, net: &mut Net) {
+        if self.phase == Phase::ReorganizedBy(caller) {
+            self.phase = Phase::Normal;
+            net.cancel_timer(WAIT_TIMER);
+            net.watch(Some(caller));
+            net.send(caller, Call::Ok(serial).into());
+        }
+    }
+
+    fn on_ok(&mut self, from: usize, serial: Serial, settings: &Settings, net: &mut Net) {
+        if serial != self.serial {
+            return;
+        }
+        match self.phase {
+            Phase::Probing => self.wait_in(Phase::Waiting, settings, net),
+            Phase::Halting | Phase::Announcing | Phase::Readying => {
+                // A repeated answer counts once.
+                if let Err(index) = self.answered.binary_search(&from) {
+                    self.answered.insert(index, from);
+                }
+                if self.all_have_answered() {
+                    self.end_phase(settings, net);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn on_are_you_normal(&self, caller: usize, net: &mut Net) {
+        if !matches!(self.phase, Phase::Normal | Phase::Coordinating) {
+            net.send(caller, Call::NotNormal.into());
+        }
+    }
+
+    fn on_not_normal(&mut self, settings: &Settings, net: &mut Net) {
+        if self.phase == Phase::Coordinating {
+            self.hold_election(settings, net);
+        }
+    }
+
+    /// Leaves the next move to a greater process, which may first have to suspect its leader and wait out two phases.
+    fn wait_in(&mut self, phase: Phase, settings: &Settings, net: &mut Net) {
+        self.phase = phase;
         net.assume(Role::Passive);
-        net.set_timer(WAIT, self.check_every + 2 * self.patience);
+        net.set_timer(WAIT_TIMER, settings.check_every + 2 * settings.patience);
     }
 }

@@ -1,28 +1,62 @@
-//! The bounds of Gallager, Humblet and Spira.
+//! The bounds of Gallager, Humblet and Spira. In them, m is the number of links and T is the delay.
 
 use crate::model::Relation::AtMost;
-use crate::model::{Assertion, Claim, Formula, Point};
+use crate::model::{Claim, Formula, Point, TIME};
 use crate::network;
+use crate::protocols::election::claim::{MeanClaim, partial_formula};
+use crate::protocols::election::costs::MESSAGES;
+use crate::protocols::election::size::link_count;
 
-pub(super) fn published() -> Vec<Claim> {
-    let bound = |id, statement, unit, size: fn(&Point) -> Option<f64>| {
-        let formula = Formula::new(1.0, unit, move |point| size(point).unwrap_or(f64::NAN));
-        Claim::new(id, statement, "Gallager, Humblet, Spira 1983", Assertion::Mean(AtMost, formula))
-            .only_if(move |point| network::is_sound(point) && size(point).is_some())
-    };
+const SOURCE: &str = "Gallager, Humblet, Spira 1983";
+
+/// The measure that gives the level of the last fragment.
+pub(super) const LEVEL: &str = "level";
+
+pub(super) fn all() -> Vec<Claim> {
     vec![
-        bound("ghs-messages", "Messages", "5N log₂N + 2m", |point| {
-            Some(5.0 * point.n() as f64 * most_levels(point) + 2.0 * network::links_and_diameter(point).0?)
-        })
-        .about("messages"),
-        bound("ghs-time", "All start, constant delay: time", "5N log₂N·T", |point| {
-            Some(5.0 * point.n() as f64 * most_levels(point) * network::constant_delay(point)?)
-        })
-        .only_if(network::has_every_starter),
-        bound("ghs-level", "Last level", "log₂N", |point| Some(most_levels(point))).about("level"),
+        MeanClaim {
+            id: "ghs-messages",
+            statement: "Messages",
+            source: SOURCE,
+            measure: MESSAGES,
+            relation: AtMost,
+            formula: partial_formula("5N log₂N + 2m", max_messages),
+        }
+        .only_if(|point| network::is_sound(point) && max_messages(point).is_some()),
+        MeanClaim {
+            id: "ghs-time",
+            statement: "All start, constant delay: time",
+            source: SOURCE,
+            measure: TIME,
+            relation: AtMost,
+            formula: partial_formula("5N log₂N·T", max_time),
+        }
+        .only_if(|point| network::has_every_starter(point) && network::is_sound(point) && max_time(point).is_some()),
+        MeanClaim {
+            id: "ghs-level",
+            statement: "Last level",
+            source: SOURCE,
+            measure: LEVEL,
+            relation: AtMost,
+            formula: Formula::new(1.0, "log₂N", max_level),
+        }
+        .only_if(network::is_sound),
     ]
 }
 
-fn most_levels(point: &Point) -> f64 {
+/// A fragment of level L has at least 2^L processes.
+fn max_level(point: &Point) -> f64 {
     libm::log2(point.n() as f64)
+}
+
+fn max_messages(point: &Point) -> Option<f64> {
+    // Each level takes up to five messages for each process, apart from the tests that are rejected.
+    let of_levels = 5.0 * point.n() as f64 * max_level(point);
+    // A link is rejected at most once, which takes two messages.
+    let of_rejections = 2.0 * link_count(point)?;
+    Some(of_levels + of_rejections)
+}
+
+fn max_time(point: &Point) -> Option<f64> {
+    Some(5.0 * point.n() as f64 * max_level(point) * network::constant_delay(point)?)
 }

@@ -1,121 +1,67 @@
-//! Heights, and what a process knows of its neighbours'. A link points from its higher end to its lower.
+//! Heights and their order. Each type here is compared field by field, so the order of its fields matters.
 
 use std::cmp::Reverse;
-use std::fmt;
+use std::fmt::{self, Debug};
 
-/// A search for the leader. The default, at time 0, stands for none.
+/// The height of one process. No two are equal, since each ends with its process's id.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Level {
-    pub began: u64,
-    pub origin: u32,
-    /// Whether it has met a dead end, and is on its way back.
-    pub reflected: bool,
-}
-
-/// A leader and when it was elected. The least prevails: the latest, and then that with the least id.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Reign {
-    pub began: Reverse<u64>,
-    pub leader: u32,
-}
-
-/// Heights are compared field by field.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Height {
-    pub level: Level,
-    /// It orders the processes on one level.
+pub(super) struct Height {
+    pub level: ReferenceLevel,
+    /// Orders the processes on one level.
     pub offset: i64,
-    pub reign: Reign,
+    pub leader: LeaderPair,
+    pub id: u32,
+}
+
+/// A search for the leader. The default, which began at time 0, stands for no search.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct ReferenceLevel {
+    pub began_at: u64,
+    /// The id of the process that started the search.
+    pub origin_id: u32,
+    /// Whether the search has met a dead end, and is on its way back.
+    pub is_reflected: bool,
+}
+
+/// A leader and the time of its election. The least pair prevails: the latest election, and then the least id.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct LeaderPair {
+    pub elected_at: Reverse<u64>,
     pub id: u32,
 }
 
 impl Height {
-    /// That of a process that elects itself.
-    pub fn elected(id: u32, clock: u64) -> Self {
-        Self { reign: Reign { began: Reverse(clock), leader: id }, id, ..Self::default() }
+    /// The height of a process that elects itself at the time `clock`.
+    pub fn of_new_leader(id: u32, clock: u64) -> Self {
+        let leader = LeaderPair { elected_at: Reverse(clock), id };
+        Self { level: ReferenceLevel::default(), offset: 0, leader, id }
     }
 
+    /// Whether the process at this height is its own leader.
     pub fn leads(&self) -> bool {
-        self.reign.leader == self.id
+        self.leader.id == self.id
     }
 
-    /// Whether a neighbour at the `other` height keeps this from being a sink.
+    /// Whether a neighbour at the `other` height keeps this process from being a sink.
     pub fn drains_to(&self, other: &Self) -> bool {
-        other.reign != self.reign || other < self
+        other.leader != self.leader || other < self
     }
 }
 
-/// The paper's seven numbers.
-impl fmt::Debug for Height {
+impl ReferenceLevel {
+    pub fn is_search(&self) -> bool {
+        self.began_at > 0
+    }
+}
+
+/// A trace shows the paper's seven numbers, in which the time of the election is negated.
+impl Debug for Height {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { level: Level { began, origin, reflected }, offset, reign, id } = *self;
-        let (reflected, elected) = (u8::from(reflected), -i128::from(reign.began.0));
-        write!(f, "Height({began} {origin} {reflected} {offset} {elected} {} {id})", reign.leader)
-    }
-}
-
-/// A process's height and its links.
-#[derive(Default)]
-pub struct View {
-    own: Height,
-    /// In the order of the peers. One is a neighbour only once its height has come.
-    links: Vec<(usize, Option<Height>)>,
-    /// The neighbours that it drains to, counted so that a message needs no look at them all.
-    outlets: usize,
-}
-
-impl View {
-    pub fn own(&self) -> Height {
-        self.own
-    }
-
-    pub fn set_own(&mut self, height: Height) {
-        self.own = height;
-        self.outlets = self.neighbours().filter(|other| height.drains_to(other)).count();
-    }
-
-    pub fn peers(&self) -> impl Iterator<Item = usize> {
-        self.links.iter().map(|&(peer, _)| peer)
-    }
-
-    pub fn neighbours(&self) -> impl Iterator<Item = Height> {
-        self.links.iter().filter_map(|&(_, height)| height)
-    }
-
-    pub fn is_sink(&self) -> bool {
-        self.outlets == 0 && !self.own.leads()
-    }
-
-    pub fn link(&mut self, peer: usize) {
-        if let Err(port) = self.port(peer) {
-            self.links.insert(port, (peer, None));
-        }
-    }
-
-    pub fn unlink(&mut self, peer: usize) {
-        if let Ok(port) = self.port(peer) {
-            self.replace(port, None);
-            self.links.remove(port);
-        }
-    }
-
-    pub fn unlink_all(&mut self) {
-        self.links.clear();
-        self.outlets = 0;
-    }
-
-    /// Keeps a peer's height, and returns whether there is a link to it.
-    pub fn record(&mut self, peer: usize, height: Height) -> bool {
-        self.port(peer).map(|port| self.replace(port, Some(height))).is_ok()
-    }
-
-    fn port(&self, peer: usize) -> Result<usize, usize> {
-        self.links.binary_search_by_key(&peer, |&(peer, _)| peer)
-    }
-
-    fn replace(&mut self, port: usize, height: Option<Height>) {
-        let former = std::mem::replace(&mut self.links[port].1, height);
-        let outlet = |height: Option<Height>| usize::from(height.is_some_and(|other| self.own.drains_to(&other)));
-        self.outlets = self.outlets + outlet(height) - outlet(former);
+        let Self { level, offset, leader, id } = *self;
+        let ReferenceLevel { began_at, origin_id, is_reflected } = level;
+        let LeaderPair { elected_at: Reverse(elected_at), id: leader_id } = leader;
+        let reflected_bit = u8::from(is_reflected);
+        let negated_election = -i128::from(elected_at);
+        write!(f, "Height({began_at} {origin_id} {reflected_bit} {offset} {negated_election} {leader_id} {id})")
     }
 }

@@ -2,36 +2,70 @@
 
 use std::fmt::{self, Debug};
 
-/// A round, and the proposer's id to make it unique.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Ballot(pub u64, pub u32);
+use crate::network::Context;
 
-/// A ballot, and the process that it would make leader.
-pub type Proposal = (Ballot, usize);
+pub(super) type Net = Context<Message>;
 
-#[derive(Clone, Copy, Debug)]
-pub enum Step {
-    Prepare(Ballot),
-    Promise(Ballot, Option<Proposal>),
-    Accept(Ballot, usize),
-    Accepted(Ballot),
-    /// With the ballot that the sender has promised.
-    Reject(Ballot),
-    Chosen(usize),
+/// A step in one instance of Paxos.
+#[derive(Clone, Copy)]
+pub struct Message {
+    pub(super) instance: u64,
+    pub(super) step: Step,
 }
 
-/// An instance, and a step in it.
 #[derive(Clone, Copy)]
-pub struct Message(pub u64, pub Step);
+pub(super) enum Step {
+    /// Asks an acceptor to take part in no lower ballot.
+    Prepare(Ballot),
+    /// Gives that promise, with the proposal that the acceptor has last accepted.
+    Promise { ballot: Ballot, accepted: Option<Proposal> },
+    /// Asks an acceptor to accept a proposal.
+    Accept(Proposal),
+    /// The acceptor has accepted the proposal of this ballot.
+    Accepted(Ballot),
+    /// Turns a request down, and names the ballot that the acceptor has promised.
+    Reject { promised: Ballot },
+    /// The instance has chosen this leader.
+    Chosen { leader: usize },
+}
 
-impl Debug for Ballot {
+/// Ballots are ordered by their round. The proposer's id breaks ties, so no two proposers share a ballot.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Ballot {
+    pub round: u64,
+    pub proposer_id: u32,
+}
+
+/// A ballot and its value, which is the process that it would make leader. Proposals are ordered by their ballot.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Proposal {
+    pub ballot: Ballot,
+    pub leader: usize,
+}
+
+/// A trace shows a message as in `Accept(2.4, 1) #0`: the step's fields without their names, and then the instance.
+impl Debug for Message {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.0, self.1)
+        match self.step {
+            Step::Prepare(ballot) => write!(f, "Prepare({ballot:?})")?,
+            Step::Promise { ballot, accepted } => write!(f, "Promise({ballot:?}, {accepted:?})")?,
+            Step::Accept(Proposal { ballot, leader }) => write!(f, "Accept({ballot:?}, {leader})")?,
+            Step::Accepted(ballot) => write!(f, "Accepted({ballot:?})")?,
+            Step::Reject { promised } => write!(f, "Reject({promised:?})")?,
+            Step::Chosen { leader } => write!(f, "Chosen({leader})")?,
+        }
+        write!(f, " #{}", self.instance)
     }
 }
 
-impl Debug for Message {
+impl Debug for Ballot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?} #{}", self.1, self.0)
+        write!(f, "{}.{}", self.round, self.proposer_id)
+    }
+}
+
+impl Debug for Proposal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({:?}, {})", self.ballot, self.leader)
     }
 }
