@@ -1,12 +1,14 @@
-//! Mutual exclusion by a coordinator, which is process 0 and no site.
+//! Mutual exclusion by a coordinator.
 //!
-//! A site sends a request and enters on a grant. The coordinator grants one request at a time, in the order of
-//! their arrival, and the next on a release. After a crash it has forgotten the holder.
+//! A site sends a request to the coordinator, enters when it gets a grant, and sends a release as it leaves. The
+//! coordinator queues the requests in the order of their arrival, and grants one at a time.
+//!
+//! The coordinator is process 0, and never enters itself. After a crash it has forgotten who is inside.
 
 use std::collections::VecDeque;
 
-use self::Message::{Grant, Release, Request};
-use super::handover::{self, Certainties};
+use super::certainty::CertainMeasures;
+use super::claims::{TEXTBOOK, is_tabulated};
 use crate::error::InputError;
 use crate::model::{Description, Point};
 use crate::network::{Context, Exclusion, Needs, Resilience, Setup, Shape, Textbook};
@@ -14,7 +16,16 @@ use crate::network::{Context, Exclusion, Needs, Resilience, Setup, Shape, Textbo
 const COORDINATOR: usize = 0;
 
 /// Mutual exclusion by a coordinator, at one point.
-pub struct CentralMutex(Certainties);
+pub struct CentralMutex {
+    certain: CertainMeasures,
+}
+
+/// The variables of the coordinator. The sites need none.
+#[derive(Default)]
+pub struct Coordinator {
+    /// The sites that have asked and not yet released. The first of them has the grant.
+    queue: VecDeque<usize>,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub enum Message {
@@ -23,17 +34,18 @@ pub enum Message {
     Release,
 }
 
+type Net = Context<Message>;
+
 impl Exclusion for CentralMutex {
     const NAME: &str = "central-mutex";
     const SUMMARY: &str = "mutual exclusion by a coordinator, which is process 0";
     const NEEDS: Needs = Needs::on(Shape::Complete).with_server();
 
-    /// The coordinator's queue, with the holder first.
-    type State = VecDeque<usize>;
+    type State = Coordinator;
     type Message = Message;
 
     fn declare(description: &mut Description) {
-        let textbook = Textbook::of::<Self>(handover::SOURCE);
+        let textbook = Textbook::of::<Self>(TEXTBOOK);
         description.claims = vec![
             textbook.low("messages", "3", |_| 3.0),
             textbook.high("messages", "3", |_| 3.0),
@@ -45,43 +57,57 @@ impl Exclusion for CentralMutex {
     }
 
     fn new(point: &Point, setup: &Setup) -> Result<Self, InputError> {
-        // Between two exits there are just one release, one request and one grant.
-        let mut known = Certainties::new(point, setup);
-        known.messages = handover::is_tabulated(point);
-        Ok(Self(known))
+        let mut certain = CertainMeasures::new(point, setup);
+        // Between two exits there are just one release, one request and one grant, whatever the delays.
+        certain.messages = is_tabulated(point);
+        Ok(Self { certain })
     }
 
-    fn boot(&self, queue: &mut VecDeque<usize>, _: bool, _: &mut Context<Message>) {
-        queue.clear();
+    fn boot(&self, coordinator: &mut Coordinator, _restarted: bool, _: &mut Net) {
+        coordinator.queue.clear();
     }
 
-    fn request(&self, _: &mut VecDeque<usize>, net: &mut Context<Message>) {
-        net.send(COORDINATOR, Request);
+    fn request(&self, _: &mut Coordinator, net: &mut Net) {
+        net.send(COORDINATOR, Message::Request);
     }
 
-    fn release(&self, _: &mut VecDeque<usize>, net: &mut Context<Message>) {
-        net.send(COORDINATOR, Release);
+    fn release(&self, _: &mut Coordinator, net: &mut Net) {
+        net.send(COORDINATOR, Message::Release);
     }
 
-    fn receive(&self, queue: &mut VecDeque<usize>, from: usize, message: Message, net: &mut Context<Message>) {
-        let is_free = match message {
-            Request => {
-                queue.push_back(from);
-                queue.len() == 1
-            }
-            Release => queue.pop_front_if(|holder| *holder == from).is_some(),
-            Grant => return net.enter(),
-        };
-        if let Some(&next) = queue.front().filter(|_| is_free) {
-            net.send(next, Grant);
+    fn receive(&self, coordinator: &mut Coordinator, from: usize, message: Message, net: &mut Net) {
+        match message {
+            Message::Request => coordinator.on_request(from, net),
+            Message::Release => coordinator.on_release(from, net),
+            Message::Grant => net.enter(),
         }
     }
 
     fn is_certain(&self, measure: &str) -> bool {
-        self.0.is_certain(measure)
+        self.certain.contains(measure)
     }
 
     fn resilience(&self) -> Resilience {
         Resilience { reordering: true, ..Resilience::NONE }
+    }
+}
+
+impl Coordinator {
+    fn on_request(&mut self, site: usize, net: &mut Net) {
+        if self.queue.is_empty() {
+            net.send(site, Message::Grant);
+        }
+        self.queue.push_back(site);
+    }
+
+    fn on_release(&mut self, site: usize, net: &mut Net) {
+        // After a duplicate or a restart, a release can come from a site that does not have the grant.
+        if self.queue.front() != Some(&site) {
+            return;
+        }
+        self.queue.pop_front();
+        if let Some(&next) = self.queue.front() {
+            net.send(next, Message::Grant);
+        }
     }
 }

@@ -1,27 +1,38 @@
 //! Mutual exclusion by a token that is asked only of the sites that may have it (Singhal 1989).
 //!
-//! Each site, and the token, has for every site the number of its last known request and a mark if that is taken to be
-//! unserved. Site 0 begins with the token, and each site marks those below it. A site asks those that it has marked.
-//! It marks the sender of a request with a new number, and if it is waiting and had not asked that site, it does so.
-//! As the holder leaves, it and the token each take the other's newer records, with ties going to the token. The token
-//! then goes to the next marked site in a circle, or stays until a request comes.
+//! Each site, and the token, keeps a record of every site: the number of its last known request, and a *mark* if that
+//! request is taken to be unserved. Site 0 begins with the token, and each site marks those below it.
 //!
-//! With `textbook` that is all, and a request can be stranded. A site that hears of another only when that one has been
-//! served drops the request, and never asks it. The other may then fail to mark it, though it rests with the token.
+//! - A site that wants the token asks the sites that it has marked.
+//! - A site that gets a request with a new number marks the sender. If it is waiting and has not asked that site, it
+//!   does so. If it has the token and is not using it, it hands it over.
+//! - As the holder leaves, it and the token each take the other's newer records, with ties going to the token. The
+//!   token then goes to the next marked site in a circle, or stays until a request comes.
 //!
-//! With `repaired`, a site that gets the token also sends its request to each unmarked site for which the token has a
-//! newer number. That makes this true: if j has had the token since i last did, then i has marked j, or will when a
-//! request that is under way arrives. For either j asked i this time, or i has made no request since j last left, and
-//! it was true already. So a waiting site comes to ask any site at which the token stays or to which it keeps
-//! returning. Links need not keep their order. Under a constant delay no token outruns a request, and nothing is added.
+//! That is the whole of the variant `textbook`, and it can strand a request. A site that hears of another only after
+//! that one has been served drops the request, and never asks it. The other may then fail to mark the site, although
+//! the token rests there.
+//!
+//! In the variant `repaired`, a site that gets the token also sends its request to each unmarked site for which the
+//! token has a newer number. This gives an invariant: if j has had the token since i last did, then i has marked j, or
+//! will when a request that is under way arrives. For either j asked i this time, or i has made no request since j last
+//! left, and the invariant held already. So a waiting site comes to ask any site at which the token stays or to which
+//! it keeps returning.
+//!
+//! Links need not keep their order. Under a constant delay no token outruns a request, and the repair sends nothing.
 
 use std::fmt::{self, Debug};
 
-use super::handover;
+use super::certainty::messages_arrive_within;
+use super::claims::{
+    TEXTBOOK, declare_direct_handover, is_tabulated, response_time_with_resting_token, set_growth, sharpened,
+};
 use crate::error::InputError;
 use crate::model::{Choice, Description, Parameter, Point, Role};
 use crate::network::{Context, Exclusion, Needs, Resilience, Setup, Shape, Textbook};
 use crate::stats::{Growth, Law};
+
+const FIRST_HOLDER: usize = 0;
 
 /// Singhal's mutual exclusion at one point.
 pub struct Singhal {
@@ -29,73 +40,59 @@ pub struct Singhal {
     /// Whether a request can be left unserved for ever, though no message is lost.
     can_strand: bool,
     /// Whether a site that leaves has always marked all others, so that each entry takes a broadcast and the token.
-    asks_all: bool,
+    always_asks_all: bool,
 }
 
-/// What is known of one site: its entries in SN and SV, or in the token's TSN and TSV.
-#[derive(Clone, Copy, Default)]
-struct Record {
-    number: u64,
-    is_marked: bool,
-}
-
+/// The variables of one site.
 #[derive(Default)]
-pub struct State {
-    /// A site never marks itself; its role says what it is doing.
+pub struct Site {
+    /// Its record of each site: SN and SV in the paper. A site never marks itself; its role says what it is doing.
     records: Vec<Record>,
     token: Option<Token>,
 }
 
 #[derive(Clone)]
-pub struct Token(Box<[Record]>);
+pub struct Token {
+    /// Its record of each site: TSN and TSV in the paper.
+    records: Box<[Record]>,
+}
 
-#[derive(Clone, Debug)]
+/// What is known of one site.
+#[derive(Clone, Copy, Default)]
+struct Record {
+    /// The number of its last known request.
+    number: u64,
+    /// Whether that request is taken to be unserved.
+    is_marked: bool,
+}
+
+#[derive(Clone)]
 pub enum Message {
-    Request(u64),
+    Request { number: u64 },
     Token(Token),
 }
 
-impl Debug for Token {
+/// The short form that a trace shows.
+impl Debug for Message {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} marked", self.0.iter().filter(|record| record.is_marked).count())
-    }
-}
-
-impl State {
-    fn ask(&self, site: usize, net: &mut Context<Message>) {
-        net.send(site, Message::Request(self.records[net.me()].number));
-    }
-
-    fn hear(&mut self, from: usize, number: u64, net: &mut Context<Message>) {
-        let known = self.records[from];
-        if number <= known.number {
-            return;
-        }
-        self.records[from] = Record { number, is_marked: true };
-        if net.role() == Role::Waiting && !known.is_marked {
-            self.ask(from, net);
-        } else if let Some(mut token) = self.token.take_if(|_| net.role() != Role::Inside) {
-            token.0[from] = self.records[from];
-            net.send(from, Message::Token(token));
-        }
-    }
-
-    /// The repair: asks the sites whose requests the token has outrun, so that they will know where it went.
-    fn ask_the_unheard(&self, token: &Token, net: &mut Context<Message>) {
-        for (site, (own, carried)) in self.records.iter().zip(&token.0).enumerate() {
-            if site != net.me() && !own.is_marked && carried.number > own.number {
-                self.ask(site, net);
+        match self {
+            Self::Request { number } => write!(f, "Request({number})"),
+            Self::Token(token) => {
+                let marked = token.records.iter().filter(|record| record.is_marked).count();
+                write!(f, "Token({marked} marked)")
             }
         }
     }
 }
+
+type Net = Context<Message>;
 
 impl Exclusion for Singhal {
     const NAME: &str = "singhal";
     const SUMMARY: &str = "mutual exclusion by a token that a site asks only its likely holders for";
     const NEEDS: Needs = Needs::on(Shape::Complete);
 
-    type State = State;
+    type State = Site;
     type Message = Message;
 
     fn declare(description: &mut Description) {
@@ -104,78 +101,135 @@ impl Exclusion for Singhal {
             Choice::new("textbook", "the textbook's rules, which can strand a request under random delays"),
         ];
         description.parameters.push(Parameter::variant("whom a site asks", variants).or("repaired"));
-        let textbook = Textbook::of::<Self>(handover::SOURCE);
+
+        let textbook = Textbook::of::<Self>(TEXTBOOK);
         // A site asks those that have had the token since it did, whose number is uniform from 0 to N − 1.
-        let few = textbook.low("messages", "(N − 1)(N + 2)/(2N)", |at| (at.n - 1.0) * (at.n + 2.0) / (2.0 * at.n));
+        let low_load_messages =
+            textbook.low("messages", "(N − 1)(N + 2)/(2N)", |at| (at.n - 1.0) * (at.n + 2.0) / (2.0 * at.n));
         description.claims = vec![
-            handover::sharpened(few, "about N/2"),
+            sharpened(low_load_messages, "about N/2"),
             textbook.high("messages", "N", |at| at.n),
-            handover::response_with_a_resting_token(textbook),
+            response_time_with_resting_token(textbook),
         ];
-        handover::declare(description, textbook);
-        description.measures[1].growth =
-            |point| handover::is_tabulated(point).then(|| Growth::in_whole_powers(Law::Linear));
+        declare_direct_handover(description, textbook);
+        set_growth(description, "messages", |point| is_tabulated(point).then(|| Growth::in_whole_powers(Law::Linear)));
     }
 
     fn new(point: &Point, setup: &Setup) -> Result<Self, InputError> {
         let is_repaired = point.is("variant", "repaired");
-        let can_strand = !is_repaired && !point.is("delay", "const");
-        Ok(Self { is_repaired, can_strand, asks_all: handover::is_heard_in_time(point, setup, 1) })
+        Ok(Self {
+            is_repaired,
+            can_strand: !is_repaired && !point.is("delay", "const"),
+            always_asks_all: messages_arrive_within(1, point, setup),
+        })
     }
 
-    fn boot(&self, state: &mut State, restarted: bool, net: &mut Context<Message>) {
-        state.records.clear();
-        state.records.extend((0..net.n()).map(|site| Record { number: 0, is_marked: site < net.me() }));
-        state.token = (net.me() == 0 && !restarted).then(|| Token(vec![Record::default(); net.n()].into()));
-    }
-
-    fn request(&self, state: &mut State, net: &mut Context<Message>) {
-        if state.token.is_some() {
-            return net.enter();
-        }
-        state.records[net.me()].number += 1;
-        (0..net.n()).filter(|&site| state.records[site].is_marked).for_each(|site| state.ask(site, net));
-    }
-
-    fn release(&self, state: &mut State, net: &mut Context<Message>) {
-        let Some(mut token) = state.token.take() else { return };
+    fn boot(&self, site: &mut Site, restarted: bool, net: &mut Net) {
         let me = net.me();
-        token.0[me].is_marked = false;
-        for (own, carried) in state.records.iter_mut().zip(&mut token.0) {
+        site.records.clear();
+        site.records.extend((0..net.n()).map(|other| Record { number: 0, is_marked: other < me }));
+        let has_token = me == FIRST_HOLDER && !restarted;
+        site.token = has_token.then(|| Token { records: vec![Record::default(); net.n()].into() });
+    }
+
+    fn request(&self, site: &mut Site, net: &mut Net) {
+        if site.token.is_some() {
+            net.enter();
+            return;
+        }
+        site.records[net.me()].number += 1;
+        for (other, record) in site.records.iter().enumerate() {
+            if record.is_marked {
+                site.ask(other, net);
+            }
+        }
+    }
+
+    fn release(&self, site: &mut Site, net: &mut Net) {
+        let Some(mut token) = site.token.take() else { return };
+        token.records[net.me()].is_marked = false;
+        site.exchange_records(&mut token);
+        match site.next_marked_after(net.me()) {
+            Some(next) => net.send(next, Message::Token(token)),
+            None => site.token = Some(token),
+        }
+    }
+
+    fn receive(&self, site: &mut Site, from: usize, message: Message, net: &mut Net) {
+        match message {
+            Message::Request { number } => site.on_request(from, number, net),
+            Message::Token(token) => {
+                if self.is_repaired {
+                    site.ask_outrun_sites(&token, net);
+                }
+                site.on_token(token, net);
+            }
+        }
+    }
+
+    fn reenters(&self) -> bool {
+        !self.always_asks_all
+    }
+
+    fn is_certain(&self, measure: &str) -> bool {
+        measure == "messages" && self.always_asks_all
+    }
+
+    fn resilience(&self) -> Resilience {
+        Resilience { reordering: true, stalls_by_chance: self.can_strand, ..Resilience::NONE }
+    }
+}
+
+impl Site {
+    fn on_request(&mut self, from: usize, number: u64, net: &mut Net) {
+        let previous = self.records[from];
+        if number <= previous.number {
+            return;
+        }
+        self.records[from] = Record { number, is_marked: true };
+        if net.role() == Role::Waiting && !previous.is_marked {
+            self.ask(from, net);
+        } else if net.role() != Role::Inside
+            && let Some(mut token) = self.token.take()
+        {
+            token.records[from] = self.records[from];
+            net.send(from, Message::Token(token));
+        }
+    }
+
+    fn on_token(&mut self, token: Token, net: &mut Net) {
+        self.token = Some(token);
+        net.enter();
+    }
+
+    /// Sends this site's current request to another.
+    fn ask(&self, other: usize, net: &mut Net) {
+        net.send(other, Message::Request { number: self.records[net.me()].number });
+    }
+
+    /// The repair: asks the sites whose requests the token has outrun, so that they will know where it went.
+    fn ask_outrun_sites(&self, token: &Token, net: &mut Net) {
+        for (other, (own, carried)) in self.records.iter().zip(&token.records).enumerate() {
+            if other != net.me() && !own.is_marked && carried.number > own.number {
+                self.ask(other, net);
+            }
+        }
+    }
+
+    /// Leaves this site and the token with the newer of their two records of each site. Ties go to the token.
+    fn exchange_records(&mut self, token: &mut Token) {
+        for (own, carried) in self.records.iter_mut().zip(&mut token.records) {
             if own.number > carried.number {
                 *carried = *own;
             } else {
                 *own = *carried;
             }
         }
-        match (me + 1..net.n()).chain(0..me).find(|&site| state.records[site].is_marked) {
-            Some(next) => net.send(next, Message::Token(token)),
-            None => state.token = Some(token),
-        }
     }
 
-    fn receive(&self, state: &mut State, from: usize, message: Message, net: &mut Context<Message>) {
-        match message {
-            Message::Request(number) => state.hear(from, number, net),
-            Message::Token(token) => {
-                if self.is_repaired {
-                    state.ask_the_unheard(&token, net);
-                }
-                state.token = Some(token);
-                net.enter();
-            }
-        }
-    }
-
-    fn reenters(&self) -> bool {
-        !self.asks_all
-    }
-
-    fn is_certain(&self, measure: &str) -> bool {
-        measure == "messages" && self.asks_all
-    }
-
-    fn resilience(&self) -> Resilience {
-        Resilience { reordering: true, stalls_by_chance: self.can_strand, ..Resilience::NONE }
+    /// The first marked site after `me`, going round in a circle.
+    fn next_marked_after(&self, me: usize) -> Option<usize> {
+        let mut others = (me + 1..self.records.len()).chain(0..me);
+        others.find(|&other| self.records[other].is_marked)
     }
 }
