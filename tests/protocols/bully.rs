@@ -1,30 +1,49 @@
+//! The three variants of the bully election: their costs, and the faults that they do and do not survive.
+
 use selfstab::model::{Event, Role};
 
 use crate::support::{many, prepare, sample, watch};
 
-/// All the messages of a trial with their senders, announcements included, and the last process to lead.
-fn story(options: &str, trial: u64) -> (Vec<(usize, String)>, Option<usize>) {
-    let work = prepare(&selfstab::protocols::registry(), &format!("bully --id-order ascending {options}"));
-    let (mut sent, mut leader) = (Vec::new(), None);
-    watch(&work, trial, |_, event| match event {
-        Event::Sent { from, message, .. } => sent.push((from, format!("{message:?}"))),
-        Event::Role(process, Role::Leader) => leader = Some(process),
-        _ => {}
-    });
-    (sent, leader)
+/// What one trial with ascending ids showed.
+#[derive(Default)]
+struct Transcript {
+    /// Every message with its sender, announcements included.
+    sent: Vec<(usize, String)>,
+    last_leader: Option<usize>,
+}
+
+impl Transcript {
+    fn record(options: &str, trial: u64) -> Self {
+        let job = prepare(&selfstab::protocols::registry(), &format!("bully --id-order ascending {options}"));
+        let mut transcript = Self::default();
+        watch(&job, trial, |_, event| match event {
+            Event::Sent { from, message, .. } => transcript.sent.push((from, format!("{message:?}"))),
+            Event::Role(process, Role::Leader) => transcript.last_leader = Some(process),
+            _ => {}
+        });
+        transcript
+    }
+
+    /// The names of the messages that one process sent, in order and without their fields.
+    fn sent_by(&self, process: usize) -> Vec<&str> {
+        let messages = self.sent.iter().filter(|(from, _)| *from == process);
+        messages.map(|(_, message)| message.split('(').next().unwrap()).collect()
+    }
 }
 
 #[test]
 fn the_worst_case_is_the_textbooks_less_the_announcement() {
-    for (n, textbook) in [(5, 19), (8, 55), (12, 131)] {
+    for (n, textbook_count) in [(5, 19), (8, 55), (12, 131)] {
+        let announcements = n - 2;
         let options = format!("--n {n} --crashed 1 --starters 1 --starter-ids lowest");
         sample(&format!("bully {options} --trials 2000"))
-            .assert_mean("messages", (textbook - (n - 2)) as f64)
+            .assert_mean("messages", (textbook_count - announcements) as f64)
             .assert_mean("time", 5.0)
             .assert_claims(&["bully-worst"]);
         for trial in 0..20 {
-            let (sent, leader) = story(&options, trial);
-            assert_eq!((sent.len(), leader), (textbook, Some(n - 2)));
+            let transcript = Transcript::record(&options, trial);
+            assert_eq!(transcript.sent.len(), textbook_count);
+            assert_eq!(transcript.last_leader, Some(n - 2));
         }
     }
 }
@@ -35,9 +54,11 @@ fn the_second_highest_asks_once_at_the_start_and_not_at_all_if_it_suspects() {
         .assert_mean("messages", 1.0)
         .assert_mean("time", 4.0)
         .assert_claims(&["bully-best"]);
-    let (sent, leader) = story("--n 8 --starters 1 --starter-ids highest --delay const:1 --faults crash:leader", 0);
-    let by_successor = Vec::from_iter(sent.iter().filter(|(from, _)| *from == 6).map(|(_, message)| message.as_str()));
-    assert_eq!((&by_successor[..6], leader), (&["Coordinator"; 6][..], Some(6)));
+
+    let options = "--n 8 --starters 1 --starter-ids highest --delay const:1 --faults crash:leader";
+    let transcript = Transcript::record(options, 0);
+    assert_eq!(transcript.sent_by(6)[..6], ["Coordinator"; 6]);
+    assert_eq!(transcript.last_leader, Some(6));
 }
 
 #[test]
@@ -83,7 +104,10 @@ fn a_live_leader_that_is_taken_for_dead_gets_a_rival() {
 fn one_lost_claim_leaves_two_leaders() {
     // Only the greater claim matters, and the detector is too slow to mind lost heartbeats.
     let results = sample("bully --n 2 --variant broadcast --loss 0.1 --suspect-after 30 --trials 4000");
-    assert!((results.violations() as f64 - 400.0).abs() < 5.0 * 19.0);
+    // The violations are binomial, with 4000 trials and a chance of 0.1.
+    let expected = 400.0;
+    let std_dev = 19.0;
+    assert!((results.violations() as f64 - expected).abs() < 5.0 * std_dev);
 }
 
 #[test]
@@ -106,7 +130,8 @@ fn later_faults_change_neither_the_first_election_nor_the_first_failover() {
     for faults in ["crash:leader+restart", "crash:leader+crash:leader"] {
         let results =
             sample(&format!("bully --n 5 --variant broadcast --delay const:1 --faults {faults} --trials 4000"));
-        assert_eq!(results.assert_mean("failover", 6.0).mean("time"), 1.0);
+        results.assert_mean("failover", 6.0);
+        assert_eq!(results.mean("time"), 1.0);
     }
     sample("bully --n 4 --variant textbook,broadcast --delay lognormal:1/1.5 --faults crash:leader --trials 200")
         .assert_sound();
@@ -124,13 +149,14 @@ fn the_halt_phase_keeps_garcia_molinas_form_safe_through_restarts() {
 
 #[test]
 fn garcia_molinas_winner_halts_all_below_it_before_it_leads() {
-    let (sent, leader) = story("--n 4 --variant garcia-molina --starters 1 --starter-ids highest", 0);
-    let by_winner = sent.iter().filter(|(from, _)| *from == 3).map(|(_, call)| call.split('(').next().unwrap());
-    let phases = [["Halt"; 3], ["NewCoordinator"; 3], ["Ready"; 3]].concat();
-    assert_eq!((by_winner.take(9).collect::<Vec<_>>(), leader), (phases, Some(3)));
+    let transcript = Transcript::record("--n 4 --variant garcia-molina --starters 1 --starter-ids highest", 0);
+    let calls = [["Halt"; 3], ["NewCoordinator"; 3], ["Ready"; 3]].concat();
+    assert_eq!(transcript.sent_by(3)[..calls.len()], calls);
+    assert_eq!(transcript.last_leader, Some(3));
 
     // A returning process finds a greater one there, and is taken in when that next checks on the group.
-    let (sent, _) = story("--n 3 --variant garcia-molina --faults crash:0@10+restart@11", 0);
-    assert!(sent.contains(&(0, "NotNormal".to_owned())));
+    let transcript = Transcript::record("--n 3 --variant garcia-molina --faults crash:0@10+restart@11", 0);
+    assert!(transcript.sent_by(0).contains(&"NotNormal"));
+
     sample("bully --n 5 --variant garcia-molina --delay const:1 --crashed 1 --trials 50").assert_mean("time", 5.0);
 }

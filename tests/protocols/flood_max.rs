@@ -1,3 +1,5 @@
+//! Both variants of flooding: their costs on known graphs, and what faults do to them.
+
 use crate::support::{many, sample};
 
 #[test]
@@ -23,13 +25,17 @@ fn in_lock_step_it_takes_d_rounds_and_2md_messages() {
 fn with_random_delays_the_winner_can_finish_before_all_have_sent() {
     let results = sample("flood-max --n 10 --topology line --delay exp:1 --trials 2000");
     results.assert_claims(&["flood-max-bound"]);
-    assert!(results.mean("messages") < 162.0 && results.row("messages").quantiles.max <= Some(162.0));
+    // The line has 9 links and a diameter of 9.
+    let bound = 2.0 * 9.0 * 9.0;
+    assert!(results.mean("messages") < bound);
+    assert!(results.row("messages").quantiles.max <= Some(bound));
 }
 
 #[test]
 fn improvements_reach_all_after_the_winners_eccentricity() {
     let run = |options| sample(&format!("flood-max --variant improving --delay const:1 --trials 5000 {options}"));
-    run("--n 5 --topology line").assert_mean("time", f64::from(4 + 3 + 2 + 3 + 4) / 5.0);
+    let mean_eccentricity = f64::from(4 + 3 + 2 + 3 + 4) / 5.0;
+    run("--n 5 --topology line").assert_mean("time", mean_eccentricity);
     assert_eq!(run("--n 5 --topology line --id-order ascending").mean("time"), 4.0);
     run("--n 2,9 --topology grid,random").assert_claims(&["flood-max-improving-time", "flood-max-improving-bound"]);
 }
@@ -48,7 +54,8 @@ fn it_is_sound_on_any_graph_and_in_any_order() {
 fn faults_stall_the_rounds_and_mislead_the_improvements() {
     let run = |options| sample(&format!("flood-max --n 8 --topology line --trials 500 {options}"));
     let stalled = run("--crashed 1");
-    assert_eq!((stalled.row("time").censored, stalled.violations()), (500, 0));
+    assert_eq!(stalled.row("time").censored, 500);
+    assert_eq!(stalled.violations(), 0);
     assert!(run("--variant improving --loss 0.1").violations() > 100);
     assert_eq!(run("--variant improving --faults crash:leader").violations(), 500, "the dead are not forgotten");
 }

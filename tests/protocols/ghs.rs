@@ -1,16 +1,21 @@
+//! Gallager, Humblet and Spira's election: the tree that it builds, its bounds and its assumptions.
+
 use std::collections::BTreeSet;
 
 use selfstab::model::Event;
 
 use crate::support::{many, prepare, sample, watch};
 
+/// The index of the measure `level` in an outcome.
+const LEVEL: usize = 2;
+
 #[test]
 fn it_connects_over_the_links_of_a_tree_worked_out_by_hand() {
     let graph = "edges:0-1=1/2-3=2/1-2=3/0-3=4/0-2=5/3-4=7/1-4=6";
-    let work = prepare(&selfstab::protocols::registry(), &format!("ghs --topology {graph} --delay exp:1"));
+    let job = prepare(&selfstab::protocols::registry(), &format!("ghs --topology {graph} --delay exp:1"));
     for trial in 0..200 {
         let mut branches = BTreeSet::new();
-        let outcome = watch(&work, trial, |_, event| {
+        let outcome = watch(&job, trial, |_, event| {
             if let Event::Sent { from, to, message, .. } = event
                 && format!("{message:?}").starts_with("Connect")
             {
@@ -18,23 +23,29 @@ fn it_connects_over_the_links_of_a_tree_worked_out_by_hand() {
             }
         });
         assert_eq!(Vec::from_iter(branches), [(0, 1), (1, 2), (1, 4), (2, 3)]);
-        assert_eq!(outcome.value(2), Some(2), "two fragments of level 1 merge");
+        assert_eq!(outcome.value(LEVEL), Some(2), "two fragments of level 1 merge");
     }
 }
 
 #[test]
 fn two_processes_each_connect_initiate_and_report() {
     let results = sample("ghs --n 2 --delay const:1 --trials 20");
-    assert_eq!(["time", "messages", "level"].map(|measure| results.mean(measure)), [3.0, 6.0, 1.0]);
+    assert_eq!(results.mean("time"), 3.0);
+    assert_eq!(results.mean("messages"), 6.0);
+    assert_eq!(results.mean("level"), 1.0);
 }
 
 #[test]
 fn every_trial_keeps_within_the_bounds() {
-    for (topology, links) in [("ring", 64.0), ("star", 63.0), ("grid", 112.0), ("random", 192.0), ("complete", 2016.0)]
-    {
+    // These are log₂N and 5N log₂N for N = 64.
+    let max_level = 6.0;
+    let cost_of_levels = 1920.0;
+    let graphs = [("ring", 64.0), ("star", 63.0), ("grid", 112.0), ("random", 192.0), ("complete", 2016.0)];
+    for (topology, links) in graphs {
         let results = sample(&format!("ghs --n 64 --topology {topology} --delay const:1 --trials 100"));
         results.assert_sound().assert_no_claim_fails(&["ghs-messages", "ghs-time", "ghs-level"]);
-        for (measure, bound) in [("messages", 1920.0 + 2.0 * links), ("time", 1920.0), ("level", 6.0)] {
+        let bounds = [("messages", cost_of_levels + 2.0 * links), ("time", cost_of_levels), ("level", max_level)];
+        for (measure, bound) in bounds {
             assert!(results.row(measure).quantiles.max.unwrap() <= bound, "{measure} on {topology}");
         }
     }

@@ -1,3 +1,5 @@
+//! Le Lann's election: its message counts, and its need for FIFO links.
+
 use crate::probes::{assert_endures, stories};
 use crate::support::{many, sample};
 
@@ -17,13 +19,17 @@ fn in_step_it_takes_a_lap_for_each_starter() {
 
 #[test]
 fn with_random_delays_the_winner_may_know_before_all_is_sent() {
-    let all = stories("le-lann --n 4 --delay exp:1", 2000);
-    for story in &all {
-        assert_eq!((story.sent, story.wins.len(), story.ids[story.wins[0].0]), (16, 1, 3));
+    let trials = stories("le-lann --n 4 --delay exp:1", 2000);
+    for story in &trials {
+        assert_eq!(story.sent, 16);
+        assert_eq!(story.wins.len(), 1);
+        let (winner, _) = story.wins[0];
+        assert_eq!(story.ids[winner], 3);
     }
+    let counts = || trials.iter().map(|story| story.counted);
     // Every other id has at least been passed on by the winner, which makes N(N + 3)/2 − 1.
-    let counts = || all.iter().map(|story| story.counted);
-    assert_eq!((counts().min(), counts().max()), (Some(13), Some(16)));
+    assert_eq!(counts().min(), Some(13));
+    assert_eq!(counts().max(), Some(16));
 }
 
 #[test]

@@ -1,14 +1,22 @@
+//! Election by a lease: its failover, and when two leases can overlap.
+
 use crate::support::{many, sample};
 
 #[test]
 fn a_failover_waits_for_the_lease_to_run_out_and_for_a_poll() {
-    for (options, left) in [("--n 2", 1.0), ("--n 5", 4.0), ("--n 5 --crashed 2", 2.0)] {
-        let times = "--delay const:0.5 --lease 15 --renew 5 --poll 10";
+    let lease = 15.0;
+    let renew = 5.0;
+    let poll = 10.0;
+    let round_trip = 1.0;
+    let times = format!("--delay const:0.5 --lease {lease} --renew {renew} --poll {poll}");
+    for (options, contenders) in [("--n 2", 2.0), ("--n 5", 5.0), ("--n 5 --crashed 2", 3.0)] {
         let results = sample(&format!("lease {options} {times} --faults crash:leader --trials 4e4"));
-        results.assert_mean("failover", 15.0 - 2.5 + 10.0 / (left + 1.0) + 1.0).assert_claims(&["lease-failover"]);
-        let longest = results.row("failover").quantiles.max.unwrap();
-        assert!((22.0..=15.0 + 10.0 + 1.0).contains(&longest), "{longest}");
-        assert_eq!([results.mean("time"), results.mean("messages")], [1.0, 2.0 * (left + 1.0)]);
+        let mean_failover = lease - renew / 2.0 + poll / contenders + round_trip;
+        results.assert_mean("failover", mean_failover).assert_claims(&["lease-failover"]);
+        let max_failover = results.row("failover").quantiles.max.unwrap();
+        assert!((22.0..=lease + poll + round_trip).contains(&max_failover), "{max_failover}");
+        assert_eq!(results.mean("time"), round_trip);
+        assert_eq!(results.mean("messages"), 2.0 * contenders);
     }
 }
 
@@ -30,14 +38,16 @@ fn no_two_leases_overlap() {
 fn a_holder_that_is_paused_beyond_its_lease_is_one_leader_too_many() {
     let violations =
         |resume| sample(&format!("lease --n 4 --faults pause:leader@20+resume@{resume} --trials 500")).violations();
-    assert_eq!([violations(30), violations(70)], [0, 500]);
+    assert_eq!(violations(30), 0);
+    assert_eq!(violations(70), 500);
 }
 
 #[test]
 fn nobody_leads_without_the_store_or_with_a_lease_that_ends_on_the_way() {
     for options in ["--faults crash:0@0", "--delay const:1 --lease 2", "--drift 0.999999999999"] {
         let results = sample(&format!("lease --n 3 {options} --trials 10"));
-        assert_eq!((results.row("time").censored, results.violations()), (10, 0), "{options}");
+        assert_eq!(results.row("time").censored, 10, "{options}");
+        assert_eq!(results.violations(), 0, "{options}");
     }
 }
 
@@ -47,5 +57,6 @@ fn no_network_breaks_its_safety_or_its_claim() {
         "lease --n 3,4 --delay const:1 --lease 5,12 --renew 1,7,20 --poll 1,12,40 --loss 0,0.3 --drift 0,0.2 \
          --faults crash:leader,crash:all@9+restart@10 --trials 100",
     );
-    assert!(results.assert_claims(&["lease-failover"]).rows.iter().all(|row| row.violations == Some(0)));
+    results.assert_claims(&["lease-failover"]);
+    assert!(results.rows.iter().all(|row| row.violations == Some(0)));
 }

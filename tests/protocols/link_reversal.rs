@@ -1,3 +1,5 @@
+//! Election by link reversal: how its searches spread, and its safety while the network changes.
+
 use crate::probes::{assert_endures, stories};
 use crate::support::{many, sample};
 
@@ -8,16 +10,26 @@ fn on_a_still_graph_the_least_id_spreads_a_hop_in_each_delay() {
     sample(&format!("link-reversal --n 2,3,10 {options} --trials 200"))
         .assert_sound()
         .assert_claims(&["link-reversal-still"]);
-    // Only the crash of a leader has a failover.
-    let command = "link-reversal --n 9 --topology random --id-order ascending --trials 200 --faults";
-    assert_eq!(sample(&format!("{command} crash:0@99")).row("failover").trials, 200);
+}
+
+#[test]
+fn a_timed_crash_of_the_least_id_has_a_failover() {
+    let results = sample("link-reversal --n 9 --topology random --id-order ascending --trials 200 --faults crash:0@99");
+    assert_eq!(results.row("failover").trials, 200);
 }
 
 #[test]
 fn a_search_goes_out_and_back_and_then_the_new_leader_spreads() {
     let command = "link-reversal --n 8 --topology line --id-order ascending --delay const:2 --faults crash:leader@100";
-    assert_eq!(sample(&format!("{command} --trials 99")).assert_sound().mean("failover"), 3.0 * 6.0 * 2.0);
-    assert_eq!(stories(command, 1)[0].wins[8..], [(1, 100.0 + 2.0 * 6.0 * 2.0)]);
+    // The seven survivors are six hops from end to end, and each hop takes 2.
+    let crossing = 6.0 * 2.0;
+    let results = sample(&format!("{command} --trials 99"));
+    results.assert_sound();
+    assert_eq!(results.mean("failover"), 3.0 * crossing);
+
+    // The first eight wins are those of the start, when each process leads itself.
+    let story = stories(command, 1).remove(0);
+    assert_eq!(story.wins[8..], [(1, 100.0 + 2.0 * crossing)]);
 }
 
 #[test]
@@ -26,9 +38,11 @@ fn a_search_that_finds_the_leader_elects_nobody() {
         let ring = "--n 9 --topology ring --id-order ascending --delay const:1";
         stories(&format!("link-reversal {ring} --faults {faults}"), 1).remove(0)
     };
-    let (calm, upset) = (story("none"), story("crash:1@99"));
+    let calm = story("none");
+    let with_crash = story("crash:1@99");
     // Processes 2, 3 and 4 turn round. Each tells its neighbours, of which 2 has only one left.
-    assert_eq!((upset.sent - calm.sent, upset.wins), (5, calm.wins));
+    assert_eq!(with_crash.sent - calm.sent, 5);
+    assert_eq!(with_crash.wins, calm.wins);
 }
 
 #[test]
@@ -42,11 +56,8 @@ fn a_leader_that_nobody_replaces_has_a_censored_failover() {
 #[test]
 fn it_is_sound_while_the_processes_move() {
     sample(&format!("link-reversal --n 10 --trials {}", many())).assert_sound();
-    sample(&format!(
-        "link-reversal --n 7 --degree 3 --speed 0.3 --travel 15 --delay const:1,exp:1 --trials {}",
-        many()
-    ))
-    .assert_sound();
+    let fast = "--degree 3 --speed 0.3 --travel 15 --delay const:1,exp:1";
+    sample(&format!("link-reversal --n 7 {fast} --trials {}", many())).assert_sound();
 }
 
 #[test]

@@ -1,55 +1,74 @@
+//! Paxos: its costs, its need for a back-off, and its safety on any network.
+
 use selfstab::model::{Event, Role};
 use selfstab::protocols::registry;
 
 use crate::support::{many, prepare, sample, watch};
 
+/// The index of the measure `messages` in an outcome.
+const MESSAGES: usize = 1;
+
 #[test]
 fn a_lone_proposer_takes_two_round_trips() {
     sample("paxos --n 2,3,8 --starters 1 --delay const:2 --backoff 0,9 --faults none,crash:leader --trials 20")
         .assert_claims(&["paxos-time", "paxos-messages"]);
-    let (mut informed, work) = (Vec::new(), prepare(&registry(), "paxos --n 5 --starters 1 --delay const:1"));
-    let outcome = watch(&work, 0, |time, event| {
+
+    let job = prepare(&registry(), "paxos --n 5 --starters 1 --delay const:1");
+    let mut announcement_times = Vec::new();
+    let outcome = watch(&job, 0, |time, event| {
         if let Event::Sent { message, .. } = event
             && time < 5.0
             && format!("{message:?}").starts_with("Chosen")
         {
-            informed.push(time.round());
+            announcement_times.push(time.round());
         }
     });
-    assert_eq!((outcome.value(1), informed), (Some(16), vec![4.0; 4]));
+    assert_eq!(outcome.value(MESSAGES), Some(16));
+    assert_eq!(announcement_times, [4.0; 4]);
 }
 
 #[test]
 fn one_try_succeeds_if_both_phases_reach_a_majority() {
+    // An acceptor is missed if the request or its answer is lost. A phase needs two of the four other acceptors.
     let miss = 1.0 - 0.7f64.powi(2);
-    let phase = 1.0 - miss.powi(4) - 4.0 * (1.0 - miss) * miss.powi(3);
+    let none_answers = miss.powi(4);
+    let one_answers = 4.0 * (1.0 - miss) * miss.powi(3);
+    let phase_succeeds = 1.0 - none_answers - one_answers;
     sample("paxos --n 5 --starters 1 --delay const:1 --loss 0.3 --within 4.5 --censor-at 5 --trials 4e4")
-        .assert_mean("time<=4.5", phase * phase);
+        .assert_mean("time<=4.5", phase_succeeds * phase_succeeds);
 }
 
 #[test]
 fn proposers_duel_for_ever_without_a_back_off() {
     let results = sample("paxos --n 3 --delay const:1 --backoff 0 --trials 20");
-    assert_eq!((results.row("time").censored, results.violations()), (20, 0));
+    assert_eq!(results.row("time").censored, 20);
+    assert_eq!(results.violations(), 0);
+}
+
+#[test]
+fn a_shorter_back_off_takes_more_ballots() {
     let ballots = |backoff| sample(&format!("paxos --n 5 --backoff {backoff} --trials 500")).mean("ballots");
     assert!([20, 4, 1].map(ballots).is_sorted());
 }
 
 #[test]
 fn a_failover_takes_the_detection_and_one_ballot() {
-    // The last heartbeat left 2 before the crash, on average, and took 1. The lone survivor of three cannot win.
     let cluster = "paxos --n 3 --delay const:1 --heartbeat 4 --suspect-after 9 --backoff 1e6 --faults crash:leader";
-    sample(&format!("{cluster} --starters 1 --trials 4000")).assert_mean("failover", 9.0 - 2.0 + 1.0 + 4.0);
+    // The last heartbeat left 2 before the crash, on average, and took 1.
+    let detection = 9.0 - 2.0 + 1.0;
+    let ballot = 4.0;
+    sample(&format!("{cluster} --starters 1 --trials 4000")).assert_mean("failover", detection + ballot);
+    // The lone survivor of three cannot win.
     assert_eq!(sample(&format!("{cluster} --starters 1 --crashed 1 --trials 5")).row("failover").censored, 5);
 }
 
 #[test]
 fn one_leader_remains_once_a_fault_is_mended() {
     for faults in ["partition:leader@20+repair@90", "pause:leader@20+resume@90", "crash:leader@50+restart@50"] {
-        let work = prepare(&registry(), &format!("paxos --n 3 --faults {faults}"));
+        let job = prepare(&registry(), &format!("paxos --n 3 --faults {faults}"));
         for trial in 0..100 {
             let mut roles = [Role::Passive; 3];
-            watch(&work, trial, |_, event| {
+            watch(&job, trial, |_, event| {
                 if let Event::Role(process, role) = event {
                     roles[process] = role;
                 }
@@ -80,5 +99,6 @@ fn no_network_breaks_its_safety_or_its_claims() {
         "paxos --n 2,5 --delay const:1 --crashed 0,1 --starters 1,n --patience 0.5,4 --backoff 0,5 --loss 0,0.3 \
          --duplication 0,0.3 --drift 0,0.9 --faults none,crash:0@2+restart@3 --max-events 300 --trials 30",
     );
-    assert!(results.assert_claims(&["paxos-messages"]).rows.iter().all(|row| row.violations == Some(0)));
+    results.assert_claims(&["paxos-messages"]);
+    assert!(results.rows.iter().all(|row| row.violations == Some(0)));
 }

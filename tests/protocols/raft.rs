@@ -1,3 +1,5 @@
+//! Raft's election: the dissertation's figures, pre-vote, and its safety on any network.
+
 use selfstab::model::{Event, Role};
 use selfstab::protocols::registry;
 
@@ -22,7 +24,8 @@ fn votes_split_as_often_as_the_dissertation_says() {
     ] {
         let results =
             sample(&format!("raft --n {n} --crashed {crashed} --timeout 1/2 --delay const:{delay} --trials 3e4"));
-        let exact = results.assert_claims(&["raft-split"]).row("split").exact.unwrap().value;
+        results.assert_claims(&["raft-split"]);
+        let exact = results.row("split").exact.unwrap().value;
         assert!((exact / chance - 1.0).abs() < 1e-6, "{exact} is not {chance}");
     }
     // The rates for a random delay were read from a chart, as about 16% and nearly 40%.
@@ -35,14 +38,15 @@ fn votes_split_as_often_as_the_dissertation_says() {
 #[test]
 fn a_wide_area_election_takes_the_published_time() {
     // The means are those of an independent model, and the limits the dissertation's for 99.9% of elections.
-    for (crashed, mean, limit, claims) in [
+    for (crashed, mean, quantile_limit, claims) in [
         (0, 428.5, 1500.0, &[][..]),
         (1, 467.0, 1500.0, &["raft-wan-one-down"]),
         (2, 621.0, 3000.0, &["raft-wan-two-down"]),
     ] {
         let cluster = "raft --n 5 --delay uniform:30/40 --timeout 300/600";
         let results = sample(&format!("{cluster} --crashed {crashed} --quantile 0.999 --trials 4e4"));
-        assert!(results.assert_mean("time", mean).assert_claims(claims).mean("time:q0.999") < limit);
+        results.assert_mean("time", mean).assert_claims(claims);
+        assert!(results.mean("time:q0.999") < quantile_limit);
     }
 }
 
@@ -62,26 +66,33 @@ fn timeouts_need_some_randomness_and_can_be_short() {
         sample(&format!("raft --n 5 --delay uniform:5/10 --timeout {timeout} --faults crash:leader --trials 200"))
     };
     assert_eq!(run("150/150").row("time").censored, 200);
-    assert!(["12/24", "150/200", "150/155"].map(|timeout| run(timeout).mean("failover")).is_sorted());
+    let failovers = ["12/24", "150/200", "150/155"].map(|timeout| run(timeout).mean("failover"));
+    assert!(failovers.is_sorted(), "{failovers:?}");
+}
+
+/// In how many of 100 trials a leader steps down after a server that was cut off has returned.
+fn trials_with_deposed_leader(variant: &str) -> usize {
+    let returns_at = 200.0;
+    let command = format!("raft --n 5 --variant {variant} --faults partition:0@0+repair@{returns_at}");
+    let job = prepare(&registry(), &command);
+    let mut count = 0;
+    for trial in 0..100 {
+        let mut leader = None;
+        let mut is_deposed = false;
+        watch(&job, trial, |time, event| match event {
+            Event::Role(process, Role::Leader) => leader = Some(process),
+            Event::Role(process, _) if time > returns_at && leader == Some(process) => is_deposed = true,
+            _ => {}
+        });
+        count += usize::from(is_deposed);
+    }
+    count
 }
 
 #[test]
 fn pre_vote_keeps_a_returning_server_from_deposing_the_leader() {
-    let deposed = |variant| {
-        let command = format!("raft --n 5 --variant {variant} --faults partition:0@0+repair@200");
-        let work = prepare(&registry(), &command);
-        let is_deposed = |&trial: &u64| {
-            let (mut leader, mut deposed) = (None, false);
-            watch(&work, trial, |time, event| match event {
-                Event::Role(process, Role::Leader) => leader = Some(process),
-                Event::Role(process, _) => deposed |= time > 200.0 && leader == Some(process),
-                _ => {}
-            });
-            deposed
-        };
-        (0..100).filter(is_deposed).count()
-    };
-    assert_eq!([deposed("basic"), deposed("pre-vote")], [100, 0]);
+    assert_eq!(trials_with_deposed_leader("basic"), 100);
+    assert_eq!(trials_with_deposed_leader("pre-vote"), 0);
 }
 
 #[test]
@@ -103,7 +114,8 @@ fn no_term_has_two_leaders() {
 #[test]
 fn without_a_majority_nobody_leads() {
     let results = sample("raft --n 4 --crashed 2 --duplication 0.5 --trials 20");
-    assert_eq!((results.row("time").censored, results.violations()), (20, 0));
+    assert_eq!(results.row("time").censored, 20);
+    assert_eq!(results.violations(), 0);
 }
 
 #[test]
@@ -112,7 +124,8 @@ fn no_network_breaks_its_safety_or_its_claims() {
         "raft --n 2,5 --variant basic,pre-vote --timeout 1/1,1.5/9,10/20 --delay const:1 --crashed 0,1 --starters 1,n \
          --loss 0,0.3 --drift 0,0.5 --faults none,crash:0@11+restart@12 --max-events 300 --trials 50",
     );
-    assert!(results.assert_claims(&["raft-split"]).rows.iter().all(|row| row.violations == Some(0)));
+    results.assert_claims(&["raft-split"]);
+    assert!(results.rows.iter().all(|row| row.violations == Some(0)));
 }
 
 #[test]
@@ -131,5 +144,6 @@ fn bad_timeouts_are_refused_with_a_remedy() {
 #[test]
 fn thresholds_apply_to_the_failover_too() {
     let results = sample("raft --n 5 --faults crash:leader --within 0.1,1e6 --trials 200");
-    assert_eq!([results.mean("failover<=0.1"), results.mean("failover<=1000000")], [0.0, 1.0]);
+    assert_eq!(results.mean("failover<=0.1"), 0.0);
+    assert_eq!(results.mean("failover<=1000000"), 1.0);
 }

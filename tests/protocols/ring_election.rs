@@ -1,3 +1,5 @@
+//! The ring election that skips dead processes: its message counts, and what a death or a return does to it.
+
 use crate::probes::{assert_endures, stories};
 use crate::support::{many, sample};
 
@@ -7,7 +9,10 @@ fn each_starter_sends_two_laps_and_the_greatest_live_id_wins() {
         let live = 9 - crashed;
         let command = format!("ring-election --n 9 --crashed {crashed} --starters {starters} --delay exp:1");
         for story in stories(&command, 100) {
-            assert_eq!((story.sent, story.wins.len(), story.ids[story.wins[0].0]), (2 * starters * live, 1, live - 1));
+            assert_eq!(story.sent, 2 * starters * live);
+            assert_eq!(story.wins.len(), 1);
+            let (winner, _) = story.wins[0];
+            assert_eq!(story.ids[winner], live - 1);
         }
     }
 }
@@ -43,9 +48,14 @@ fn it_is_safe_on_any_links_with_any_number_dead() {
 fn a_death_during_the_lap_leaves_no_leader() {
     let command = "ring-election --n 5 --id-order ascending --starters 1 --starter-ids lowest --delay const:1";
     let story = |faults| stories(&format!("{command} --max-events 500 --faults {faults}"), 1).remove(0);
-    let (orphaned, wasted) = (story("crash:0@1.5"), story("crash:4@4.5"));
-    assert!(orphaned.wins.is_empty() && orphaned.sent >= 500, "only its starter stops a message");
-    assert!(wasted.wins.is_empty() && wasted.sent == 9, "the result names a dead process");
+
+    let starter_dies = story("crash:0@1.5");
+    assert!(starter_dies.wins.is_empty());
+    assert!(starter_dies.sent >= 500, "only its starter stops a message");
+
+    let winner_dies = story("crash:4@4.5");
+    assert!(winner_dies.wins.is_empty(), "the result names a dead process");
+    assert_eq!(winner_dies.sent, 9);
 }
 
 #[test]

@@ -1,19 +1,29 @@
+//! Election on a tree: who wins, how long it takes, and its assumptions.
+
+use std::collections::BTreeSet;
+
 use selfstab::model::{Event, Role};
 
 use crate::support::{many, prepare, refusal, sample, watch};
 
+/// The index of the measure `messages` in an outcome.
+const MESSAGES: usize = 1;
+
 /// The processes that win any of 200 trials, each of which must send exactly `n` messages.
 fn winners(n: usize, options: &str) -> Vec<usize> {
-    let work = prepare(&selfstab::protocols::registry(), &format!("tree-election --n {n} {options}"));
-    let mut winners = std::collections::BTreeSet::new();
+    let job = prepare(&selfstab::protocols::registry(), &format!("tree-election --n {n} {options}"));
+    let mut winners = BTreeSet::new();
     for trial in 0..200 {
         let mut sent = 0;
-        let outcome = watch(&work, trial, |_, event| match event {
+        let outcome = watch(&job, trial, |_, event| match event {
             Event::Sent { .. } => sent += 1,
-            Event::Role(process, Role::Leader) => _ = winners.insert(process),
+            Event::Role(process, Role::Leader) => {
+                winners.insert(process);
+            }
             _ => {}
         });
-        assert_eq!((sent, outcome.value(1)), (n, Some(n as u64)));
+        assert_eq!(sent, n);
+        assert_eq!(outcome.value(MESSAGES), Some(n as u64));
     }
     winners.into_iter().collect()
 }
@@ -47,7 +57,8 @@ fn it_is_sound_on_any_tree_and_in_any_order() {
 fn it_needs_a_tree_every_message_and_its_memory() {
     assert!(refusal("tree-election --topology edges:0-1/1-2/2-0").contains("needs a tree"));
     let lossy = sample("tree-election --n 9 --loss 0.1 --trials 500");
-    assert!(lossy.row("time").censored > 200 && lossy.violations() == 0);
+    assert!(lossy.row("time").censored > 200);
+    assert_eq!(lossy.violations(), 0);
     let forgetful = "--n 3 --topology line --delay exp:1 --faults crash:0/1@1+restart@1.1";
     assert!(sample(&format!("tree-election {forgetful} --trials 5000")).violations() > 0);
 }

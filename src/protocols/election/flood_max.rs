@@ -1,7 +1,7 @@
 //! Flooding the greatest id through a connected graph (FloodMax and OptFloodMax in Lynch 1996).
 //!
 //! With the variant `rounds`, all processes know the diameter D. In each round a process sends its neighbours the
-//! greatest id that it has seen, and waits for theirs. After D rounds, the one that has seen none above its own has won.
+//! greatest id that it has seen, and waits for theirs. After D rounds, the one that has seen no greater id has won.
 //!
 //! With `improving`, a process passes an id on only if it is the greatest so far, and leads while that is its own.
 //! Nobody learns that the election is over, so it counts as decided when the last process changes its mind.

@@ -27,8 +27,8 @@
 //! Give it a file here, in the order that the others have: the algorithm and its source in the header; the types; the
 //! `Election` impl, with the declaration, the constructor and the handlers; the rules that the handlers call; the
 //! claims and exact values; the tests. [`le_lann`] is the shortest to copy. A long protocol becomes a folder, as
-//! [`raft`] is. Then list it above, export it from `protocols/mod.rs`, add it to [`registry`](super::registry), and test
-//! it in `tests/protocols`.
+//! [`raft`] is. Then list it above, export it from `protocols/mod.rs`, add it to [`registry`](super::registry), and
+//! test it in `tests/protocols`.
 //!
 //! Traces show each message in its `Debug` form, so that form is part of a protocol's output.
 
