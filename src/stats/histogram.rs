@@ -1,12 +1,20 @@
-//! Counts of whole numbers: exact below 4096, and in 128 cells to each doubling above.
+//! A histogram of whole numbers whose cells are the same for every sample, so that histograms add.
+//!
+//! Each value below 4,096 has an *exact* cell to itself. Above that, each doubling is cut into 128 *coarse* cells of
+//! equal width. As in a floating-point number, a coarse cell is thus given by the position of a value's leading bit
+//! and by the seven bits after it.
 
 const EXACT_BITS: u32 = 12;
-const CELL_BITS: u32 = 7;
 
 /// Values below this have a cell to themselves.
-pub const EXACT: u64 = 1 << EXACT_BITS;
+pub const EXACT_LIMIT: u64 = 1 << EXACT_BITS;
 
-/// Both parts grow only as far as the greatest value seen, so equal counts compare equal.
+/// The number of bits after the leading one that choose a coarse cell.
+const MANTISSA_BITS: u32 = 7;
+
+const CELLS_PER_DOUBLING: u64 = 1 << MANTISSA_BITS;
+
+/// The counts of the cells. Both lists grow only as far as the greatest value seen, so equal counts compare equal.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Histogram {
@@ -16,58 +24,92 @@ pub struct Histogram {
     coarse: Vec<u64>,
 }
 
-#[inline]
-fn bump(cells: &mut Vec<u64>, index: usize) {
-    if index >= cells.len() {
-        cells.resize(index + 1, 0);
-    }
-    cells[index] += 1;
+/// The values from `low` to `high`, both included, and how many of them were seen.
+#[derive(Clone, Copy, Debug)]
+pub struct Cell {
+    pub low: u64,
+    pub high: u64,
+    pub count: u64,
 }
 
 impl Histogram {
     #[inline]
     pub fn add(&mut self, value: u64) {
-        if value < EXACT {
-            bump(&mut self.exact, value as usize);
+        if value < EXACT_LIMIT {
+            increment(&mut self.exact, value as usize);
         } else {
-            let doubling = value.ilog2();
-            let cell = (value >> (doubling - CELL_BITS)) as usize - (1 << CELL_BITS);
-            bump(&mut self.coarse, ((doubling - EXACT_BITS) << CELL_BITS) as usize + cell);
+            increment(&mut self.coarse, coarse_index(value));
         }
     }
 
-    /// Adds values as long as they are at most `most` and have an exact cell already, and returns the rest.
+    /// The fast path for many small values. It adds `values` in order for as long as they are at most `max` and their
+    /// exact cell exists already, and returns the rest.
     #[inline]
-    pub fn add_known<'a>(&mut self, values: &'a [u64], most: u64) -> &'a [u64] {
-        let known = (self.exact.len() as u64).min(most.saturating_add(1));
-        let cells = &mut self.exact[..known as usize];
-        let added = values.iter().take_while(|&&value| {
-            usize::try_from(value).ok().and_then(|value| cells.get_mut(value)).map(|cell| *cell += 1).is_some()
-        });
-        &values[added.count()..]
+    pub fn add_while_small<'a>(&mut self, values: &'a [u64], max: u64) -> &'a [u64] {
+        let usable_cells = (self.exact.len() as u64).min(max.saturating_add(1));
+        let counts = &mut self.exact[..usable_cells as usize];
+        let mut added = 0;
+        for &value in values {
+            let Ok(index) = usize::try_from(value) else { break };
+            let Some(count) = counts.get_mut(index) else { break };
+            *count += 1;
+            added += 1;
+        }
+        &values[added..]
     }
 
     pub fn merge(&mut self, other: &Self) {
-        for (ours, theirs) in [(&mut self.exact, &other.exact), (&mut self.coarse, &other.coarse)] {
-            ours.resize(ours.len().max(theirs.len()), 0);
-            ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| *ours += theirs);
-        }
+        add_counts(&mut self.exact, &other.exact);
+        add_counts(&mut self.coarse, &other.coarse);
     }
 
-    /// The count of each value below [`EXACT`], up to the greatest seen.
-    pub fn exact(&self) -> &[u64] {
+    /// The count of each value below [`EXACT_LIMIT`], up to the greatest seen.
+    pub fn exact_counts(&self) -> &[u64] {
         &self.exact
     }
 
-    /// The occupied cells in order, each as its least value, its greatest value and its count.
-    pub fn cells(&self) -> impl Iterator<Item = (u64, u64, u64)> {
-        let exact = (0..).zip(&self.exact).map(|(value, &count)| (value, value, count));
-        let coarse = (0u64..).zip(&self.coarse).map(|(index, &count)| {
-            let shift = (index >> CELL_BITS) as u32 + EXACT_BITS - CELL_BITS;
-            let least = ((1 << CELL_BITS) + index % (1 << CELL_BITS)) << shift;
-            (least, least + ((1 << shift) - 1), count)
-        });
-        exact.chain(coarse).filter(|cell| cell.2 > 0)
+    /// The occupied cells, in increasing order.
+    pub fn cells(&self) -> impl Iterator<Item = Cell> {
+        let exact = (0..).zip(&self.exact).map(|(value, &count)| Cell { low: value, high: value, count });
+        let coarse = (0..).zip(&self.coarse).map(|(index, &count)| coarse_cell(index, count));
+        exact.chain(coarse).filter(|cell| cell.count > 0)
+    }
+}
+
+/// The index of the coarse cell that holds `value`, which is at least [`EXACT_LIMIT`].
+#[inline]
+fn coarse_index(value: u64) -> usize {
+    let leading_bit = value.ilog2();
+    let doubling = u64::from(leading_bit - EXACT_BITS);
+    let width_bits = leading_bit - MANTISSA_BITS;
+    let mantissa = (value >> width_bits) - CELLS_PER_DOUBLING;
+    (doubling * CELLS_PER_DOUBLING + mantissa) as usize
+}
+
+/// The coarse cell at `index`. This is the inverse of [`coarse_index`].
+fn coarse_cell(index: u64, count: u64) -> Cell {
+    let doubling = (index / CELLS_PER_DOUBLING) as u32;
+    let mantissa = index % CELLS_PER_DOUBLING;
+    let width_bits = doubling + EXACT_BITS - MANTISSA_BITS;
+    let width = 1 << width_bits;
+    let low = (CELLS_PER_DOUBLING + mantissa) << width_bits;
+    Cell { low, high: low + (width - 1), count }
+}
+
+#[inline]
+fn increment(counts: &mut Vec<u64>, index: usize) {
+    if index >= counts.len() {
+        counts.resize(index + 1, 0);
+    }
+    counts[index] += 1;
+}
+
+fn add_counts(totals: &mut Vec<u64>, counts: &[u64]) {
+    if totals.len() < counts.len() {
+        totals.resize(counts.len(), 0);
+    }
+    for (total, count) in totals.iter_mut().zip(counts) {
+        *total += count;
     }
 }
 
@@ -77,12 +119,16 @@ mod tests {
 
     #[test]
     fn a_cell_holds_its_value_and_its_middle_is_within_half_a_percent() {
-        for value in (0..63).flat_map(|bit| [(1 << bit) - 1, 1 << bit, (1u64 << bit) / 3 * 5]) {
-            let mut histogram = Histogram::default();
-            histogram.add(value);
-            let [(least, greatest, 1)] = histogram.cells().collect::<Vec<_>>()[..] else { panic!("{value}") };
-            assert!((least..=greatest).contains(&value));
-            assert!(least.midpoint(greatest).abs_diff(value) <= if value < EXACT { 0 } else { value / 200 });
+        for power in (0..63).map(|bit| 1u64 << bit) {
+            for value in [power - 1, power, power / 3 * 5] {
+                let mut histogram = Histogram::default();
+                histogram.add(value);
+                let cells: Vec<Cell> = histogram.cells().collect();
+                let [Cell { low, high, count: 1 }] = cells[..] else { panic!("{value} gives {cells:?}") };
+                let tolerance = if value < EXACT_LIMIT { 0 } else { value / 200 };
+                assert!((low..=high).contains(&value));
+                assert!(low.midpoint(high).abs_diff(value) <= tolerance);
+            }
         }
     }
 }

@@ -1,6 +1,9 @@
-//! How the counts of a histogram are stored: in order, with −k for a stretch of k empty cells.
+//! How the counts of a histogram are stored, for use with `#[serde(with)]`.
 //!
-//! Format 1 has a pair of index and count for each occupied cell instead, and is read too.
+//! The counts are listed in order, with −k for a gap of k empty cells. So the counts 0, 0, 0, 5, 2 are `[-3, 5, 2]`.
+//!
+//! Result folders of format 1 have a pair of index and count for each occupied cell instead, as in
+//! `[[3, 5], [4, 2]]`. These are read too.
 
 use std::fmt;
 
@@ -8,33 +11,34 @@ use serde::de::{DeserializeSeed, Error, SeqAccess, Visitor};
 use serde::ser::SerializeSeq;
 use serde::{Deserializer, Serializer};
 
-/// No histogram has as many cells as this.
+/// No histogram has as many cells as this, so a file that names such a cell is damaged.
 const MAX_CELLS: u64 = 1 << 16;
 
-pub fn serialize<S: Serializer>(cells: &[u64], serializer: S) -> Result<S::Ok, S::Error> {
+pub fn serialize<S: Serializer>(counts: &[u64], serializer: S) -> Result<S::Ok, S::Error> {
     let mut list = serializer.serialize_seq(None)?;
     let mut gap = 0i64;
-    for count in cells {
-        if *count == 0 {
-            gap -= 1;
+    for &count in counts {
+        if count == 0 {
+            gap += 1;
             continue;
         }
-        if gap < 0 {
-            list.serialize_element(&std::mem::take(&mut gap))?;
+        if gap > 0 {
+            list.serialize_element(&-gap)?;
+            gap = 0;
         }
-        list.serialize_element(count)?;
+        list.serialize_element(&count)?;
     }
     list.end()
 }
 
 pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u64>, D::Error> {
-    deserializer.deserialize_seq(List)
+    deserializer.deserialize_seq(ListVisitor)
 }
 
 /// Reads the whole list.
-struct List;
+struct ListVisitor;
 
-impl<'de> Visitor<'de> for List {
+impl<'de> Visitor<'de> for ListVisitor {
     type Value = Vec<u64>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -42,26 +46,33 @@ impl<'de> Visitor<'de> for List {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Vec<u64>, A::Error> {
-        let mut cells = Vec::new();
-        while items.next_element_seed(Item(&mut cells))?.is_some() {}
-        Ok(cells)
+        let mut counts = Vec::new();
+        while items.next_element_seed(ItemVisitor { counts: &mut counts })?.is_some() {}
+        Ok(counts)
     }
 }
 
-/// Adds one item of the list to the cells before it.
-struct Item<'a>(&'a mut Vec<u64>);
+/// Reads one item of the list, and appends the cells that it stands for to `counts`.
+struct ItemVisitor<'a> {
+    counts: &'a mut Vec<u64>,
+}
 
-impl Item<'_> {
+impl ItemVisitor<'_> {
+    fn next_index(&self) -> u64 {
+        self.counts.len() as u64
+    }
+
+    /// Appends empty cells until `index` is the next.
     fn skip_to<E: Error>(&mut self, index: u64) -> Result<(), E> {
-        if !(self.0.len() as u64..MAX_CELLS).contains(&index) {
+        if !(self.next_index()..MAX_CELLS).contains(&index) {
             return Err(E::custom("a cell of a histogram is out of place"));
         }
-        self.0.resize(index as usize, 0);
+        self.counts.resize(index as usize, 0);
         Ok(())
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Item<'_> {
+impl<'de> DeserializeSeed<'de> for ItemVisitor<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -69,7 +80,7 @@ impl<'de> DeserializeSeed<'de> for Item<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Item<'_> {
+impl<'de> Visitor<'de> for ItemVisitor<'_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -77,17 +88,19 @@ impl<'de> Visitor<'de> for Item<'_> {
     }
 
     fn visit_u64<E: Error>(self, count: u64) -> Result<(), E> {
-        self.0.push(count);
+        self.counts.push(count);
         Ok(())
     }
 
-    fn visit_i64<E: Error>(mut self, gap: i64) -> Result<(), E> {
-        self.skip_to(self.0.len() as u64 + gap.unsigned_abs())
+    fn visit_i64<E: Error>(mut self, negated_gap: i64) -> Result<(), E> {
+        self.skip_to(self.next_index() + negated_gap.unsigned_abs())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut pair: A) -> Result<(), A::Error> {
-        let mut next = || pair.next_element()?.ok_or_else(|| A::Error::custom("a pair is incomplete"));
-        self.skip_to(next()?)?;
-        self.visit_u64(next()?)
+        let incomplete = || A::Error::custom("a pair is incomplete");
+        let index = pair.next_element()?.ok_or_else(incomplete)?;
+        self.skip_to(index)?;
+        let count = pair.next_element()?.ok_or_else(incomplete)?;
+        self.visit_u64(count)
     }
 }

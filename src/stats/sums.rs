@@ -1,8 +1,8 @@
-//! Exact sums of powers.
+//! Exact sums of the powers of whole numbers, from which their moments follow without rounding error piling up.
 
 use ethnum::{I256, U256};
 
-use super::Moments;
+use super::moments::Moments;
 
 /// The count of some values, and the sums of their first three powers.
 ///
@@ -21,23 +21,30 @@ impl PowerSums {
     pub fn add(&mut self, value: u64) {
         let x = u128::from(value);
         let square = x * x;
-        let (low, high) = (u128::from(square as u64) * x, (square >> 64) * x);
+        // The cube is `cube_high`·2⁶⁴ + `cube_low`. Multiplying each half of the square by x needs only 128 bits.
+        let cube_low = u128::from(square as u64) * x;
+        let cube_high = (square >> 64) * x;
         self.count += 1;
         self.values += x;
         self.squares += U256::new(square);
-        self.cubes += U256::from_words(high >> 64, high << 64) + U256::new(low);
+        self.cubes += U256::from_words(cube_high >> 64, cube_high << 64) + U256::new(cube_low);
     }
 
-    /// Adds each value below 2¹² as many times as `counts` has at its place. Their cubes then sum to less than 2¹⁰⁰.
+    /// Adds each value v, `counts[v]` times.
+    ///
+    /// The values must be below 2¹². Their cubes then sum to less than 2¹⁰⁰, which fits in 128 bits.
     pub fn add_counts(&mut self, counts: &[u64]) {
-        let mut powers = [0u128; 4];
-        for (value, &count) in (0u64..).zip(counts) {
-            for (sum, power) in powers.iter_mut().zip([1, value, value * value, value * value * value]) {
-                *sum += u128::from(power) * u128::from(count);
-            }
+        let mut count = 0;
+        let mut values = 0;
+        let mut squares = 0;
+        let mut cubes = 0;
+        for (value, &times) in (0u64..).zip(counts) {
+            count += times;
+            values += u128::from(value) * u128::from(times);
+            squares += u128::from(value * value) * u128::from(times);
+            cubes += u128::from(value * value * value) * u128::from(times);
         }
-        let [count, values, squares, cubes] = powers;
-        self.merge(&Self { count: count as u64, values, squares: U256::new(squares), cubes: U256::new(cubes) });
+        self.merge(&Self { count, values, squares: U256::new(squares), cubes: U256::new(cubes) });
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -53,24 +60,45 @@ impl PowerSums {
     }
 
     /// The moments, or `None` if there are no values.
+    ///
+    /// The sums are first centred on the whole part of the mean, in integers. What is left to do in floating point is
+    /// a shift by less than 1, so large values do not cancel.
     pub fn moments(&self) -> Option<Moments> {
-        // Centring on the mean's whole part in integers leaves nothing to cancel in floating point.
-        let whole = self.values.checked_div(self.count.into())?;
-        let (m, count, values) = (I256::from(whole), I256::from(self.count), I256::from(self.values));
-        let squares = self.squares.as_i256() - m * (2 * values - m * count);
-        let cubes = self.cubes.as_i256() - m * (3 * self.squares.as_i256() - m * (3 * values - m * count));
+        let whole_mean = self.values.checked_div(self.count.into())?;
         let n = self.count as f64;
-        let shift = (self.values - whole * u128::from(self.count)) as f64 / n;
-        let (second, third) = (squares.as_f64() / n, cubes.as_f64() / n);
+
+        // The first three moments about the whole part of the mean.
+        let shift = (self.values - whole_mean * u128::from(self.count)) as f64 / n;
+        let second = self.squares_about(whole_mean.into()).as_f64() / n;
+        let third = self.cubes_about(whole_mean.into()).as_f64() / n;
+
+        // The moments about the mean itself, from expanding (x − shift)² and (x − shift)³.
         let variance = second - shift * shift;
-        let third = third - shift * (3.0 * second - 2.0 * shift * shift);
+        let third_central = third - shift * (3.0 * second - 2.0 * shift * shift);
+
+        // Bessel's correction divides by n − 1. A single value has no variance to correct.
+        let sample_variance = variance * n / (n - 1.0).max(1.0);
         Some(Moments {
             count: self.count,
             mean: self.values as f64 / n,
-            std_dev: (variance * n / (n - 1.0).max(1.0)).sqrt(),
-            skewness: if variance > 0.0 { third / (variance * variance.sqrt()) } else { 0.0 },
+            std_dev: sample_variance.sqrt(),
+            skewness: if variance > 0.0 { third_central / (variance * variance.sqrt()) } else { 0.0 },
             tail_scale: 0.0,
         })
+    }
+
+    /// Σ(x − m)² = Σx² − 2m·Σx + m²·count.
+    fn squares_about(&self, m: I256) -> I256 {
+        let count = I256::from(self.count);
+        let values = I256::from(self.values);
+        self.squares.as_i256() - m * (2 * values - m * count)
+    }
+
+    /// Σ(x − m)³ = Σx³ − 3m·Σx² + 3m²·Σx − m³·count.
+    fn cubes_about(&self, m: I256) -> I256 {
+        let count = I256::from(self.count);
+        let values = I256::from(self.values);
+        self.cubes.as_i256() - m * (3 * self.squares.as_i256() - m * (3 * values - m * count))
     }
 }
 
@@ -82,7 +110,9 @@ mod tests {
     fn a_huge_offset_changes_only_the_mean() {
         for offset in [0, 1 << 40, (1 << 63) - 20] {
             let mut sums = PowerSums::default();
-            [1, 1, 2, 3, 14].into_iter().for_each(|x| sums.add(offset + x));
+            for value in [1, 1, 2, 3, 14] {
+                sums.add(offset + value);
+            }
             let moments = sums.moments().unwrap();
             assert!((moments.mean / (offset as f64 + 4.2) - 1.0).abs() < 1e-15);
             assert!((moments.std_dev - 30.7f64.sqrt()).abs() < 1e-13);

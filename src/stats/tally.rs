@@ -1,37 +1,48 @@
 //! Everything that is kept of one measure's trials.
+//!
+//! A trial either *finishes* with a value, or is *censored*: it was stopped, and all that is known is the value that
+//! it had reached. A finished value is *small* if the histogram has a cell for it alone, and otherwise *large*.
+//!
+//! A small value costs one increment, since its cell says all about it. For a large one, the tally also keeps what
+//! its cell would blur: its powers, whether it is the least or the greatest, and which limits it lies within.
 
-use super::histogram::{EXACT, Histogram};
+use super::histogram::{Cell, EXACT_LIMIT, Histogram};
+use super::moments::Moments;
+use super::proportion::Proportion;
 use super::sums::PowerSums;
-use super::{Moments, Proportion};
 
 /// Whole-number counts that add exactly, in any order, in memory that does not grow with the trials.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Tally {
-    /// The finished trials.
+    /// The values of the finished trials.
     #[cfg_attr(feature = "store", serde(skip_serializing_if = "crate::is_default"))]
     histogram: Histogram,
     /// What the histogram does not hold exactly: large values, and the values that censored trials had reached.
     #[cfg_attr(feature = "store", serde(skip_serializing_if = "crate::is_default"))]
     sums: PowerSums,
-    #[cfg_attr(feature = "store", serde(skip_serializing_if = "is_empty_range"))]
-    large_range: (u64, u64),
+    /// The least and the greatest of the large values.
+    #[cfg_attr(feature = "store", serde(skip_serializing_if = "ValueRange::is_empty"))]
+    large_range: ValueRange,
+    /// The number of censored trials.
     #[cfg_attr(feature = "store", serde(skip_serializing_if = "crate::is_default"))]
     censored: u64,
-    #[cfg_attr(feature = "store", serde(skip_serializing_if = "is_beyond_all"))]
-    least_censored: u64,
+    /// The least value at which a trial was censored, or `u64::MAX` if none was.
+    #[cfg_attr(feature = "store", serde(rename = "least_censored", skip_serializing_if = "is_u64_max"))]
+    min_censored: u64,
     #[cfg_attr(feature = "store", serde(skip_serializing_if = "Vec::is_empty"))]
     thresholds: Vec<Threshold>,
 }
 
-#[cfg(feature = "store")]
-fn is_empty_range(&(least, greatest): &(u64, u64)) -> bool {
-    least > greatest
-}
-
-#[cfg(feature = "store")]
-fn is_beyond_all(&value: &u64) -> bool {
-    value == u64::MAX
+/// What it takes, beside the histogram, to say exactly how many values are at most `limit`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
+struct Threshold {
+    limit: u64,
+    /// The number of large values up to the limit.
+    large_within: u64,
+    /// The number of trials that were censored before they reached the limit.
+    undecided: u64,
 }
 
 impl Default for Tally {
@@ -40,16 +51,7 @@ impl Default for Tally {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
-struct Threshold {
-    limit: u64,
-    /// Large finished values up to the limit.
-    large_within: u64,
-    /// Trials that were censored before they reached the limit.
-    undecided: u64,
-}
-
+/// Recording trials.
 impl Tally {
     /// The greatest value that can be tallied.
     pub const MAX: u64 = i64::MAX as u64;
@@ -59,9 +61,9 @@ impl Tally {
         Self {
             histogram: Histogram::default(),
             sums: PowerSums::default(),
-            large_range: (u64::MAX, 0),
+            large_range: ValueRange::EMPTY,
             censored: 0,
-            least_censored: u64::MAX,
+            min_censored: u64::MAX,
             thresholds: limits.iter().map(|&limit| Threshold { limit, large_within: 0, undecided: 0 }).collect(),
         }
     }
@@ -69,24 +71,28 @@ impl Tally {
     /// Records a finished trial. A value beyond [`Tally::MAX`] counts as censored there.
     #[inline]
     pub fn add(&mut self, value: u64) {
-        if value >= EXACT {
+        if value >= EXACT_LIMIT {
             if value > Self::MAX {
-                return self.censor(value);
+                self.censor(value);
+                return;
             }
             self.sums.add(value);
-            self.large_range = (self.large_range.0.min(value), self.large_range.1.max(value));
-            self.thresholds.iter_mut().for_each(|t| t.large_within += u64::from(value <= t.limit));
+            self.large_range.include(ValueRange { min: value, max: value });
+            for threshold in &mut self.thresholds {
+                threshold.large_within += u64::from(value <= threshold.limit);
+            }
         }
         self.histogram.add(value);
     }
 
-    /// Records trials with these values, except that any beyond `cut` is censored there.
-    pub fn add_all(&mut self, mut values: &[u64], cut: u64) {
-        while let [value, rest @ ..] = self.histogram.add_known(values, cut) {
-            if *value > cut {
-                self.censor(cut)
+    /// Records a trial for each of the `values`. One whose value is beyond `censor_at` is censored there.
+    pub fn add_all(&mut self, mut values: &[u64], censor_at: u64) {
+        // The histogram takes a run of values by itself, and stops at the first that needs more than an increment.
+        while let [value, rest @ ..] = self.histogram.add_while_small(values, censor_at) {
+            if *value > censor_at {
+                self.censor(censor_at);
             } else {
-                self.add(*value)
+                self.add(*value);
             }
             values = rest;
         }
@@ -97,26 +103,32 @@ impl Tally {
         let value = value.min(Self::MAX);
         self.sums.add(value);
         self.censored += 1;
-        self.least_censored = self.least_censored.min(value);
-        self.thresholds.iter_mut().for_each(|t| t.undecided += u64::from(value < t.limit));
+        self.min_censored = self.min_censored.min(value);
+        for threshold in &mut self.thresholds {
+            threshold.undecided += u64::from(value < threshold.limit);
+        }
     }
 
     /// Adds the trials of a tally with the same limits.
     pub fn merge(&mut self, other: &Self) {
         self.histogram.merge(&other.histogram);
         self.sums.merge(&other.sums);
-        self.large_range = (self.large_range.0.min(other.large_range.0), self.large_range.1.max(other.large_range.1));
+        self.large_range.include(other.large_range);
         self.censored += other.censored;
-        self.least_censored = self.least_censored.min(other.least_censored);
+        self.min_censored = self.min_censored.min(other.min_censored);
         for (ours, theirs) in self.thresholds.iter_mut().zip(&other.thresholds) {
             ours.large_within += theirs.large_within;
             ours.undecided += theirs.undecided;
         }
     }
+}
 
+/// Reading the results.
+impl Tally {
     /// How many trials there are, censored ones included.
     pub fn count(&self) -> u64 {
-        self.sums.count + self.histogram.exact().iter().sum::<u64>()
+        let small: u64 = self.histogram.exact_counts().iter().sum();
+        self.sums.count + small
     }
 
     /// How many trials were censored.
@@ -124,60 +136,129 @@ impl Tally {
         self.censored
     }
 
-    /// The moments, with each censored trial at the value that it had reached; `None` without trials.
+    /// The moments, with each censored trial at the value that it had reached. There are none without trials.
     pub fn moments(&self) -> Option<Moments> {
         let mut sums = self.sums;
-        sums.add_counts(self.histogram.exact());
+        sums.add_counts(self.histogram.exact_counts());
         sums.moments()
     }
 
-    /// The share of trials within each limit.
+    /// For each limit that was given to [`Tally::new`], the share of trials whose value is at most that limit.
     pub fn within(&self) -> impl Iterator<Item = Proportion> {
         self.thresholds.iter().map(|threshold| {
-            let small = (0..=threshold.limit).zip(self.histogram.exact()).map(|(_, count)| count).sum::<u64>();
-            Proportion { hits: small + threshold.large_within, undecided: threshold.undecided, trials: self.count() }
+            let small_cells = (0..=threshold.limit).zip(self.histogram.exact_counts());
+            let small_within: u64 = small_cells.map(|(_, count)| count).sum();
+            let hits = small_within + threshold.large_within;
+            Proportion { hits, undecided: threshold.undecided, trials: self.count() }
         })
     }
 
     /// The share of ones, if every value is 0 or 1. A trial that was censored at 0 could still have come to 1.
     pub fn ones(&self) -> Proportion {
-        let finished = self.histogram.exact().get(1).copied().unwrap_or(0);
+        let finished_at_one = self.histogram.exact_counts().get(1).copied().unwrap_or(0);
+        // No value is large, so the sums hold only the censored trials, and each of those adds 0 or 1.
         let censored_at_one = self.sums.total().min(self.censored.into()) as u64;
         Proportion {
-            hits: finished + censored_at_one,
+            hits: finished_at_one + censored_at_one,
             undecided: self.censored - censored_at_one,
             trials: self.count(),
         }
     }
 
-    /// The occupied histogram cells of the finished trials: least value, greatest value and count.
+    /// The occupied histogram cells of the finished trials, in order, each as `(low, high, count)`.
+    /// Its values run from `low` to `high`, both included.
     pub fn cells(&self) -> impl Iterator<Item = (u64, u64, u64)> {
-        let (least, greatest) = self.large_range;
-        self.histogram.cells().map(move |cell| match cell {
-            (low, high, count) if low >= EXACT => (low.max(least), high.min(greatest), count),
-            exact => exact,
-        })
+        self.trimmed_cells().map(|cell| (cell.low, cell.high, cell.count))
     }
 
-    /// The cell of the `rank`-th smallest value, counted from 1, unless censoring hides it.
+    /// The `(low, high)` of the cell that holds the `rank`-th smallest value, counted from 1.
+    ///
+    /// There is none if censoring hides it: a trial that was censored below the cell's end could have come before it.
     pub fn ranked(&self, rank: u64) -> Option<(u64, u64)> {
         let mut seen = 0;
-        let (low, high, _) = self.cells().find(|cell| {
-            seen += cell.2;
-            seen >= rank
-        })?;
-        (high <= self.least_censored).then_some((low, high))
+        for cell in self.trimmed_cells() {
+            seen += cell.count;
+            if seen >= rank {
+                return if self.is_hidden(cell) { None } else { Some((cell.low, cell.high)) };
+            }
+        }
+        None
     }
 
-    /// The least that a value can be whose rank censoring hides.
+    /// A lower bound on the value at any rank that censoring hides.
     pub fn hidden_from(&self) -> u64 {
-        let cut_cell = self.cells().find(|cell| cell.1 > self.least_censored);
-        cut_cell.map_or(self.least_censored, |cell| cell.0.min(self.least_censored))
+        match self.trimmed_cells().find(|&cell| self.is_hidden(cell)) {
+            Some(first_hidden) => first_hidden.low.min(self.min_censored),
+            None => self.min_censored,
+        }
     }
 
     /// The greatest value, unless a trial was censored.
     pub fn max(&self) -> Option<u64> {
-        self.cells().last().filter(|_| self.censored == 0).map(|cell| cell.1)
+        if self.censored > 0 {
+            return None;
+        }
+        self.trimmed_cells().last().map(|cell| cell.high)
+    }
+
+    /// The occupied cells, of which the coarse ones reach no further than the large values that were seen.
+    fn trimmed_cells(&self) -> impl Iterator<Item = Cell> {
+        self.histogram.cells().map(|mut cell| {
+            if cell.low >= EXACT_LIMIT {
+                cell.low = cell.low.max(self.large_range.min);
+                cell.high = cell.high.min(self.large_range.max);
+            }
+            cell
+        })
+    }
+
+    /// Whether censoring leaves the ranks of the values in `cell` unknown.
+    fn is_hidden(&self, cell: Cell) -> bool {
+        cell.high > self.min_censored
+    }
+}
+
+#[cfg(feature = "store")]
+fn is_u64_max(&value: &u64) -> bool {
+    value == u64::MAX
+}
+
+/// The least and the greatest of some values. It is stored as a pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "store",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(from = "[u64; 2]", into = "[u64; 2]")
+)]
+struct ValueRange {
+    min: u64,
+    max: u64,
+}
+
+impl ValueRange {
+    const EMPTY: Self = Self { min: u64::MAX, max: 0 };
+
+    #[inline]
+    fn include(&mut self, other: Self) {
+        self.min = self.min.min(other.min);
+        self.max = self.max.max(other.max);
+    }
+
+    #[cfg(feature = "store")]
+    fn is_empty(&self) -> bool {
+        self.min > self.max
+    }
+}
+
+impl From<[u64; 2]> for ValueRange {
+    fn from([min, max]: [u64; 2]) -> Self {
+        Self { min, max }
+    }
+}
+
+impl From<ValueRange> for [u64; 2] {
+    fn from(range: ValueRange) -> Self {
+        [range.min, range.max]
     }
 }
 
@@ -190,7 +271,9 @@ mod tests {
     fn merging_in_any_order_gives_the_tally_of_all_values() {
         let mut rng = Streams::new(1, "tally").block(0);
         let limits = [10, 5000, 1 << 40];
-        let (mut whole, mut parts, mut values) = (Tally::new(&limits), vec![Tally::new(&limits); 7], Vec::new());
+        let mut whole = Tally::new(&limits);
+        let mut parts = vec![Tally::new(&limits); 7];
+        let mut values = Vec::new();
         for _ in 0..5000 {
             let bits = below(&mut rng, 63);
             let value = below(&mut rng, 1 << bits);
@@ -201,27 +284,37 @@ mod tests {
         for _ in 0..7 {
             parts.rotate_left(1);
             let mut merged = Tally::new(&limits);
-            parts.iter().for_each(|part| merged.merge(part));
+            for part in &parts {
+                merged.merge(part);
+            }
             assert_eq!(merged, whole);
         }
-        let within = limits.map(|limit| values.iter().filter(|&&value| value <= limit).count() as u64);
-        assert_eq!(whole.within().map(|share| share.hits).collect::<Vec<_>>(), within);
+        let hits: Vec<u64> = whole.within().map(|share| share.hits).collect();
+        assert_eq!(hits, limits.map(|limit| values.iter().filter(|&&value| value <= limit).count() as u64));
         assert_eq!(whole.max(), values.iter().copied().max());
     }
 
     #[test]
     fn censoring_hides_only_what_lies_beyond_it() {
         let mut tally = Tally::new(&[5, 8]);
-        [1, 2, 9].into_iter().for_each(|value| tally.add(value));
+        for value in [1, 2, 9] {
+            tally.add(value);
+        }
         tally.censor(5);
-        assert_eq!((tally.ranked(2), tally.ranked(3), tally.max()), (Some((2, 2)), None, None));
-        assert_eq!(tally.within().map(|share| (share.hits, share.undecided)).collect::<Vec<_>>(), [(2, 0), (2, 1)]);
+        assert_eq!(tally.ranked(2), Some((2, 2)));
+        assert_eq!(tally.ranked(3), None);
+        assert_eq!(tally.max(), None);
+
+        let within_5 = Proportion { hits: 2, undecided: 0, trials: 4 };
+        let within_8 = Proportion { hits: 2, undecided: 1, trials: 4 };
+        assert_eq!(tally.within().collect::<Vec<_>>(), [within_5, within_8]);
     }
 
     #[test]
     fn a_value_too_large_for_the_sums_is_censored() {
         let mut tally = Tally::new(&[]);
         tally.add(u64::MAX);
-        assert_eq!((tally.count(), tally.censored()), (1, 1));
+        assert_eq!(tally.count(), 1);
+        assert_eq!(tally.censored(), 1);
     }
 }
