@@ -1,79 +1,130 @@
-//! `coin`, message by message (Itai and Rodeh 1990, in the form of PRISM's asynchronous case study).
+//! The variant `coin` (Itai and Rodeh 1990, in the form of PRISM's asynchronous case study).
 //!
-//! Each candidate sends a fair bit, and one that drew 0 gives up on receiving a 1. The others then send a counter,
-//! which passive processes raise. A candidate that receives N − 1 has won; on any less, its next round begins.
+//! In each round a candidate sends a fair bit to the next candidate. One that drew 0 gives up on receiving a 1. The
+//! others then send a counter, which each passive process raises. A candidate that receives N − 1 is the only one left,
+//! and has won. On any lower count its next round begins.
 
-use super::{NAME, NEEDS, SUMMARY, check_winner, retire};
+use std::fmt::{self, Debug};
+
+use super::declaration::{NAME, NEEDS, SUMMARY};
+use super::simulated::{check_no_candidate_is_left, drop_circling_message, own_measures};
 use crate::error::InputError;
 use crate::model::{Point, Role};
 use crate::network::{Context, Election, Needs, Resilience, Setup, World};
 use crate::random::below;
 
-pub struct Coin {
-    /// The mean ticks round the ring, which another round adds.
+pub(super) struct CoinElection {
+    /// The mean ticks round the ring, which is what another round adds.
     lap: u64,
 }
 
+/// The variables of one process.
 #[derive(Default)]
-pub struct Toss {
+pub(super) struct Process {
     round: u32,
-    /// Its bit, for as long as it waits for that of the candidate before it.
+    /// A candidate's own bit while it waits for the previous candidate's, and `None` while it waits for a counter.
     bit: Option<u8>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Message {
+#[derive(Clone, Copy)]
+pub(super) enum Message {
     Bit(u8),
-    /// The passive processes that it has passed.
-    Counter(u32),
+    Counter { passives: u32 },
 }
 
-impl Election for Coin {
+/// The short form that a trace shows.
+impl Debug for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bit(bit) => write!(f, "Bit({bit})"),
+            Self::Counter { passives } => write!(f, "Counter({passives})"),
+        }
+    }
+}
+
+type Net = Context<Message>;
+
+impl Election for CoinElection {
     const NAME: &str = NAME;
     const SUMMARY: &str = SUMMARY;
     const NEEDS: Needs = NEEDS;
 
-    type State = Toss;
+    type State = Process;
     type Message = Message;
 
     fn new(_: &Point, setup: &Setup) -> Result<Self, InputError> {
         Ok(Self { lap: setup.n as u64 * setup.delay.mean() })
     }
 
-    fn start(&self, own: &mut Toss, net: &mut Context<Message>) {
-        let bit = below(net.rng(), 2) as u8;
-        *own = Toss { round: own.round + 1, bit: Some(bit) };
-        net.assume(Role::Candidate);
-        net.pass(Message::Bit(bit));
+    fn start(&self, process: &mut Process, net: &mut Net) {
+        process.begin_round(net);
     }
 
     #[inline]
-    fn receive(&self, own: &mut Toss, _: usize, message: Message, net: &mut Context<Message>) {
-        let others = net.n() as u32 - 1;
-        match (net.role(), message, own.bit) {
-            (Role::Passive, Message::Bit(_), _) => net.pass(message),
-            (Role::Passive, Message::Counter(count), _) if count < others => net.pass(Message::Counter(count + 1)),
-            (Role::Passive, Message::Counter(_), _) => retire(net),
-            (Role::Candidate, Message::Bit(1), Some(0)) => net.assume(Role::Passive),
-            (Role::Candidate, Message::Bit(_), Some(_)) => {
-                own.bit = None;
-                net.pass(Message::Counter(0));
-            }
-            (Role::Candidate, Message::Counter(count), None) if count < others => self.start(own, net),
-            (Role::Candidate, Message::Counter(_), None) => net.assume(Role::Leader),
+    fn receive(&self, process: &mut Process, _from: usize, message: Message, net: &mut Net) {
+        match (net.role(), message, process.bit) {
+            (Role::Passive, _, _) => relay(message, net),
+            (Role::Candidate, Message::Bit(previous_bit), Some(own_bit)) => process.on_bit(own_bit, previous_bit, net),
+            (Role::Candidate, Message::Counter { passives }, None) => process.on_counter(passives, net),
             _ => net.note(format_args!("ignores a message that is out of turn")),
         }
     }
 
-    fn check(&self, _: &[Toss], world: &mut World) {
-        check_winner(world);
+    fn check(&self, _: &[Process], world: &mut World) {
+        check_no_candidate_is_left(world);
     }
 
-    fn count(&self, tosses: &[Toss]) -> [Option<u64>; 3] {
-        [tosses.iter().map(|toss| u64::from(toss.round)).max(), None, None]
+    fn count(&self, processes: &[Process]) -> [Option<u64>; 3] {
+        own_measures(processes.iter().map(|process| process.round))
     }
 
     fn resilience(&self) -> Resilience {
         Resilience { duplication: true, setback: self.lap, ..Resilience::NONE }
     }
+}
+
+/// The rules of a candidate.
+impl Process {
+    fn begin_round(&mut self, net: &mut Net) {
+        let bit = below(net.rng(), 2) as u8;
+        self.round += 1;
+        self.bit = Some(bit);
+        net.assume(Role::Candidate);
+        net.pass(Message::Bit(bit));
+    }
+
+    #[inline]
+    fn on_bit(&mut self, own_bit: u8, previous_bit: u8, net: &mut Net) {
+        if own_bit == 0 && previous_bit == 1 {
+            net.assume(Role::Passive);
+        } else {
+            self.bit = None;
+            net.pass(Message::Counter { passives: 0 });
+        }
+    }
+
+    #[inline]
+    fn on_counter(&mut self, passives: u32, net: &mut Net) {
+        if counts_all_others(passives, net) {
+            net.assume(Role::Leader);
+        } else {
+            self.begin_round(net);
+        }
+    }
+}
+
+/// The rule of a passive process.
+#[inline]
+fn relay(message: Message, net: &mut Net) {
+    match message {
+        Message::Bit(_) => net.pass(message),
+        Message::Counter { passives } if counts_all_others(passives, net) => drop_circling_message(net),
+        Message::Counter { passives } => net.pass(Message::Counter { passives: passives + 1 }),
+    }
+}
+
+#[inline]
+fn counts_all_others(passives: u32, net: &Net) -> bool {
+    let others = net.n() as u32 - 1;
+    passives >= others
 }

@@ -1,93 +1,170 @@
-//! Itai and Rodeh's elections on an anonymous one-way ring whose size all know.
+//! Itai and Rodeh's elections on an anonymous one-way ring whose size N all processes know.
 //!
-//! All processes start together, links keep their order, and a trial ends when one process knows
-//! that it has won. Every hop is a message, and no announcement follows.
+//! All processes start together as candidates. In each round the candidates make random choices and send them round
+//! the ring, and what they learn makes some of them give up and only relay from then on. A trial ends when one process
+//! knows that it has won. Links keep their order, every hop is a message, and no announcement follows.
+//!
+//! | file | what it has |
+//! | --- | --- |
+//! | `declaration`, `claims`, `growth` | The parameters and measures, the published results, and the laws to fit. |
+//! | `variant` | The variants, which differ in how a round thins the candidates out. |
+//! | `max_id`, `coin` | The rules that run on the message simulator. `simulated` has what they share. |
+//! | `volunteer`, `unique_id` | The rules that run in lockstep. `lockstep` has what they share. |
+//! | `kernels` | Fast sampling on the synchronous ring, a whole round at a time. |
+//! | `exact` | The exact distribution of the rounds, and the mean of the messages. |
 
 mod claims;
 mod coin;
+mod declaration;
 mod exact;
-mod geometric;
 mod growth;
+mod kernels;
+mod lockstep;
 mod max_id;
-mod rounds;
+mod simulated;
 mod unique_id;
+mod variant;
 mod volunteer;
 
-use self::coin::Coin;
-use self::exact::Rounds;
-use self::max_id::MaxId;
-use self::unique_id::{Groups, UniqueId};
+use self::coin::CoinElection;
+use self::declaration::{MESSAGES_INDEX, ROUNDS_INDEX, TIME_INDEX};
+use self::exact::Solution;
+use self::kernels::{MaxIdKernel, UniqueIdKernel, VolunteerKernel};
+use self::max_id::MaxIdElection;
+use self::unique_id::UniqueId;
+use self::variant::Variant;
 use crate::error::{Error, InputError, Result};
 use crate::model::{
-    Cancel, Choice, Description, Domain, Exact, Fallback, Kernel, Measure, Number, Observer, Outcome, Parameter, Point,
-    Protocol, Reach, Role, SIZE, Statistic, TIME, Trial,
+    Cancel, Description, Exact, Kernel, Number, Observer, Outcome, Point, Protocol, Reach, SIZE, Statistic, Trial,
 };
-use crate::network::{self, Arena, Delay, Elect, Needs, Shape, World};
+use crate::network::{self, Arena, Delay, Elect};
 
-const NAME: &str = "itai-rodeh";
-const SUMMARY: &str = "Itai and Rodeh's leader election on an anonymous ring";
-const NEEDS: Needs = Needs::on(Shape::Ring).anonymous().all_starting();
-
-/// The most processes for `volunteer`, whose cost does not grow with them.
-const MAX_VOLUNTEERS: u64 = 1_000_000_000;
-
-/// Where these stand among the measures.
-const MESSAGES_INDEX: usize = 1;
-const TIME_INDEX: usize = 2;
+/// The simulator reports time, messages and rounds, and the declaration has them in the reverse order.
+const FROM_SIMULATOR_ORDER: [usize; 3] = [2, 1, 0];
 
 /// An Itai-Rodeh election at one point.
 pub struct ItaiRodeh {
     n: u32,
     variant: Variant,
-    /// None on the synchronous ring.
-    delay: Option<Delay>,
-    /// Whether the network is as the protocol assumes.
-    sound: bool,
-    plain: Plain,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Variant {
-    /// `max-id`, and `fokkink-pang-a`, which has its law on a sound network.
-    MaxId {
-        ids: u64,
-    },
-    Volunteer,
-    UniqueId(UniqueId),
-    Coin,
-    /// `fokkink-pang-b`.
-    Redrawing,
+    /// Whether every hop takes one step, and not a random delay.
+    is_synchronous: bool,
+    /// Whether the network is as the protocol assumes: without faults, and with links that keep their order.
+    is_sound: bool,
+    rules: Rules,
 }
 
 /// What runs a plain trial.
-enum Plain {
-    Bids(Elect<MaxId>),
-    Bits(Elect<Coin>),
+enum Rules {
+    /// `max-id` and both of Fokkink and Pang's variants.
+    MaxId(Elect<MaxIdElection>),
+    Coin(Elect<CoinElection>),
     Volunteer,
     UniqueId(UniqueId),
 }
 
-/// The working memory of any variant.
+/// The working memory of a plain trial, with a field for each kind of rules.
 #[derive(Default)]
 pub struct Scratch {
-    bids: Arena<MaxId>,
-    bits: Arena<Coin>,
-    candidates: volunteer::Candidates,
-    drawn: Vec<(u64, usize)>,
+    max_id: Arena<MaxIdElection>,
+    coin: Arena<CoinElection>,
+    volunteer: volunteer::Candidates,
+    unique_id: Vec<unique_id::Draw>,
 }
 
-fn check_winner(world: &mut World) {
-    if (0..world.n()).any(|process| world.role_of(process) == Role::Candidate) {
-        world.violate("a process has won while another has not given up");
+impl Protocol for ItaiRodeh {
+    type Scratch = Scratch;
+
+    fn describe() -> Description {
+        declaration::description()
     }
-}
 
-/// Ends a message that has been all round the ring to a passive process, which a sound network never allows.
-#[cold]
-fn retire(world: &mut World) {
-    world.note(format_args!("drops a message that has been all round"));
-    if (0..world.n()).all(|process| world.role_of(process) == Role::Passive) {
-        world.violate("all processes have given up");
+    fn new(point: &Point) -> Result<Self, InputError> {
+        validate_size(point)?;
+        let variant = Variant::of(point);
+        let rules = match variant {
+            Variant::MaxId { .. } | Variant::FokkinkPangB => Rules::MaxId(Elect::new(point)?),
+            Variant::Coin => Rules::Coin(Elect::new(point)?),
+            Variant::Volunteer => Rules::Volunteer,
+            Variant::UniqueId(election) => Rules::UniqueId(election),
+        };
+        let delay = point.get("delay").map(Delay::new).transpose()?;
+        Ok(Self {
+            n: point.n() as u32,
+            variant,
+            is_synchronous: delay.is_none(),
+            is_sound: network::is_sound(point),
+            rules,
+        })
+    }
+
+    fn trial<O: Observer>(&self, scratch: &mut Scratch, trial: &mut Trial<'_, O>) -> Outcome {
+        match &self.rules {
+            Rules::MaxId(election) => election.trial(&mut scratch.max_id, trial).reordered(FROM_SIMULATOR_ORDER),
+            Rules::Coin(election) => election.trial(&mut scratch.coin, trial).reordered(FROM_SIMULATOR_ORDER),
+            Rules::Volunteer => volunteer::elect(self.n.into(), &mut scratch.volunteer, trial),
+            Rules::UniqueId(election) => election.elect(&mut scratch.unique_id, trial),
+        }
+    }
+
+    fn kernel(&self) -> Option<Box<dyn Kernel + '_>> {
+        match self.variant {
+            Variant::MaxId { ids } if self.is_synchronous => Some(Box::new(MaxIdKernel::new(self.n.into(), ids))),
+            Variant::Volunteer => Some(Box::new(VolunteerKernel::new(self.n.into()))),
+            Variant::UniqueId(election) => Some(Box::new(UniqueIdKernel::new(election))),
+            Variant::MaxId { .. } | Variant::FokkinkPangB | Variant::Coin => None,
+        }
+    }
+
+    fn block_size(&self) -> usize {
+        let n = self.n as usize;
+        match self.variant {
+            Variant::MaxId { .. } if self.is_synchronous => (1 << 17) / n,
+            Variant::MaxId { .. } | Variant::FokkinkPangB => (1 << 13) / n,
+            Variant::Coin => (1 << 11) / n,
+            Variant::Volunteer => 1 << 14,
+            Variant::UniqueId(election) => election.block_size(),
+        }
+    }
+
+    fn ticks_per_unit(&self, index: usize) -> [Number; 2] {
+        match &self.rules {
+            Rules::MaxId(election) => election.ticks_per_unit(index),
+            Rules::Coin(election) => election.ticks_per_unit(index),
+            Rules::Volunteer | Rules::UniqueId(_) => [Number::ONE; 2],
+        }
+    }
+
+    fn tail_scale(&self, index: usize) -> f64 {
+        match &self.rules {
+            Rules::MaxId(election) => election.tail_scale(index),
+            Rules::Coin(election) => election.tail_scale(index),
+            Rules::Volunteer | Rules::UniqueId(_) => 0.0,
+        }
+    }
+
+    fn is_monitored(&self) -> bool {
+        !self.is_synchronous
+    }
+
+    fn reach(&self, index: usize, statistic: Statistic) -> Reach {
+        if !self.is_sound {
+            return Err("nothing is known of a ring that loses, repeats or reorders messages, or has faults".to_owned());
+        }
+        if index == MESSAGES_INDEX && statistic != Statistic::Mean && self.per_round(index).is_none() {
+            return Err("only the mean of the messages is known".to_owned());
+        }
+        if index == TIME_INDEX && !self.is_synchronous {
+            return Err("time is known only on the synchronous ring".to_owned());
+        }
+        Solution::reach(self.variant, self.n.into(), statistic)
+    }
+
+    fn exact(&self, index: usize, statistics: &[Statistic], cancel: &Cancel) -> Result<Vec<Exact>> {
+        let solution = Solution::new(self.variant, self.n.into(), cancel).ok_or(Error::Interrupted)?;
+        let Some(per_round) = self.per_round(index) else {
+            return Ok(solution.mean_messages().into_iter().collect());
+        };
+        Ok(statistics.iter().filter_map(|&statistic| solution.of_rounds_times(per_round, statistic)).collect())
     }
 }
 
@@ -96,171 +173,25 @@ impl ItaiRodeh {
     fn per_round(&self, index: usize) -> Option<f64> {
         let n = f64::from(self.n);
         match (index, self.variant) {
-            (TIME_INDEX, _) => self.delay.is_none().then_some(n),
-            // Each link carries a bit and a counter, or every id.
+            (ROUNDS_INDEX, _) => Some(1.0),
+            // Each link carries a bit and a counter.
             (MESSAGES_INDEX, Variant::Coin) => Some(2.0 * n),
+            // Each link carries every id.
             (MESSAGES_INDEX, Variant::UniqueId(_)) => Some(n * n),
-            (MESSAGES_INDEX, _) => None,
-            _ => Some(1.0),
+            (TIME_INDEX, _) if self.is_synchronous => Some(n),
+            _ => None,
         }
     }
 }
 
-impl Protocol for ItaiRodeh {
-    type Scratch = Scratch;
-
-    fn describe() -> Description {
-        let schedules = vec![
-            Choice::new("sync", "every hop takes one step"),
-            Choice::new("async", "every hop takes a random delay"),
-        ];
-        let variants = vec![
-            Choice::new("max-id", "candidates draw ids, and those with the greatest go on"),
-            Choice::new("volunteer", "each of k candidates volunteers with chance 1/k, and the volunteers go on")
-                .only_with("schedule", &["sync"]),
-            Choice::new(
-                "unique-id",
-                "all draw ids until one is unique; censor-at replaces an early cut where that is hopeless",
-            )
-            .only_with("schedule", &["sync"]),
-            Choice::new("coin", "candidates draw bits, and one with 0 gives up if the one before it has 1")
-                .only_with("schedule", &["async"]),
-            Choice::new("fokkink-pang-a", "max-id without round numbers").only_with("schedule", &["async"]),
-            Choice::new("fokkink-pang-b", "the same, but a candidate draws again as soon as it meets its id")
-                .only_with("schedule", &["async"]),
-        ];
-        let size = Parameter {
-            help: "number of processes, above a million only with variant volunteer".to_owned(),
-            domain: Domain::Whole { least: 2, most: MAX_VOLUNTEERS, odd: false },
-            ..NEEDS.size()
-        };
-        let ids = Domain::Whole { least: 2, most: 1_000_000_000_000_000_000, odd: false };
-        Description {
-            name: NAME.to_owned(),
-            summary: SUMMARY.to_owned(),
-            stream_version: 1,
-            stream_revision: |point| u32::from(!network::is_sound(point)),
-            exact_version: 1,
-            parameters: [
-                size,
-                Parameter::new("schedule", "how long a hop takes", Domain::Choices(schedules)).or("sync"),
-                Parameter::variant("how candidates are thinned out", variants).or("max-id"),
-                Parameter::new("ids", "how many ids there are to draw from", ids)
-                    .otherwise(Fallback::Size)
-                    .only_with("variant", &["max-id", "unique-id", "fokkink-pang-a", "fokkink-pang-b"]),
-            ]
-            .into_iter()
-            .chain(NEEDS.parameters().into_iter().map(|one| one.only_with("schedule", &["async"])))
-            .collect(),
-            measures: vec![
-                Measure {
-                    growth: growth::of_rounds,
-                    ..Measure::new("rounds", "the most rounds that a process takes part in")
-                },
-                Measure { growth: growth::of_messages, ..Measure::new("messages", "hops of all messages") },
-                Measure {
-                    growth: growth::of_time,
-                    ..Measure::new(TIME, "steps, or the unit of the delay, until the winner knows")
-                },
-            ],
-            derived: Vec::new(),
-            claims: claims::published(),
-        }
+/// Refuses a ring that is too large for the simulator, unless the variant is `volunteer`.
+fn validate_size(point: &Point) -> Result<(), InputError> {
+    let variant = point.value("variant").name();
+    if variant != "volunteer"
+        && let Err(problem) = declaration::NEEDS.size().domain.admit(Number::whole(point.n()))
+    {
+        let message = format!("with variant {variant} {problem}, or variant volunteer");
+        return Err(InputError::setting(SIZE, point.n(), message));
     }
-
-    fn new(point: &Point) -> Result<Self, InputError> {
-        let (n, name) = (point.n(), point.value("variant").name());
-        if name != "volunteer"
-            && let Err(problem) = NEEDS.size().domain.admit(Number::whole(n))
-        {
-            return Err(InputError::setting(SIZE, n, format!("with variant {name} {problem}, or variant volunteer")));
-        }
-        let (variant, plain) = match name {
-            "volunteer" => (Variant::Volunteer, Plain::Volunteer),
-            "unique-id" => {
-                let unique = UniqueId { n, ids: point.whole("ids") };
-                (Variant::UniqueId(unique), Plain::UniqueId(unique))
-            }
-            "coin" => (Variant::Coin, Plain::Bits(Elect::new(point)?)),
-            "fokkink-pang-b" => (Variant::Redrawing, Plain::Bids(Elect::new(point)?)),
-            _ => (Variant::MaxId { ids: point.whole("ids") }, Plain::Bids(Elect::new(point)?)),
-        };
-        let delay = point.get("delay").map(Delay::new).transpose()?;
-        Ok(Self { n: n as u32, variant, delay, sound: network::is_sound(point), plain })
-    }
-
-    fn trial<O: Observer>(&self, scratch: &mut Scratch, trial: &mut Trial<'_, O>) -> Outcome {
-        match &self.plain {
-            Plain::Bids(election) => election.trial(&mut scratch.bids, trial).reordered([2, 1, 0]),
-            Plain::Bits(election) => election.trial(&mut scratch.bits, trial).reordered([2, 1, 0]),
-            Plain::Volunteer => scratch.candidates.elect(self.n, trial),
-            Plain::UniqueId(unique) => unique.elect(&mut scratch.drawn, trial),
-        }
-    }
-
-    fn kernel(&self) -> Option<Box<dyn Kernel + '_>> {
-        match (self.variant, self.delay) {
-            (Variant::MaxId { ids }, None) => Some(Box::new(rounds::MaxId { n: self.n.into(), ids })),
-            (Variant::Volunteer, _) => Some(Box::new(rounds::Volunteer::new(self.n.into()))),
-            (Variant::UniqueId(unique), _) => Some(Box::new(Groups::new(unique))),
-            _ => None,
-        }
-    }
-
-    fn block_size(&self) -> usize {
-        match (self.variant, self.delay) {
-            (Variant::MaxId { .. }, None) => (1 << 17) / self.n as usize,
-            (Variant::Volunteer, _) => 1 << 14,
-            (Variant::UniqueId(unique), _) => unique.block_size(),
-            (Variant::Coin, _) => 2048 / self.n as usize,
-            _ => 8192 / self.n as usize,
-        }
-    }
-
-    fn ticks_per_unit(&self, index: usize) -> [Number; 2] {
-        match &self.plain {
-            Plain::Bids(election) => election.ticks_per_unit(index),
-            Plain::Bits(election) => election.ticks_per_unit(index),
-            Plain::Volunteer | Plain::UniqueId(_) => [Number::ONE; 2],
-        }
-    }
-
-    fn tail_scale(&self, index: usize) -> f64 {
-        match &self.plain {
-            Plain::Bids(election) => election.tail_scale(index),
-            Plain::Bits(election) => election.tail_scale(index),
-            Plain::Volunteer | Plain::UniqueId(_) => 0.0,
-        }
-    }
-
-    fn reach(&self, index: usize, statistic: Statistic) -> Reach {
-        match index {
-            _ if !self.sound => {
-                Err("nothing is known of a ring that loses, repeats or reorders messages, or has faults".to_owned())
-            }
-            MESSAGES_INDEX if statistic != Statistic::Mean && self.per_round(index).is_none() => {
-                Err("only the mean of the messages is known".to_owned())
-            }
-            TIME_INDEX if self.delay.is_some() => Err("time is known only on the synchronous ring".to_owned()),
-            _ => Rounds::reach(self.variant, self.n.into(), statistic),
-        }
-    }
-
-    fn exact(&self, index: usize, statistics: &[Statistic], cancel: &Cancel) -> Result<Vec<Exact>> {
-        let rounds = Rounds::new(self.variant, self.n.into(), cancel).ok_or(Error::Interrupted)?;
-        let Some(per_round) = self.per_round(index) else { return Ok(rounds.messages.into_iter().collect()) };
-        let answer = |&statistic: &Statistic| match statistic {
-            Statistic::Mean => Some(rounds.mean.times(per_round)),
-            Statistic::StdDev => Some(rounds.deviation.times(per_round)),
-            Statistic::Quantile(_) => {
-                Some(statistic.of_tails(true, 1.0, |count| Some(rounds.tails(count)))?.times(per_round))
-            }
-            _ => statistic.of_tails(true, per_round, |t| Some(rounds.tails(t / per_round))),
-        };
-        Ok(statistics.iter().filter_map(answer).collect())
-    }
-
-    fn is_monitored(&self) -> bool {
-        self.delay.is_some()
-    }
+    Ok(())
 }

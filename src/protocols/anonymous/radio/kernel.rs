@@ -1,58 +1,82 @@
-//! A whole slot in one draw of the number of senders.
+//! The kernel of the radio election. A slot is one draw of the number of senders, from a table for its level.
+//!
+//! A level is *crowded* if so many stations send that none is ever heard. Its slots only add messages, so they are
+//! counted, and one draw at the end of the trial gives the messages of them all.
 
 use rand::Rng;
 
-use super::{LONGEST_SWEEP, Radio, Stop};
-use crate::model::{Kernel, Worker};
+use super::rules::{MAX_LEVEL, Radio, Slot};
+use crate::model::{Kernel, Outcome, Worker};
 use crate::numerics::counts::Counts;
 use crate::random::alias::Alias;
-use crate::random::{below, binomial};
+use crate::random::{Stream, below, binomial};
 
-/// Where more than this many are expected to send, one is alone less often than once in 10²⁵ slots.
-const CROWD: f64 = 64.0;
+/// If more stations than this are expected to send, one is alone less often than once in 10²⁵ slots.
+const MAX_MEAN_SENDERS: f64 = 64.0;
 
-pub struct BySlots<'a> {
+pub(super) struct SlotKernel<'a> {
     radio: &'a Radio,
-    /// For each level that is not crowded, the least number of senders and the law of the rest.
-    senders: Vec<Option<(u64, Alias)>>,
+    /// The table of each level, or `None` if the level is crowded.
+    tables: Vec<Option<SenderTable>>,
 }
 
-impl<'a> BySlots<'a> {
-    pub fn new(radio: &'a Radio) -> Self {
+/// The distribution of the number of senders in a slot: `min`, and a draw from `extra`.
+struct SenderTable {
+    min: u64,
+    extra: Alias,
+}
+
+impl<'a> SlotKernel<'a> {
+    pub(super) fn new(radio: &'a Radio) -> Self {
         let table = |level| {
-            let counts = Counts::binomial(radio.n, 1.0 / radio.odds(level) as f64);
-            (counts.least, Alias::new(&counts.probabilities))
+            if radio.mean_senders(level) > MAX_MEAN_SENDERS {
+                return None;
+            }
+            let senders = Counts::binomial(radio.n, radio.send_chance(level));
+            Some(SenderTable { min: senders.least, extra: Alias::new(&senders.probabilities) })
         };
-        let senders = (0..=LONGEST_SWEEP).map(|level| (radio.load(level) <= CROWD).then(|| table(level))).collect();
-        Self { radio, senders }
+        Self { radio, tables: (0..=MAX_LEVEL).map(table).collect() }
+    }
+
+    /// One trial. `crowded_slots` counts the slots of each crowded level, and is all zeros before and after.
+    #[inline(always)]
+    fn elect(&self, rng: &mut Stream, cut: u64, crowded_slots: &mut [u64]) -> Outcome {
+        let radio = self.radio;
+        let mut messages = 0;
+        let ending = radio.elect(|slot, level| {
+            if slot > cut {
+                return Slot::Stopped;
+            }
+            let Some(table) = &self.tables[level] else {
+                crowded_slots[level] += 1;
+                return Slot::NothingHeard;
+            };
+            let senders = table.min + table.extra.pick(rng.next_u64()) as u64;
+            messages += senders;
+            if senders == 1 { Slot::Heard { station: below(rng, radio.n) } } else { Slot::NothingHeard }
+        });
+        for (level, slots) in crowded_slots.iter_mut().enumerate() {
+            if *slots > 0 {
+                messages += binomial(rng, *slots * radio.n, radio.send_chance(level));
+                *slots = 0;
+            }
+        }
+        ending.outcome(messages)
     }
 }
 
-impl Kernel for BySlots<'_> {
+impl Kernel for SlotKernel<'_> {
     fn worker(&self) -> Worker<'_> {
-        let radio = self.radio;
-        // The crowded slots of a level only add messages, so one draw serves them all.
-        let mut crowded = vec![0; self.senders.iter().rposition(Option::is_none).map_or(0, |level| level + 1)];
+        let last_crowded_level = self.tables.iter().rposition(Option::is_none);
+        let mut crowded_slots = vec![0; last_crowded_level.map_or(0, |level| level + 1)];
         Box::new(move |block, tallies| {
-            let (mut rng, cut) = (block.streams.block(block.index), tallies.cut());
-            for _ in (0..block.trials).take_while(|_| !block.cancel.is_raised()) {
-                let mut messages = 0;
-                let ending = radio.elect(|slot, level| {
-                    if slot > cut {
-                        return Err(Stop);
-                    }
-                    let Some((least, rest)) = &self.senders[level] else {
-                        crowded[level] += 1;
-                        return Ok(None);
-                    };
-                    let senders = least + rest.pick(rng.next_u64()) as u64;
-                    messages += senders;
-                    Ok((senders == 1).then(|| below(&mut rng, radio.n)))
-                });
-                for (level, slots) in crowded.iter_mut().enumerate().filter(|(_, slots)| **slots > 0) {
-                    messages += binomial(&mut rng, std::mem::take(slots) * radio.n, 1.0 / radio.odds(level) as f64);
+            let mut rng = block.streams.block(block.index);
+            let cut = tallies.cut();
+            for _ in 0..block.trials {
+                if block.cancel.is_raised() {
+                    return;
                 }
-                tallies.record(ending.outcome(messages));
+                tallies.record(self.elect(&mut rng, cut, &mut crowded_slots));
             }
         })
     }
