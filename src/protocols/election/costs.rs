@@ -46,7 +46,7 @@ impl Cost {
     }
 }
 
-/// The costs that are known at one point. By default none is.
+/// A table of the costs that are known at one point. It is empty by default.
 #[derive(Default)]
 pub(super) struct KnownCosts {
     by_measure: Vec<(&'static str, Cost)>,
@@ -55,7 +55,7 @@ pub(super) struct KnownCosts {
 }
 
 impl KnownCosts {
-    /// No costs yet, for a protocol that draws no random numbers and whose graph is not random.
+    /// An empty table for a protocol that draws no random numbers and whose graph is not random.
     /// Its trials are all alike at a point that is a [fixed instance](network::is_fixed_instance).
     pub fn of_deterministic_protocol(point: &Point) -> Self {
         Self { by_measure: Vec::new(), is_fixed_instance: network::is_fixed_instance(point) }

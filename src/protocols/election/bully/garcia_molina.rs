@@ -45,9 +45,9 @@ enum Phase {
     // Any other process goes through these.
     /// A greater process has answered its probe, and is expected to halt it.
     Waiting,
-    /// This process has halted it.
+    /// It has been halted by the given process.
     HaltedBy(usize),
-    /// This process has named itself its coordinator.
+    /// It has been told that the given process is its new coordinator.
     ReorganizedBy(usize),
     /// It follows a coordinator, and watches its heartbeats.
     Normal,
@@ -55,7 +55,7 @@ enum Phase {
 
 /// The rules by which a process holds an election.
 impl Process {
-    /// Makes it as at the start of a trial, and keeps the memory of its lists.
+    /// Restores the initial state. The buffers are kept, so that a trial allocates nothing.
     pub fn reset(&mut self) {
         self.phase = Phase::Asleep;
         self.serial = 0;
@@ -85,7 +85,7 @@ impl Process {
                 net.broadcast(Call::AreYouNormal.into());
                 net.set_timer(WAIT_TIMER, settings.check_every);
             }
-            // A member of its group has fallen silent.
+            // A member of its group has not answered in time.
             Phase::Announcing | Phase::Readying => self.hold_election(settings, net),
             // The greater process that it waited for has fallen silent.
             Phase::Waiting | Phase::HaltedBy(_) | Phase::ReorganizedBy(_) => self.hold_election(settings, net),

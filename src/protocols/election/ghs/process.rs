@@ -63,7 +63,7 @@ enum Handling {
 }
 
 impl Process {
-    /// Puts it back to sleep with nothing known, and keeps the memory of its lists.
+    /// Restores the initial state, asleep. The buffers are kept, so that a trial allocates nothing.
     pub(super) fn reset(&mut self) {
         self.links.clear();
         self.untried.clear();

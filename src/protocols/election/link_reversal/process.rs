@@ -32,7 +32,7 @@ pub struct Process {
 }
 
 impl Process {
-    /// Makes it as at the start of a trial, and keeps the memory of its links.
+    /// Restores the initial state. The buffers are kept, so that a trial allocates nothing.
     pub(super) fn reset(&mut self) {
         self.view.remove_all_links();
         self.clock = 0;
@@ -96,7 +96,7 @@ impl Process {
         self.move_to(Height { offset: neighbour.offset + 1, id: self.height().id, ..neighbour }, net);
     }
 
-    /// Ends its being a sink, after an update from a neighbour on the level `heard`.
+    /// The rule for a sink that has had an update from a neighbour on the level `heard`.
     fn rise(&mut self, heard: ReferenceLevel, net: &mut Net) {
         let highest = self.view.neighbour_heights().map(|other| other.level).fold(heard, ReferenceLevel::max);
         let all_on_one_level = self.view.neighbour_heights().all(|other| other.level == highest);

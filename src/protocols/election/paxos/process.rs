@@ -38,7 +38,7 @@ enum Phase {
 }
 
 impl Process {
-    /// Makes it as at the start of a trial, and keeps the memory of its quorum.
+    /// Restores the initial state. The buffers are kept, so that a trial allocates nothing.
     pub(super) fn reset(&mut self) {
         *self = Self { answers: std::mem::take(&mut self.answers), ..Self::default() };
     }

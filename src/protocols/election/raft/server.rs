@@ -50,7 +50,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// Makes it as at the start of a trial, and keeps the memory of its quorum.
+    /// Restores the initial state. The buffers are kept, so that a trial allocates nothing.
     pub(super) fn reset(&mut self) {
         *self = Self { supporters: std::mem::take(&mut self.supporters), ..Self::default() };
     }
