@@ -1,61 +1,79 @@
 //! The normal and the exponential distribution, by the ziggurat method (Marsaglia and Tsang 2000).
+//!
+//! A stack of rectangular layers of equal area covers the density. A draw picks a layer and a point along it. Nearly
+//! always the point lies under the layer above, and so under the density, and is returned at once. Otherwise it is
+//! tested against the density itself, or in the bottom layer is replaced by a draw from the tail.
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2};
 use std::sync::LazyLock;
 
 use rand::Rng;
 
-use super::{Stream, uniform};
+use super::Stream;
+use super::uniform::{uniform, uniform_from_bits};
 
-const LAYERS: usize = 256;
+const LAYER_BITS: u32 = 8;
+const LAYERS: usize = 1 << LAYER_BITS;
 
 /// Layers of equal area that cover a density which falls from 1 at 0.
 struct Ziggurat {
-    /// The width of each layer from the bottom up; the bottom one is stretched to hold the tail.
+    /// The width of each layer from the bottom up, and then 0. The bottom one is stretched to hold the tail's area.
     widths: [f64; LAYERS + 1],
     density: fn(f64) -> f64,
 }
 
+/// The ziggurat for the absolute value of a normal variate.
 static NORMAL: LazyLock<Ziggurat> = LazyLock::new(|| {
-    let tail = 3.654_152_885_361_009;
-    let tail_area = FRAC_PI_2.sqrt() * libm::erfc(tail * FRAC_1_SQRT_2);
-    Ziggurat::new(|x| libm::exp(-0.5 * x * x), |y| (-2.0 * libm::log(y)).sqrt(), tail, tail_area)
+    let density = |x: f64| libm::exp(-0.5 * x * x);
+    let inverse = |y: f64| (-2.0 * libm::log(y)).sqrt();
+    let tail_start = 3.654_152_885_361_009;
+    let tail_area = FRAC_PI_2.sqrt() * libm::erfc(tail_start * FRAC_1_SQRT_2);
+    Ziggurat::new(density, inverse, tail_start, tail_area)
 });
 
 static EXPONENTIAL: LazyLock<Ziggurat> = LazyLock::new(|| {
-    let tail = 7.697_117_470_131_05;
-    Ziggurat::new(|x| libm::exp(-x), |y| -libm::log(y), tail, libm::exp(-tail))
+    let density = |x: f64| libm::exp(-x);
+    let inverse = |y: f64| -libm::log(y);
+    let tail_start = 7.697_117_470_131_05;
+    let tail_area = libm::exp(-tail_start);
+    Ziggurat::new(density, inverse, tail_start, tail_area)
 });
 
 impl Ziggurat {
-    /// `tail` is where the tail must start for the last layer to end at the top.
-    fn new(density: fn(f64) -> f64, inverse: fn(f64) -> f64, tail: f64, tail_area: f64) -> Self {
-        let area = tail * density(tail) + tail_area;
+    /// `tail_start` must be the value for which the last layer ends at the top of the density.
+    fn new(density: fn(f64) -> f64, inverse: fn(f64) -> f64, tail_start: f64, tail_area: f64) -> Self {
+        let layer_area = tail_start * density(tail_start) + tail_area;
         let mut widths = [0.0; LAYERS + 1];
-        (widths[0], widths[1]) = (area / density(tail), tail);
+        widths[0] = layer_area / density(tail_start);
+        widths[1] = tail_start;
         for layer in 2..LAYERS {
-            widths[layer] = inverse(density(widths[layer - 1]) + area / widths[layer - 1]);
+            let width_below = widths[layer - 1];
+            widths[layer] = inverse(density(width_below) + layer_area / width_below);
         }
         Self { widths, density }
     }
 
-    /// A variate and a spare fair bit. `beyond` draws from the tail that starts at its argument.
+    /// Returns a variate and a spare fair bit. `draw_tail` draws from the tail that starts at its argument.
     #[inline(always)]
-    fn draw(&self, rng: &mut Stream, beyond: fn(&mut Stream, f64) -> f64) -> (f64, u64) {
+    fn draw(&self, rng: &mut Stream, draw_tail: fn(&mut Stream, f64) -> f64) -> (f64, u64) {
         loop {
+            // One word supplies the layer, the spare bit and the point, from separate bits.
             let bits = rng.next_u64();
-            let (layer, spare) = (bits as usize % LAYERS, bits >> 8 & 1);
-            let x = ((bits >> 12) as i64 as f64 + 0.5) * f64::EPSILON * self.widths[layer];
+            let layer = bits as usize % LAYERS;
+            let spare_bit = (bits >> LAYER_BITS) & 1;
+            let x = uniform_from_bits(bits) * self.widths[layer];
             if x < self.widths[layer + 1] {
-                return (x, spare);
+                return (x, spare_bit);
             }
             std::hint::cold_path();
             if layer == 0 {
-                return (beyond(rng, self.widths[1]), spare);
+                return (draw_tail(rng, self.widths[1]), spare_bit);
             }
-            let [floor, ceiling, height] = [self.widths[layer], self.widths[layer + 1], x].map(self.density);
-            if floor + uniform(rng) * (ceiling - floor) < height {
-                return (x, spare);
+            let bottom = (self.density)(self.widths[layer]);
+            let top = (self.density)(self.widths[layer + 1]);
+            let density = (self.density)(x);
+            if bottom + uniform(rng) * (top - bottom) < density {
+                return (x, spare_bit);
             }
         }
     }
@@ -64,25 +82,30 @@ impl Ziggurat {
 /// A standard normal variate.
 #[inline]
 pub fn normal(rng: &mut Stream) -> f64 {
-    let (size, sign) = NORMAL.draw(rng, normal_beyond);
-    f64::from_bits(size.to_bits() | sign << 63)
+    let (magnitude, sign_bit) = NORMAL.draw(rng, normal_tail);
+    f64::from_bits(magnitude.to_bits() | (sign_bit << 63))
 }
 
 /// An exponential variate with mean 1.
 #[inline]
 pub fn exponential(rng: &mut Stream) -> f64 {
-    EXPONENTIAL.draw(rng, |rng, tail| tail + exponential(rng)).0
+    // The distribution has no memory, so its tail is a shifted copy of the whole.
+    let (variate, _) = EXPONENTIAL.draw(rng, |rng, tail_start| tail_start + exponential(rng));
+    variate
 }
 
-/// The size of a standard normal variate, given that it exceeds `limit`.
-pub(super) fn normal_beyond(rng: &mut Stream, limit: f64) -> f64 {
+/// The absolute value of a standard normal variate, given that it exceeds `limit`.
+pub(super) fn normal_tail(rng: &mut Stream, limit: f64) -> f64 {
+    /// Below this limit, whole normal variates are drawn until one is large enough.
+    const MIN_DISTANT_LIMIT: f64 = 1.3;
     loop {
-        if limit < 1.3 {
+        if limit < MIN_DISTANT_LIMIT {
             let x = normal(rng).abs();
             if x > limit {
                 return x;
             }
         } else {
+            // An exponential excess over the limit is accepted with probability exp(−excess²/2).
             let excess = exponential(rng) / limit;
             if 2.0 * exponential(rng) > excess * excess {
                 return limit + excess;
@@ -117,7 +140,7 @@ mod tests {
     fn the_body_and_the_tails_have_the_normal_law() {
         assert_law(20_000_000, -5.0..5.0, normal, |x| upper_tail(-x));
         for limit in [0.5, 2.0, 6.0] {
-            let draw = |rng: &mut Stream| normal_beyond(rng, limit);
+            let draw = |rng: &mut Stream| normal_tail(rng, limit);
             assert_law(500_000, limit..limit + 2.0, draw, |x| 1.0 - upper_tail(x) / upper_tail(limit));
         }
     }

@@ -1,31 +1,47 @@
-//! The time that each trial of a block has taken so far.
+//! The time that each trial has taken so far.
+//!
+//! The vector engines count steps, and in discrete time a step is a tick. In continuous time a step is one event of a
+//! Poisson process. The events that a trial has at one rate are then left *pending*, and become time in a single gamma
+//! variate when the rate changes or the time is needed.
 
-use super::Motion;
+use super::motion::Motion;
 use crate::random::{Stream, gamma};
 
-/// The vector engines count steps. In continuous time a step is one event of a Poisson process, and
-/// all the steps that a trial takes at one rate become time in a single draw.
+/// A clock for each of the trials that are sampled together.
 pub struct Clocks {
     ticks: Vec<u64>,
-    /// Steps that are not yet time, and their rate.
-    unsettled: Vec<(u64, u32)>,
-    /// Ticks to the unit of continuous time.
-    continuous: Option<f64>,
+    /// Empty in discrete time.
+    pending: Vec<PendingEvents>,
+    /// `None` in discrete time.
+    ticks_per_unit: Option<f64>,
     cut: u64,
+}
+
+/// Events that have not yet been turned into time.
+#[derive(Clone, Copy, Default)]
+struct PendingEvents {
+    count: u64,
+    rate: u32,
 }
 
 impl Clocks {
     pub fn new(motion: Motion) -> Self {
-        let continuous = matches!(motion, Motion::Continuous(_)).then_some(motion.ticks_per_unit() as f64);
-        Self { ticks: Vec::new(), unsettled: Vec::new(), continuous, cut: u64::MAX }
+        let ticks_per_unit = match motion {
+            Motion::Continuous(ticks_per_unit) => Some(ticks_per_unit as f64),
+            Motion::Pass(_) | Motion::Bit(_) => None,
+        };
+        Self { ticks: Vec::new(), pending: Vec::new(), ticks_per_unit, cut: u64::MAX }
     }
 
+    /// Starts the clocks of `trials` trials at zero.
     pub fn reset(&mut self, trials: usize, cut: u64) {
         self.cut = cut;
         self.ticks.clear();
         self.ticks.resize(trials, 0);
-        self.unsettled.clear();
-        self.unsettled.resize(if self.continuous.is_some() { trials } else { 0 }, (0, 0));
+        self.pending.clear();
+        if self.ticks_per_unit.is_some() {
+            self.pending.resize(trials, PendingEvents::default());
+        }
     }
 
     /// The time beyond which a trial need not go on.
@@ -33,49 +49,62 @@ impl Clocks {
         self.cut
     }
 
-    /// Adds to each trial its steps, which in continuous time come at `rate`.
+    /// Whether a trial has certainly passed the cut. Its pending events are not counted.
+    pub fn is_past_cut(&self, trial: usize) -> bool {
+        self.ticks[trial] > self.cut
+    }
+
+    /// Adds `steps[i]` steps to the clock of `trials[i]`. In continuous time they are events that come at `rate`.
     #[inline(always)]
-    pub fn credit<T: Copy + Into<u32>>(&mut self, rng: &mut Stream, trials: &[T], steps: &[T], rate: u32) {
-        let credits = trials.iter().zip(steps).map(|(&trial, &steps)| (trial.into() as usize, u64::from(steps.into())));
-        if self.continuous.is_none() {
-            return credits.for_each(|(trial, steps)| self.ticks[trial] += steps);
-        }
-        for (trial, steps) in credits {
-            if self.unsettled[trial].1 != rate {
-                self.settle(rng, trial);
+    pub fn add_steps<T: Copy + Into<u32>>(&mut self, rng: &mut Stream, trials: &[T], steps: &[T], rate: u32) {
+        if self.ticks_per_unit.is_none() {
+            for (&trial, &steps) in trials.iter().zip(steps) {
+                self.ticks[trial.into() as usize] += u64::from(steps.into());
             }
-            self.unsettled[trial] = (self.unsettled[trial].0 + steps, rate);
+            return;
+        }
+        for (&trial, &steps) in trials.iter().zip(steps) {
+            let trial = trial.into() as usize;
+            if self.pending[trial].rate != rate {
+                self.convert_pending(rng, trial);
+            }
+            let pending = &mut self.pending[trial];
+            pending.count += u64::from(steps.into());
+            pending.rate = rate;
         }
     }
 
     /// One trial's time, for an engine that keeps time itself.
     #[inline(always)]
-    pub fn settle(&mut self, rng: &mut Stream, trial: usize) -> &mut u64 {
-        if let Some(ticks_per_unit) = self.continuous
-            && let (steps @ 1.., rate) = std::mem::take(&mut self.unsettled[trial])
-        {
-            self.ticks[trial] = self.ticks[trial].saturating_add(event_ticks(rng, steps, rate, ticks_per_unit));
-        }
+    pub fn time_mut(&mut self, rng: &mut Stream, trial: usize) -> &mut u64 {
+        self.convert_pending(rng, trial);
         &mut self.ticks[trial]
-    }
-
-    /// Whether a trial has certainly passed the cut.
-    pub fn is_late(&self, trial: usize) -> bool {
-        self.ticks[trial] > self.cut
     }
 
     /// The time of every trial.
     #[inline(always)]
     pub fn finish(&mut self, rng: &mut Stream) -> &[u64] {
-        for trial in 0..self.unsettled.len() {
-            self.settle(rng, trial);
+        for trial in 0..self.pending.len() {
+            self.convert_pending(rng, trial);
         }
         &self.ticks
     }
+
+    /// Turns a trial's pending events into time.
+    #[inline(always)]
+    fn convert_pending(&mut self, rng: &mut Stream, trial: usize) {
+        let Some(ticks_per_unit) = self.ticks_per_unit else { return };
+        let pending = std::mem::take(&mut self.pending[trial]);
+        if pending.count > 0 {
+            let ticks = ticks_for_events(rng, pending.count, pending.rate, ticks_per_unit);
+            self.ticks[trial] = self.ticks[trial].saturating_add(ticks);
+        }
+    }
 }
 
-/// How long `events` events at `rate` take, rounded up so that nothing takes no time.
+/// Draws how long `events` events at `rate` take. The time is rounded up, so it is never zero.
 #[inline(always)]
-pub fn event_ticks(rng: &mut Stream, events: u64, rate: u32, ticks_per_unit: f64) -> u64 {
-    ((gamma(rng, events) * (ticks_per_unit / f64::from(rate))) as u64).saturating_add(1)
+pub fn ticks_for_events(rng: &mut Stream, events: u64, rate: u32, ticks_per_unit: f64) -> u64 {
+    let ticks_per_event = ticks_per_unit / f64::from(rate);
+    ((gamma(rng, events) * ticks_per_event) as u64).saturating_add(1)
 }

@@ -1,26 +1,55 @@
-//! Tokens on a ring.
+//! Tokens on a ring: the configurations that they start from, and fast ways to sample how long they take to become one.
 //!
-//! Where they vanish in pairs, a trial passes between three engines as its tokens thin out. `plan` picks the cheapest for each
-//! token count, and the law of the moves is a parameter of all three.
+//! A protocol of your own can reuse Herman's starts through [`Start`] and [`Configuration`]. The engines are internal.
 //!
-//! - `crowded` steps whole rings as bits, one trial to a vector lane.
-//! - `near` leaps as many steps as the smallest gap allows, one trial to a vector lane.
-//! - `far` leaps about the square of the distance between tokens, one trial at a time.
+//! # Terms
 //!
-//! `merging` leaps tokens that merge, and `walk` follows tokens step by step. [`Local`] samples any ring with a
-//! [`LocalRule`]. `absorbing` solves the Markov chain of such a rule, or a `listed` one.
+//! - A *holder* is a process that has a token. A *gap* is the distance from a token to the next one round the ring.
+//! - A *step* gives every token one chance to *move* on to the next process. A *leap* is many steps sampled at once.
+//! - A *tick* is the unit in which times are stored. In discrete time it is one step.
+//! - A *block* is a run of trials that one thread samples from the block's own random streams.
+//! - A *lane* is one element of a SIMD vector.
+//! - The *cut* is the time beyond which a trial is censored, and so need not go on.
+//!
+//! # Engines
+//!
+//! In Herman's ring, tokens that meet vanish in pairs. A trial passes through up to three engines as they thin out.
+//!
+//! - The *crowded* engine steps whole rings as bits, with one trial in each lane.
+//! - The *near* engine leaps as many steps as the smallest gap allows, with one trial in each lane.
+//! - The *far* engine leaps about the square of the distance between tokens, one trial at a time.
+//!
+//! In Israeli and Jalfon's ring, tokens that meet merge. Its kernel shares the far engine's tables.
+//! docs/performance.md has the timings, and derives the error bound of the far leaps.
+
+// The files:
+//
+// - `configuration` and `start` say where the tokens begin, and `motion` how they move.
+// - `plan` picks an engine for each token count, from the model in `costs`.
+// - `kernel` samples Herman's ring. It gives each thread a `pipeline`, which hands trials from engine to engine.
+// - `context` is what the engines share during a block, including each trial's time in `clock`.
+// - `lanes/` has the crowded and the near engine. `leaps/` has the far engine and the kernel for tokens that merge.
+// - `walk` follows tokens move by move, for what the engines cannot tell.
 
 mod clock;
+mod configuration;
+mod context;
+mod costs;
 mod kernel;
 mod lanes;
 mod leaps;
 mod motion;
+mod pipeline;
 mod plan;
 mod start;
 pub(crate) mod walk;
 
-pub use kernel::RingKernel;
+pub use configuration::Configuration;
 pub(crate) use leaps::merging::MergingKernel;
-pub use motion::Motion;
-pub use plan::{Engine, EnginePlan};
-pub use start::{Configuration, Start};
+pub(crate) use motion::Motion;
+pub(crate) use plan::EnginePlan;
+pub use start::Start;
+
+// The integration tests use these to reach each engine at any size.
+#[doc(hidden)]
+pub use {kernel::RingKernel, plan::Engine};

@@ -1,15 +1,19 @@
 //! Which engine takes a trial at each token count.
 //!
-//! The choice rests on a fixed model of the engines' costs, never on the clock or the processor, so
-//! it is part of what a seed fixes. A poor choice costs time and nothing else.
+//! Up to some count a ring is *sparse*, and each count goes to the near or the far engine. With more tokens the ring is
+//! crowded. Token counts are odd, since tokens vanish in pairs until one is left.
+//!
+//! The choice rests on a fixed model of the engines' costs, never on the clock or the processor, so it is part of what
+//! a seed fixes. A poor choice costs time and nothing else.
 
-use super::Motion;
-use super::lanes::crowded::Shape;
-use super::lanes::moves::OneAtATime;
+use super::costs::Costs;
 use super::lanes::near;
-use super::leaps::tables::Ladder;
-use super::motion::rarer;
-use crate::model::Number;
+use super::motion::Motion;
+
+/// A block should take about this long.
+const BLOCK_NANOSECONDS: f64 = 2e6;
+
+const MAX_BLOCK_SIZE: usize = 8192;
 
 /// A way to advance trials.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,67 +26,89 @@ pub enum Engine {
     Far,
 }
 
+impl Engine {
+    /// The nanoseconds that the engine takes for a unit of time, on a ring with `tokens` tokens.
+    fn cost(self, costs: &Costs, tokens: u32) -> f64 {
+        match self {
+            Self::Crowded => costs.crowded(tokens),
+            Self::Near => costs.near(tokens),
+            Self::Far => costs.far(tokens),
+        }
+    }
+}
+
 /// The engines for one point.
 #[derive(Clone, Debug)]
 pub struct EnginePlan {
-    pub(crate) motion: Motion,
-    pub(crate) n: u32,
+    pub(super) motion: Motion,
+    pub(super) n: u32,
     /// Rings with more tokens than this are crowded.
-    pub(crate) sparse: u32,
-    /// The token counts, in increasing order, that the near engine takes. The far engine takes the other sparse ones.
-    pub(crate) near: Vec<u32>,
+    pub(super) max_sparse_tokens: u32,
+    /// The token counts that the near engine takes, in increasing order. The far engine takes the other sparse ones.
+    pub(super) near_counts: Vec<u32>,
     block_size: usize,
 }
-
-/// The most tokens in the near engine, where the far engine is there for more.
-const MAX_NEAR: u32 = 255;
 
 impl EnginePlan {
     /// The largest ring for [`Motion::Bit`], which has no long leaps.
     pub const MAX_BIT_PROCESSES: u32 = near::MAX_PROCESSES;
 
-    /// The cheapest engines for trials that start with at most `tokens` tokens on a ring of `n`.
-    pub fn new(motion: Motion, n: u32, tokens: u32) -> Self {
-        let costs = Costs { motion, n };
-        Self::by(&costs, tokens, |engine, k| costs.per_unit_of_time(engine, k))
+    /// The cheapest engines for trials that start with at most `max_tokens` tokens on a ring of `n`.
+    pub fn new(motion: Motion, n: u32, max_tokens: u32) -> Self {
+        Self::choose(&Costs { motion, n }, max_tokens, None)
     }
 
     /// A plan that uses `engine` wherever it can, so that tests and benchmarks reach each engine at any size.
-    pub fn preferring(engine: Engine, motion: Motion, n: u32, tokens: u32) -> Self {
-        let costs = Costs { motion, n };
-        Self::by(&costs, tokens, |other, k| {
-            costs.per_unit_of_time(other, k) * if other == engine { 1e-30 } else { 1.0 }
-        })
+    pub fn preferring(engine: Engine, motion: Motion, n: u32, max_tokens: u32) -> Self {
+        Self::choose(&Costs { motion, n }, max_tokens, Some(engine))
     }
 
-    fn by(costs: &Costs, tokens: u32, cost: impl Fn(Engine, u32) -> f64) -> Self {
-        let mut plan = Self { motion: costs.motion, n: costs.n, sparse: 1, near: Vec::new(), block_size: 0 };
-        let mut nanoseconds = 0.0;
-        let mut k = 3;
-        while k <= tokens {
-            let [crowded, near, far] = [Engine::Crowded, Engine::Near, Engine::Far].map(|engine| cost(engine, k));
-            if crowded < near.min(far) {
-                nanoseconds += costs.per_unit_of_time(Engine::Crowded, k) * costs.time_until(k - 2);
+    /// Works upward from three tokens, until the crowded engine is the cheapest.
+    fn choose(costs: &Costs, max_tokens: u32, preferred: Option<Engine>) -> Self {
+        // The discount makes the preferred engine the cheapest, except where its cost is infinite.
+        let discounted_cost = |engine: Engine, tokens: u32| {
+            let discount = if preferred == Some(engine) { 1e-30 } else { 1.0 };
+            engine.cost(costs, tokens) * discount
+        };
+        let mut plan =
+            Self { motion: costs.motion, n: costs.n, max_sparse_tokens: 1, near_counts: Vec::new(), block_size: 0 };
+        let mut trial_nanoseconds = 0.0;
+        let mut tokens = 3;
+        while tokens <= max_tokens {
+            let near = discounted_cost(Engine::Near, tokens);
+            let far = discounted_cost(Engine::Far, tokens);
+            if discounted_cost(Engine::Crowded, tokens) < near.min(far) {
+                trial_nanoseconds += costs.crowded(tokens) * costs.time_until(tokens - 2);
                 break;
             }
-            // Beyond the near engine's reach the costs are smooth, and a coarser search will do.
-            let last = if near.is_finite() { k } else { tokens.min(k + k / 32 * 2) };
             let engine = if near < far { Engine::Near } else { Engine::Far };
-            plan.near.extend((engine == Engine::Near).then_some(k));
-            nanoseconds += costs.per_unit_of_time(engine, k) * (costs.time_until(k - 2) - costs.time_until(last));
-            plan.sparse = last;
-            k = last + 2;
+            if engine == Engine::Near {
+                plan.near_counts.push(tokens);
+            }
+            // Beyond the near engine's reach the costs are smooth, so one choice covers a range of counts.
+            let last_covered = if near.is_finite() { tokens } else { max_tokens.min(tokens + tokens / 32 * 2) };
+            let time_covered = costs.time_until(tokens - 2) - costs.time_until(last_covered);
+            trial_nanoseconds += engine.cost(costs, tokens) * time_covered;
+            plan.max_sparse_tokens = last_covered;
+            tokens = last_covered + 2;
         }
-        // Lanes idle while a pool's last trials finish, so a block needs many more trials than lanes.
-        let fewest = if !plan.near.is_empty() || plan.sparse == 1 {
+        let trials_in_time = (BLOCK_NANOSECONDS / trial_nanoseconds) as usize;
+        plan.block_size = trials_in_time.clamp(plan.min_block_size(max_tokens), MAX_BLOCK_SIZE).next_power_of_two();
+        plan
+    }
+
+    /// Lanes idle while the last trials of a batch finish, so a block needs many more trials than a vector has lanes.
+    /// Where the far engine does all the sparse work, it is enough to fill one of the crowded engine's vectors.
+    fn min_block_size(&self, max_tokens: u32) -> usize {
+        let far_takes_all_sparse_rings = self.near_counts.is_empty() && self.max_sparse_tokens != 1;
+        let can_be_crowded = self.max_sparse_tokens < max_tokens;
+        if !far_takes_all_sparse_rings {
             1024
-        } else if plan.sparse < tokens {
+        } else if can_be_crowded {
             16
         } else {
             1
-        };
-        plan.block_size = ((2e6 / nanoseconds) as usize).clamp(fewest, 8192).next_power_of_two();
-        plan
+        }
     }
 
     /// How many trials make a block.
@@ -92,95 +118,25 @@ impl EnginePlan {
 
     /// The engine for a ring with `tokens` tokens, which are more than one.
     #[inline(always)]
-    pub fn engine(&self, tokens: u32) -> Engine {
-        if tokens > self.sparse {
+    pub(super) fn engine(&self, tokens: u32) -> Engine {
+        if tokens > self.max_sparse_tokens {
             Engine::Crowded
-        } else if self.near.binary_search(&tokens).is_ok() {
+        } else if self.near_counts.binary_search(&tokens).is_ok() {
             Engine::Near
         } else {
             Engine::Far
         }
     }
 
-    /// The token count below `tokens` at which the far engine hands a trial on.
+    /// Whether the far engine takes any token count.
+    pub(super) fn uses_far_engine(&self) -> bool {
+        let sparse_counts = self.max_sparse_tokens as usize / 2;
+        self.near_counts.len() < sparse_counts
+    }
+
+    /// The token count at which the far engine is done with a trial that comes to it with `tokens`.
     #[inline(always)]
-    pub(crate) fn after_far(&self, tokens: u32) -> u32 {
-        self.near.iter().copied().rfind(|&near| near < tokens).unwrap_or(1)
-    }
-}
-
-/// Rough costs in nanoseconds on AVX-512, for tokens that are spread as they are in mid-trial.
-struct Costs {
-    motion: Motion,
-    n: u32,
-}
-
-impl Costs {
-    /// About how long a full ring takes to thin out to `tokens`.
-    fn time_until(&self, tokens: u32) -> f64 {
-        let gap = f64::from(self.n) / (f64::from(tokens) + 0.1);
-        gap * gap / (25.0 * self.motion.diffusion())
-    }
-
-    /// The cost of tossing `coins` coins in one vector, digit by digit.
-    fn toss(&self, coins: f64) -> f64 {
-        let (Motion::Pass(r) | Motion::Bit(r)) = self.motion else { return 0.0 };
-
-        let digits = r.coin().length().map_or(f64::INFINITY, f64::from);
-        2.0 * digits.min((libm::log2(coins) + 2.5).max(9.0))
-    }
-
-    /// Infinite where the engine cannot do the job.
-    fn per_unit_of_time(&self, engine: Engine, tokens: u32) -> f64 {
-        match engine {
-            Engine::Crowded => self.crowded(tokens),
-            Engine::Near => self.near(tokens),
-            Engine::Far => self.far(tokens),
-        }
-    }
-
-    fn crowded(&self, tokens: u32) -> f64 {
-        let (shape, words) = (Shape(self.n), Shape(self.n).words() as f64);
-        match self.motion {
-            Motion::Continuous(_) if self.n > OneAtATime::MAX_PROCESSES => f64::INFINITY,
-            Motion::Continuous(_) => f64::from(shape.slots()) * (1.5 + 2.2 * words) / 16.0,
-            _ => {
-                (1.0 + words
-                    * (1.2 + self.toss(16.0 * f64::from(tokens) / words) * if self.n <= 16 { 0.7 } else { 1.0 }))
-                    / 16.0
-            }
-        }
-    }
-
-    fn near(&self, tokens: u32) -> f64 {
-        let k = f64::from(tokens);
-        // A leap is about as long as the smallest gap, whose harmonic mean is what counts.
-        let leap = 1.0 + 1.0 / (1.0 / 14.0 + k.sqrt() / (0.6 * (f64::from(self.n) / k - 1.0) + 1e-9));
-        let (steps, per_token, most) = match self.motion {
-            Motion::Continuous(_) => (f64::from(tokens.next_power_of_two()), 0.07, OneAtATime::MAX_TOKENS as u32),
-            Motion::Pass(r) => (1.0, if r == Number::fraction(1, 2) { 0.09 } else { 0.2 }, MAX_NEAR),
-            Motion::Bit(_) => (1.0, 0.09 + self.toss(32.0 * leap) / 32.0, u32::MAX),
-        };
-        if tokens > most || self.n > near::MAX_PROCESSES {
-            return f64::INFINITY;
-        }
-        let moving_between_pools = (0.5 + 0.45 * k) / (self.time_until(tokens - 2) - self.time_until(tokens));
-        steps * per_token * k / leap + moving_between_pools
-    }
-
-    fn far(&self, tokens: u32) -> f64 {
-        let (k, diffusion) = (f64::from(tokens), self.motion.diffusion());
-        let span = f64::from(self.n) * libm::pow(k, -1.2);
-        let (leap, rate, per_move) = match self.motion {
-            Motion::Bit(_) => return f64::INFINITY,
-            Motion::Pass(r) => (span.max(span * span / (110.0 * diffusion)), rarer(r).0, 11.0),
-            Motion::Continuous(_) => (span * span / 110.0, 1.0, 6.0),
-        };
-        let singly = leap * rate < Ladder::fewest_moves(self.motion);
-        let per_token = if singly { per_move * rate } else { (2.2 + 5.0 / k.sqrt()) / leap };
-        // A crowded ring loses a pair for every few moves, and that costs as much as the moves.
-        // The time of a last meeting within a leap costs more still.
-        let vanishing = 25.0 / (self.time_until(tokens - 2) - self.time_until(tokens));
-        k * per_token + vanishing * if tokens == 3 && !singly { 12.0 } else { 1.0 }
+    pub(super) fn far_engine_target(&self, tokens: u32) -> u32 {
+        self.near_counts.iter().copied().rfind(|&count| count < tokens).unwrap_or(1)
     }
 }

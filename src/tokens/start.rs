@@ -1,45 +1,22 @@
-//! The configurations from which a ring starts.
+//! The configurations from which a ring starts: reading a `start` parameter, and drawing or listing what it stands for.
 
 use rand::Rng;
 
+use super::configuration::{Configuration, cancel_pairs};
 use crate::model::{Arguments, Choice, Value};
 use crate::random::{Stream, below};
 
-/// A ring of bits, given by its tokens. A process holds one when its bit equals its predecessor's.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Configuration {
-    /// The holders, in increasing order.
-    pub tokens: Vec<u32>,
-    /// The bit of process 0.
-    pub first_bit: bool,
-}
-
-impl Configuration {
-    /// The ring with these bits.
-    pub fn from_bits(bits: &[bool]) -> Self {
-        let holds = |&i: &usize| bits[i] == bits[(i + bits.len() - 1) % bits.len()];
-        Self { tokens: (0..bits.len()).filter(holds).map(|i| i as u32).collect(), first_bit: bits[0] }
-    }
-
-    /// The bits of processes 0, 1, 2 and so on.
-    pub fn bits(&self, n: u32) -> impl Iterator<Item = bool> {
-        let mut tokens = self.tokens.iter().peekable();
-        let mut bit = self.first_bit;
-        (0..n).map(move |process| {
-            bit ^= tokens.next_if_eq(&&process).is_none() && process > 0;
-            bit
-        })
-    }
-
-    /// The bit of each holder.
-    pub fn holder_bits(&self) -> impl Iterator<Item = bool> {
-        // The bit changes at every process after the first that holds no token.
-        let skipped = u32::from(self.tokens.first() == Some(&0));
-        (1..).zip(&self.tokens).map(move |(count, process)| self.first_bit ^ ((process + skipped - count) % 2 == 1))
-    }
-}
-
 /// A rule for the first configuration of each trial.
+///
+/// ```
+/// use selfstab::random::Streams;
+/// use selfstab::tokens::{Configuration, Start};
+///
+/// let mut rng = Streams::new(1, "example").trial(0);
+/// let mut ring = Configuration::default();
+/// Start::Spaced(3).draw(9, &mut rng, &mut ring);
+/// assert_eq!(ring.tokens, [0, 3, 6]);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Start {
     /// This many tokens, spread as evenly as the ring allows.
@@ -70,7 +47,7 @@ impl Start {
     /// Reads one of the [`Start::choices`] for a ring of `n` processes, whose tokens vanish in pairs.
     /// The error gives the rule and the remedy.
     pub fn new(value: &Value, n: u32) -> Result<Self, String> {
-        let start = Self::read(value, n)?;
+        let start = Self::from_value(value, n)?;
         match start.token_count() {
             Some(count) if count % 2 == 0 => {
                 Err(format!("{count} tokens never become one, since they vanish in pairs; use an odd number"))
@@ -79,55 +56,31 @@ impl Start {
         }
     }
 
-    /// The same for tokens that merge, of which any number will do.
+    /// Like [`Start::new`], but for tokens that merge, of which any positive number will do.
     pub fn merging(value: &Value, n: u32) -> Result<Self, String> {
-        let start = Self::read(value, n)?;
+        let start = Self::from_value(value, n)?;
         match start.token_count() {
             Some(0) => Err("a ring without a token never gets one; start with at least one".into()),
             _ => Ok(start),
         }
     }
 
-    fn read(value: &Value, n: u32) -> Result<Self, String> {
-        let size = u64::from(n);
-        let wholes: Option<Vec<u64>> = value.arguments().iter().map(|x| x.as_whole()).collect();
-        let wholes = wholes.ok_or("its arguments count processes; use whole numbers")?;
-        let fixed = |tokens: Vec<u64>| {
-            Self::Fixed(Configuration { tokens: tokens.into_iter().map(|t| t as u32).collect(), first_bit: false })
-        };
-        let distinct = |tokens: &[u64]| tokens.is_sorted_by(|a, b| a < b);
-        Ok(match (value.name(), &wholes[..], value) {
-            ("equilateral", ..) => Self::Spaced(n.min(3)),
-            ("full", ..) => Self::Spaced(n),
-            ("random", ..) => Self::Random,
-            ("spaced" | "flip", &[m], _) if m > size => {
-                return Err(format!("a ring of {n} has only {n} processes; use at most {n}, or raise n"));
-            }
-            ("spaced", &[m], _) => Self::Spaced(m as u32),
-            ("flip", &[m], _) => Self::Flip(m as u32),
-            ("gaps", &[a, b, c], _) => {
-                let [a, b, c] = [a, b, c].map(u128::from);
-                let tokens = [0, a, a + b, a + b + c].map(|part| (part * u128::from(n) / (a + b + c).max(1)) as u64);
-                if !distinct(&tokens) {
-                    return Err(format!(
-                        "on a ring of {n} one of these gaps is empty; raise n, or use more even proportions"
-                    ));
-                }
-                fixed(tokens[..3].to_vec())
-            }
-            ("tokens", [.., last], _) if *last >= size => {
-                return Err(format!("a ring of {n} has positions 0 to {}; use those, or raise n", n - 1));
-            }
-            ("tokens", tokens, _) if !distinct(tokens) => {
-                return Err("a process holds at most one token; name each position once".into());
-            }
-            ("tokens", ..) => fixed(wholes),
-            (_, _, Value::Bits(_, bits)) if bits.len() == n as usize => Self::Fixed(Configuration::from_bits(bits)),
-            (_, _, Value::Bits(_, bits)) => {
-                return Err(format!("a ring of {n} has {n} bits, not {}; give one for each process", bits.len()));
-            }
-            _ => return Err("this is not a fixed or random start".into()),
-        })
+    fn from_value(value: &Value, n: u32) -> Result<Self, String> {
+        let arguments: Option<Vec<u64>> = value.arguments().iter().map(|argument| argument.as_whole()).collect();
+        let arguments = arguments.ok_or("its arguments count processes; use whole numbers")?;
+        match (value.name(), &arguments[..]) {
+            ("equilateral", _) => Ok(Self::Spaced(n.min(3))),
+            ("full", _) => Ok(Self::Spaced(n)),
+            ("random", _) => Ok(Self::Random),
+            ("spaced", &[count]) => validate_process_count(count, n).map(Self::Spaced),
+            ("flip", &[count]) => validate_process_count(count, n).map(Self::Flip),
+            ("gaps", &[a, b, c]) => ring_from_gaps([a, b, c], n).map(Self::Fixed),
+            ("tokens", positions) => ring_from_positions(positions, n).map(Self::Fixed),
+            _ => match value {
+                Value::Bits(_, bits) => ring_from_bits(bits, n).map(Self::Fixed),
+                _ => Err("this is not a fixed or random start".into()),
+            },
+        }
     }
 
     /// The number of tokens, if it is the same in every trial.
@@ -139,10 +92,11 @@ impl Start {
         }
     }
 
-    /// The most tokens that a trial can start with.
+    /// The greatest number of tokens that a trial can start with.
     pub fn most_tokens(&self, n: u32) -> u32 {
-        match self {
-            Self::Flip(flips) => n.min(2 * flips.min(&(n - flips)) + 1),
+        match *self {
+            // Each inverted bit adds at most two tokens to the stable ring's one.
+            Self::Flip(flips) => n.min(2 * Flips::new(flips, n).chosen + 1),
             _ => self.token_count().unwrap_or(n),
         }
     }
@@ -156,23 +110,27 @@ impl Start {
         }
     }
 
-    /// How many configurations [`Start::for_each`] visits, or at least 10¹⁸ if there are that many.
+    /// How many configurations this start can list, or at least 10¹⁸ if there are that many.
+    /// [`Start::Random`] lists none.
     pub fn ways(&self, n: u32) -> f64 {
-        let &Self::Flip(flips) = self else { return f64::from(*self != Self::Random) };
-        (0..flips.min(n - flips).min(64)).map(|i| f64::from(n - i) / f64::from(i + 1)).product()
+        match *self {
+            Self::Spaced(_) | Self::Fixed(_) => 1.0,
+            Self::Random => 0.0,
+            Self::Flip(flips) => {
+                // This is a binomial coefficient, which is beyond 10¹⁸ after 64 factors.
+                let factors = Flips::new(flips, n).chosen.min(64);
+                (0..factors).map(|index| f64::from(n - index) / f64::from(index + 1)).product()
+            }
+        }
     }
 
-    /// Visits each configuration that a trial can start from; all are equally likely. [`Start::Random`] has too many, and visits none.
+    /// Visits each configuration that a trial can start from. All are equally likely.
+    /// [`Start::Random`] has too many, and visits none.
     pub fn for_each(&self, n: u32, visit: &mut dyn FnMut(&Configuration)) {
-        let &Self::Flip(flips) = self else { return self.fixed(n).iter().for_each(visit) };
-        let (most, count) = fewer(n, flips);
-        let (mut chosen, mut ring): (Vec<u32>, _) = ((0..count as u32).collect(), Configuration::default());
-        loop {
-            ring.tokens.clone_from(&chosen);
-            invert(n, most, &mut ring);
+        if let Self::Flip(flips) = *self {
+            Flips::new(flips, n).for_each_ring(visit);
+        } else if let Some(ring) = self.fixed(n) {
             visit(&ring);
-            let Some(last) = (0..count).rfind(|&i| chosen[i] < n - (count - i) as u32) else { return };
-            (chosen[last] + 1..).zip(&mut chosen[last..]).for_each(|(process, slot)| *slot = process);
         }
     }
 
@@ -186,111 +144,196 @@ impl Start {
                 ring.tokens.extend(&fixed.tokens);
                 ring.first_bit = fixed.first_bit;
             }
-            Self::Random => random(n, rng, ring),
-            Self::Flip(flips) => flipped(n, *flips, rng, ring),
+            Self::Random => draw_fair_bits(n, rng, ring),
+            Self::Flip(flips) => Flips::new(*flips, n).draw(rng, ring),
         }
     }
 }
 
+fn validate_process_count(count: u64, n: u32) -> Result<u32, String> {
+    if count > u64::from(n) {
+        return Err(format!("a ring of {n} has only {n} processes; use at most {n}, or raise n"));
+    }
+    Ok(count as u32)
+}
+
+/// Three tokens, the first at 0, with gaps in the given proportions.
+fn ring_from_gaps(proportions: [u64; 3], n: u32) -> Result<Configuration, String> {
+    let total: u128 = proportions.into_iter().map(u128::from).sum();
+    let mut tokens = Vec::new();
+    let mut position = 0;
+    let mut proportion_so_far = 0;
+    for proportion in proportions {
+        tokens.push(position);
+        proportion_so_far += u128::from(proportion);
+        let next_position = (proportion_so_far * u128::from(n) / total.max(1)) as u32;
+        if next_position == position {
+            return Err(format!("on a ring of {n} one of these gaps is empty; raise n, or use more even proportions"));
+        }
+        position = next_position;
+    }
+    Ok(Configuration { tokens, first_bit: false })
+}
+
+/// Tokens at `positions`, which come sorted.
+fn ring_from_positions(positions: &[u64], n: u32) -> Result<Configuration, String> {
+    if positions.last().is_some_and(|&last| last >= u64::from(n)) {
+        return Err(format!("a ring of {n} has positions 0 to {}; use those, or raise n", n - 1));
+    }
+    if !positions.is_sorted_by(|earlier, later| earlier < later) {
+        return Err("a process holds at most one token; name each position once".into());
+    }
+    Ok(Configuration { tokens: positions.iter().map(|&position| position as u32).collect(), first_bit: false })
+}
+
+fn ring_from_bits(bits: &[bool], n: u32) -> Result<Configuration, String> {
+    if bits.len() != n as usize {
+        return Err(format!("a ring of {n} has {n} bits, not {}; give one for each process", bits.len()));
+    }
+    Ok(Configuration::from_bits(bits))
+}
+
+/// The positions ⌊i·n / count⌋. A full ring needs no division.
 fn spaced(count: u32, n: u32) -> impl Iterator<Item = u32> {
     (0..count).map(move |i| if count == n { i } else { (u64::from(i) * u64::from(n) / u64::from(count)) as u32 })
 }
 
-/// Fair bits are a fair first bit and a fair choice at each later process of whether it repeats the one before.
-fn random(n: u32, rng: &mut Stream, ring: &mut Configuration) {
-    ring.first_bit = rng.next_u64() & 1 == 1;
-    for base in (1..n).step_by(64) {
-        let mut repeats = rng.next_u64() >> 64u32.saturating_sub(n - base);
-        while repeats != 0 {
-            ring.tokens.push(base + repeats.trailing_zeros());
-            repeats &= repeats - 1;
-        }
-    }
-    if ring.tokens.len().is_multiple_of(2) {
-        ring.tokens.insert(0, 0);
-    }
-}
-
-/// Inverting every bit moves no token, so most of them is the same as all and then the rest.
-/// Returns whether it is most, and how many are left to choose.
-fn fewer(n: u32, flips: u32) -> (bool, usize) {
-    (flips > n - flips, flips.min(n - flips) as usize)
-}
-
-fn flipped(n: u32, flips: u32, rng: &mut Stream, ring: &mut Configuration) {
-    let (most, count) = fewer(n, flips);
-    let tokens = &mut ring.tokens;
-    while tokens.len() < count {
-        (tokens.len()..count).for_each(|_| tokens.push(below(rng, n.into()) as u32));
-        tokens.sort_unstable();
-        tokens.dedup();
-    }
-    invert(n, most, ring);
-}
-
-/// Turns a list of processes into the stable ring with their bits inverted, or with `all` the others'.
+/// Fills an empty `ring` with independent fair bits.
 ///
-/// The stable ring has its token at 0. Inverting a bit toggles the token there and the one after it.
-fn invert(n: u32, all: bool, ring: &mut Configuration) {
-    let (count, tokens) = (ring.tokens.len(), &mut ring.tokens);
-    ring.first_bit = all ^ (tokens.first() == Some(&0));
-    (0..count).for_each(|i| tokens.push(if tokens[i] + 1 == n { 0 } else { tokens[i] + 1 }));
-    tokens.push(0);
-    tokens.sort_unstable();
-    let mut kept = 0;
-    for i in 0..tokens.len() {
-        if kept > 0 && tokens[kept - 1] == tokens[i] {
-            kept -= 1;
-        } else {
-            tokens[kept] = tokens[i];
-            kept += 1;
+/// Those are a fair first bit, and for each later process a fair choice of whether it repeats the bit before, which is
+/// whether it holds a token.
+fn draw_fair_bits(n: u32, rng: &mut Stream, ring: &mut Configuration) {
+    ring.first_bit = rng.next_u64() & 1 == 1;
+    for first_process in (1..n).step_by(64) {
+        let unused_bits = 64u32.saturating_sub(n - first_process);
+        let mut holders = rng.next_u64() >> unused_bits;
+        while holders != 0 {
+            ring.tokens.push(first_process + holders.trailing_zeros());
+            holders &= holders - 1;
         }
     }
-    tokens.truncate(kept);
+    ring.make_token_count_odd();
+}
+
+/// The ways to invert a given number of bits of the stable ring, whose token is at 0.
+///
+/// Inverting every bit moves no token. So to invert most of the bits, we invert all of them and then the few others
+/// again, and at most half of the processes are ever chosen.
+struct Flips {
+    n: u32,
+    /// How many processes are chosen.
+    chosen: u32,
+    /// Whether the chosen processes are those that keep their bits.
+    inverts_the_others: bool,
+}
+
+impl Flips {
+    fn new(flips: u32, n: u32) -> Self {
+        let unflipped = n - flips;
+        Self { n, chosen: flips.min(unflipped), inverts_the_others: flips > unflipped }
+    }
+
+    /// Fills an empty `ring` from a random choice of processes.
+    fn draw(&self, rng: &mut Stream, ring: &mut Configuration) {
+        let count = self.chosen as usize;
+        let processes = &mut ring.tokens;
+        while processes.len() < count {
+            processes.resize_with(count, || below(rng, self.n.into()) as u32);
+            processes.sort_unstable();
+            processes.dedup();
+        }
+        self.apply(ring);
+    }
+
+    /// Visits the ring for each choice of processes, in lexicographic order of the choices.
+    fn for_each_ring(&self, visit: &mut dyn FnMut(&Configuration)) {
+        let mut processes: Vec<u32> = (0..self.chosen).collect();
+        let mut ring = Configuration::default();
+        loop {
+            ring.tokens.clone_from(&processes);
+            self.apply(&mut ring);
+            visit(&ring);
+            if !advance_combination(&mut processes, self.n) {
+                return;
+            }
+        }
+    }
+
+    /// On entry `ring.tokens` lists the chosen processes in increasing order. On return `ring` is the flipped ring.
+    fn apply(&self, ring: &mut Configuration) {
+        let tokens = &mut ring.tokens;
+        ring.first_bit = self.inverts_the_others ^ (tokens.first() == Some(&0));
+        // Inverting a bit toggles the token at its process and the one at the next.
+        for index in 0..tokens.len() {
+            let next = tokens[index] + 1;
+            tokens.push(if next == self.n { 0 } else { next });
+        }
+        // The stable ring's own token is one more toggle, and two toggles of a process cancel.
+        tokens.push(0);
+        tokens.sort_unstable();
+        let kept = cancel_pairs(tokens);
+        tokens.truncate(kept);
+    }
+}
+
+/// Steps an increasing list of numbers below `n` to the next in lexicographic order. Returns false if it was the last.
+fn advance_combination(combination: &mut [u32], n: u32) -> bool {
+    let length = combination.len();
+    let can_grow = |&index: &usize| combination[index] < n - (length - index) as u32;
+    let Some(index) = (0..length).rfind(can_grow) else { return false };
+    combination[index] += 1;
+    for later in index + 1..length {
+        combination[later] = combination[later - 1] + 1;
+    }
+    true
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashSet;
+
     use super::*;
     use crate::random::Streams;
     use crate::testing::assert_frequencies;
 
-    #[test]
-    fn tokens_and_bits_describe_the_same_ring() {
-        for word in 0..1 << 7 {
-            let bits: Vec<bool> = (0..7).map(|i| word >> i & 1 == 1).collect();
-            let ring = Configuration::from_bits(&bits);
-            assert_eq!(ring.bits(7).collect::<Vec<_>>(), bits);
-            assert!(ring.holder_bits().eq(ring.tokens.iter().map(|&holder| bits[holder as usize])));
-        }
+    const N: u32 = 7;
+    const RINGS: usize = 1 << N;
+    const STABLE_RING: usize = 0b010_1010;
+
+    /// The ring's bits as a number, with that of process 0 lowest.
+    fn as_number(ring: &Configuration) -> usize {
+        ring.bits(N).enumerate().map(|(process, bit)| usize::from(bit) << process).sum()
     }
 
-    /// How often each ring of seven bits is drawn.
+    /// How often each ring is drawn.
     fn counts(start: &Start) -> Vec<u64> {
-        let (mut counts, mut ring, mut rng) =
-            (vec![0; 128], Configuration::default(), Streams::new(1, "start").block(0));
+        let mut counts = vec![0; RINGS];
+        let mut ring = Configuration::default();
+        let mut rng = Streams::new(1, "start").block(0);
         for _ in 0..100_000 {
-            start.draw(7, &mut rng, &mut ring);
-            assert_eq!(Configuration::from_bits(&ring.bits(7).collect::<Vec<_>>()), ring);
-            counts[ring.bits(7).enumerate().map(|(i, bit)| usize::from(bit) << i).sum::<usize>()] += 1;
+            start.draw(N, &mut rng, &mut ring);
+            assert_eq!(Configuration::from_bits(&ring.bits(N).collect::<Vec<_>>()), ring);
+            counts[as_number(&ring)] += 1;
         }
         counts
     }
 
     #[test]
     fn a_random_start_is_any_ring_with_equal_chance() {
-        assert_frequencies(&counts(&Start::Random), &[1.0 / 128.0; 128]);
+        assert_frequencies(&counts(&Start::Random), &[1.0 / RINGS as f64; RINGS]);
     }
 
     #[test]
     fn a_flipped_start_is_any_ring_that_far_from_the_stable_one() {
         for (flips, ways) in (0..).zip([1.0, 7.0, 21.0, 35.0, 35.0, 21.0, 7.0, 1.0]) {
-            let chance = |word: u32| if (word ^ 0b010_1010).count_ones() == flips { 1.0 / ways } else { 0.0 };
-            assert_frequencies(&counts(&Start::Flip(flips)), &(0..128).map(chance).collect::<Vec<_>>());
-            let mut seen = std::collections::HashSet::new();
-            Start::Flip(flips).for_each(7, &mut |ring| {
-                let word = (0..).zip(ring.bits(7)).map(|(i, bit)| u32::from(bit) << i).sum();
-                assert!(chance(word) > 0.0 && seen.insert(word));
+            let start = Start::Flip(flips);
+            let chance = |ring: usize| if (ring ^ STABLE_RING).count_ones() == flips { 1.0 / ways } else { 0.0 };
+            assert_frequencies(&counts(&start), &(0..RINGS).map(chance).collect::<Vec<_>>());
+
+            let mut seen = HashSet::new();
+            start.for_each(N, &mut |ring| {
+                assert!(chance(as_number(ring)) > 0.0);
+                assert!(seen.insert(as_number(ring)));
             });
             assert_eq!(seen.len() as f64, ways);
         }

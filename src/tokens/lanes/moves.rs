@@ -1,213 +1,286 @@
-//! Each [`Motion`](super::Motion) as operations on vector lanes.
+//! Each [`Motion`](crate::tokens::Motion) as operations on vectors: a step for the crowded engine, and a leap for the
+//! near engine.
+//!
+//! A leap has at most 15 steps, so a token's 16-bit lane has room for a random bit for each. The *window* is the mask
+//! with one low bit for each step that the lane takes, and a token's advance is the count of its moves in the window.
 
 use fearless_simd::{prelude::*, u8x16, u8x64, u16x32, u32x16};
 
-use super::crowded::{Shape, Watch};
+use super::layout::RingLayout;
 use crate::random::Coin;
 use crate::random::lane_binomial::LaneBinomial;
-use crate::random::lanes::LaneStream;
+use crate::random::lane_stream::LaneStream;
 
-/// The law of the moves, for the two vector engines.
-pub trait Moves: Copy {
-    /// Whether a crowded ring is kept as its processes' bits, and each lone token carries its holder's bit
-    /// below its position. Otherwise only the tokens are kept.
+/// A law of the moves, for the two vector engines.
+pub trait LaneMoves: Copy {
+    /// Whether the moves depend on the processes' bits.
+    ///
+    /// If so, the crowded engine keeps a ring of bits, and the near engine's word for a token is twice its position
+    /// plus its holder's bit. If not, they keep a ring of tokens and bare positions.
     const KEEPS_BITS: bool = false;
 
-    /// How many steps [`Moves::step`] takes.
-    const STEPS: u32 = 1;
+    /// How many steps one call of [`LaneMoves::step`] takes.
+    const STEPS_PER_CALL: u32 = 1;
 
-    /// What it costs to pack a vector of trials, in calls of [`Moves::step`] and of [`Moves::leap`].
-    const PACKING: [f32; 2];
+    /// What it costs the crowded engine to pack a vector of trials, in calls of [`LaneMoves::step`].
+    const CROWDED_PACKING_COST: f32;
 
-    /// Steps a crowded ring, and shows the watch its token count after each step.
-    fn step<S: Simd>(self, rng: &mut LaneStream<S>, shape: Shape, ring: &mut [u32x16<S>], watch: &mut Watch<S>);
+    /// What it costs the near engine to pack a vector of trials, in calls of [`LaneMoves::leap`].
+    const NEAR_PACKING_COST: f32;
 
-    /// Moves lone tokens through at most `most` steps, which is at most 15, and returns how many.
-    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], most: u16x32<S>) -> u16x32<S>;
+    /// Steps a crowded ring, and gives `counter` the token count after each step.
+    fn step<S: Simd>(
+        self,
+        rng: &mut LaneStream<S>,
+        layout: RingLayout,
+        ring: &mut [u32x16<S>],
+        counter: &mut StepCounter<S>,
+    );
+
+    /// Moves the tokens freely through at most `max_steps` steps, which is at most 15, and returns the steps taken.
+    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], max_steps: u16x32<S>) -> u16x32<S>;
 }
 
-/// A lane with its lowest `count` bits set. Shifts of 16-bit lanes are slow before AVX-512; a byte lookup is not.
-#[inline(always)]
-fn lowest_bits<S: Simd>(count: u16x32<S>) -> u16x32<S> {
-    let table = u8x16::simd_from(count.simd, [0, 1, 3, 7, 15, 31, 63, 127, 255, 255, 255, 255, 255, 255, 255, 255]);
-    let counts = (count * 0x0101).to_bytes().saturating_sub(u16x32::splat(count.simd, 0x0800).to_bytes());
-    u8x64::block_splat(table).swizzle_dyn_within_blocks(counts).bitcast()
+/// Counts the steps that each lane takes while it has several tokens. A stable ring can thus be stepped on harmlessly.
+pub struct StepCounter<S: Simd> {
+    pub steps: u32x16<S>,
+    /// The token count after the latest step.
+    pub tokens: u32x16<S>,
 }
 
-/// Passes on the tokens that `moving` picks from each word, and returns how many are left.
-#[inline(always)]
-fn pass_on<S: Simd>(
-    shape: Shape,
-    ring: &mut [u32x16<S>],
-    mut moving: impl FnMut(usize, u32x16<S>) -> u32x16<S>,
-) -> u32x16<S> {
-    let last = ring.len() - 1;
-    let last_moving = moving(last, ring[last]);
-    let mut carry = last_moving >> shape.last_bit();
-    let mut count = u32x16::splat(carry.simd, 0);
-    for (index, word) in ring[..last].iter_mut().enumerate() {
-        let moving = moving(index, *word);
-        *word ^= moving ^ (moving << 1 | carry);
-        carry = moving >> 31;
-        count += word.count_ones();
+impl<S: Simd> StepCounter<S> {
+    #[inline(always)]
+    pub fn new(tokens: u32x16<S>) -> Self {
+        Self { steps: u32x16::splat(tokens.simd, 0), tokens }
     }
-    ring[last] ^= last_moving ^ (last_moving << 1 & shape.last_mask() | carry);
-    count + ring[last].count_ones()
+
+    #[inline(always)]
+    fn record_step(&mut self, tokens_left: u32x16<S>) {
+        let was_unstable = self.tokens.simd_gt(1);
+        self.steps = was_unstable.select(self.steps + 1, self.steps);
+        self.tokens = tokens_left;
+    }
+}
+
+/// The window for a leap of `steps` steps: each lane has that many of its lowest bits set.
+///
+/// Shifts of 16-bit lanes are slow before AVX-512, so each byte of the window is looked up in a table instead.
+#[inline(always)]
+fn step_window<S: Simd>(steps: u16x32<S>) -> u16x32<S> {
+    const BYTE_WITH_LOW_BITS: [u8; 16] = [0, 1, 3, 7, 15, 31, 63, 127, 255, 255, 255, 255, 255, 255, 255, 255];
+    let table = u8x64::block_splat(u8x16::simd_from(steps.simd, BYTE_WITH_LOW_BITS));
+    let steps_in_both_bytes = (steps * 0x0101).to_bytes();
+    // The high byte gets only the steps beyond the low byte's eight.
+    let eight_in_high_byte = u16x32::splat(steps.simd, 0x0800).to_bytes();
+    table.swizzle_dyn_within_blocks(steps_in_both_bytes.saturating_sub(eight_in_high_byte)).bitcast()
 }
 
 /// Each token moves on the toss of a fair coin, which is one random bit.
 #[derive(Clone, Copy)]
-pub struct Fair;
+pub struct FairMoves;
 
-impl Moves for Fair {
-    const PACKING: [f32; 2] = [0.8, 1.5];
+impl LaneMoves for FairMoves {
+    const CROWDED_PACKING_COST: f32 = 0.8;
+    const NEAR_PACKING_COST: f32 = 1.5;
 
     #[inline(always)]
-    fn step<S: Simd>(self, rng: &mut LaneStream<S>, shape: Shape, ring: &mut [u32x16<S>], watch: &mut Watch<S>) {
-        watch.step(pass_on(
-            shape,
+    fn step<S: Simd>(
+        self,
+        rng: &mut LaneStream<S>,
+        layout: RingLayout,
+        ring: &mut [u32x16<S>],
+        counter: &mut StepCounter<S>,
+    ) {
+        let tokens_left = layout.pass_tokens(
             ring,
             #[inline(always)]
             |_, tokens| tokens & rng.bits::<u32x16<S>>(),
-        ));
+        );
+        counter.record_step(tokens_left);
     }
 
     #[inline(always)]
-    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], most: u16x32<S>) -> u16x32<S> {
-        let window = lowest_bits(most);
+    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], max_steps: u16x32<S>) -> u16x32<S> {
+        let window = step_window(max_steps);
         for token in tokens {
-            *token += (window & rng.bits::<u16x32<S>>()).count_ones();
+            let moves = window & rng.bits::<u16x32<S>>();
+            *token += moves.count_ones();
         }
-        most
+        max_steps
     }
 }
 
-/// Each token moves on heads.
+/// Each token moves when a biased coin shows heads.
 #[derive(Clone, Copy)]
-pub struct Biased<'a>(pub Coin, pub &'a LaneBinomial);
+pub struct BiasedMoves<'a> {
+    pub coin: Coin,
+    /// The number of heads in several tosses of that coin.
+    pub binomial: &'a LaneBinomial,
+}
 
-impl Moves for Biased<'_> {
-    const PACKING: [f32; 2] = [0.1, 0.8];
+impl LaneMoves for BiasedMoves<'_> {
+    const CROWDED_PACKING_COST: f32 = 0.1;
+    const NEAR_PACKING_COST: f32 = 0.8;
 
     #[inline(always)]
-    fn step<S: Simd>(self, rng: &mut LaneStream<S>, shape: Shape, ring: &mut [u32x16<S>], watch: &mut Watch<S>) {
-        watch.step(pass_on(
-            shape,
+    fn step<S: Simd>(
+        self,
+        rng: &mut LaneStream<S>,
+        layout: RingLayout,
+        ring: &mut [u32x16<S>],
+        counter: &mut StepCounter<S>,
+    ) {
+        let tokens_left = layout.pass_tokens(
             ring,
             #[inline(always)]
-            |_, tokens| self.0.toss_lanes(rng, tokens, shape.0 <= 16),
-        ));
+            |_, tokens| self.coin.toss_lanes(rng, tokens, layout.fits_in_half_a_word()),
+        );
+        counter.record_step(tokens_left);
     }
 
+    /// Only some numbers of tosses have a table, so the leap may be shorter than `max_steps`.
     #[inline(always)]
-    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], most: u16x32<S>) -> u16x32<S> {
-        let choice = self.1.choose(most);
+    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], max_steps: u16x32<S>) -> u16x32<S> {
+        let tables = self.binomial.select(max_steps);
         for token in tokens {
-            *token += self.1.draw(rng, choice);
+            *token += self.binomial.draw(rng, tables);
         }
-        choice.tosses
+        tables.tosses
     }
 }
 
-/// Each holder draws a bit, 0 on heads, and the others copy their predecessor.
+/// Each holder draws a bit, 0 on heads, and each other process copies its predecessor's.
 #[derive(Clone, Copy)]
-pub struct Bit(pub Coin);
+pub struct BitMoves {
+    pub coin: Coin,
+}
 
-impl Moves for Bit {
+impl LaneMoves for BitMoves {
     const KEEPS_BITS: bool = true;
-    const PACKING: [f32; 2] = [0.1, 0.15];
+    const CROWDED_PACKING_COST: f32 = 0.1;
+    const NEAR_PACKING_COST: f32 = 0.15;
 
     #[inline(always)]
-    fn step<S: Simd>(self, rng: &mut LaneStream<S>, shape: Shape, ring: &mut [u32x16<S>], watch: &mut Watch<S>) {
-        shape.for_each_holders(
+    fn step<S: Simd>(
+        self,
+        rng: &mut LaneStream<S>,
+        layout: RingLayout,
+        ring: &mut [u32x16<S>],
+        counter: &mut StepCounter<S>,
+    ) {
+        layout.for_each_word(
             ring,
             #[inline(always)]
-            |bits, holders| {
+            |_, bits, holders| {
                 // A process without a token differs from its predecessor, so copying is inverting.
-                *bits = (!*bits | holders) ^ self.0.toss_lanes(rng, holders, shape.0 <= 16);
+                // A holder's bit is set to 1, and then cleared on heads.
+                let heads = self.coin.toss_lanes(rng, holders, layout.fits_in_half_a_word());
+                *bits = (!*bits | holders) ^ heads;
             },
         );
+        // The inversion also set the bits beyond the last process.
         let last = ring.len() - 1;
-        ring[last] &= shape.last_mask();
-        watch.step(shape.count::<S, Self>(ring));
+        ring[last] &= layout.last_word_mask();
+        counter.record_step(layout.count_holders(ring));
     }
 
-    /// A token's bit is always its latest draw, and it moves whenever two draws in a row agree.
+    /// The bit of a token's holder is always the token's latest draw, and it moves whenever two draws in a row agree.
     #[inline(always)]
-    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], most: u16x32<S>) -> u16x32<S> {
-        let window = lowest_bits(most);
+    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], max_steps: u16x32<S>) -> u16x32<S> {
+        let window = step_window(max_steps);
         for token in tokens {
-            let draws = !self.0.toss_lanes(rng, window, false);
-            let history = draws << 1 | *token & 1;
-            let moves = (!(history ^ draws) & window).count_ones();
-            *token = (*token & !1) + (moves << 1) + (history & (window + 1)).min(1);
+            // Bit i of `draws` is drawn in step i, and bit i of `held` is the holder's bit before that step.
+            let draws = !self.coin.toss_lanes(rng, window, false);
+            let held = (draws << 1) | (*token & 1);
+            let moves = (!(held ^ draws) & window).count_ones();
+            // The bit just above the window is what is held after the last step.
+            let last_held = (held & (window + 1)).min(1);
+            *token = (*token & !1) + (moves << 1) + last_held;
         }
-        most
+        max_steps
     }
 }
 
-/// Continuous time. A step is one event, which falls on any one of a power-of-two number of slots;
-/// a slot without a token is idle. So raw bits do the choosing.
+/// Each token moves at rate 1 in continuous time.
+///
+/// A step is one event, which falls on a random *slot*. The slots are the processes in the crowded engine and the
+/// tokens in the near engine, padded to a power of two so that raw random bits can pick one. An event on a slot without
+/// a token does nothing. Every slot has rate 1, so the rate of the events is the number of slots.
 #[derive(Clone, Copy)]
-pub struct OneAtATime;
+pub struct ContinuousMoves;
 
-impl OneAtATime {
-    /// An event costs a pass over the ring, which does not pay beyond this.
+impl ContinuousMoves {
+    /// In the crowded engine an event costs a pass over the ring, which does not pay beyond this size.
     pub const MAX_PROCESSES: u32 = 2048;
-    /// Six bits pick a token.
-    pub const MAX_TOKENS: usize = 64;
+    /// In the near engine six bits pick a token.
+    pub const MAX_TOKENS: u32 = 64;
 }
 
-impl Moves for OneAtATime {
-    const STEPS: u32 = 4;
-    const PACKING: [f32; 2] = [0.4, 1.5];
+impl LaneMoves for ContinuousMoves {
+    const STEPS_PER_CALL: u32 = 4;
+    const CROWDED_PACKING_COST: f32 = 0.4;
+    const NEAR_PACKING_COST: f32 = 1.5;
 
     #[inline(always)]
-    fn step<S: Simd>(self, rng: &mut LaneStream<S>, shape: Shape, ring: &mut [u32x16<S>], watch: &mut Watch<S>) {
-        let (zero, one) = (u32x16::splat(rng.simd, 0), u32x16::splat(rng.simd, 1));
-        let mut bytes: u32x16<S> = rng.bits();
-        // A byte picks a process, or on a wide ring two bytes.
-        let wide = ring.len() > 8;
-        for step in 0..Self::STEPS {
-            if wide && step == 2 {
-                bytes = rng.bits();
+    fn step<S: Simd>(
+        self,
+        rng: &mut LaneStream<S>,
+        layout: RingLayout,
+        ring: &mut [u32x16<S>],
+        counter: &mut StepCounter<S>,
+    ) {
+        let zero = u32x16::splat(rng.simd, 0);
+        let one = u32x16::splat(rng.simd, 1);
+        let is_one_word = ring.len() == 1;
+        // One byte picks among the 256 processes of eight words, so a lane's random word lasts for four steps.
+        let needs_two_bytes = ring.len() > 8;
+        let mut random: u32x16<S> = rng.bits();
+        for step in 0..Self::STEPS_PER_CALL {
+            if needs_two_bytes && step == 2 {
+                random = rng.bits();
             }
-            let slot = bytes & (shape.slots() - 1);
-            let (word, bit, alone) = (slot >> 5, one << (slot & 31), ring.len() == 1);
-            watch.step(pass_on(
-                shape,
+            let slot = random & (layout.slots() - 1);
+            let slot_word = slot >> 5;
+            let slot_bit = one << (slot & 31);
+            let tokens_left = layout.pass_tokens(
                 ring,
                 #[inline(always)]
                 |index, tokens| {
-                    if alone { tokens & bit } else { word.simd_eq(index as u32).select(tokens & bit, zero) }
+                    let mover = tokens & slot_bit;
+                    if is_one_word { mover } else { slot_word.simd_eq(index as u32).select(mover, zero) }
                 },
-            ));
-            bytes >>= if wide { 16 } else { 8 };
+            );
+            counter.record_step(tokens_left);
+            random >>= if needs_two_bytes { 16 } else { 8 };
         }
     }
 
+    /// Each bit of the window is an event, and the slot that it falls on is a number of up to three digits in base 4.
+    /// A token's moves are the events whose digits all match those of its own index.
     #[inline(always)]
-    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], most: u16x32<S>) -> u16x32<S> {
-        // Two random words share the events among four slots, two more among four groups of those, and so on.
-        let (window, count) = (lowest_bits(most), tokens.len());
-        let (slots, groups) = (quarters(rng, count), quarters(rng, count.div_ceil(4)));
-        for (sixteen, share) in tokens.chunks_mut(16).zip(quarters(rng, count.div_ceil(16))) {
-            for (four, group) in sixteen.chunks_mut(4).zip(groups) {
-                let group = window & share & group;
-                for (token, slot) in four.iter_mut().zip(slots) {
-                    *token += (group & slot).count_ones();
+    fn leap<S: Simd>(self, rng: &mut LaneStream<S>, tokens: &mut [u16x32<S>], max_steps: u16x32<S>) -> u16x32<S> {
+        let window = step_window(max_steps);
+        let low_digits = draw_digit_masks(rng, tokens.len());
+        let middle_digits = draw_digit_masks(rng, tokens.len().div_ceil(4));
+        let high_digits = draw_digit_masks(rng, tokens.len().div_ceil(16));
+        for (sixteen_tokens, high_digit) in tokens.chunks_mut(16).zip(high_digits) {
+            for (four_tokens, middle_digit) in sixteen_tokens.chunks_mut(4).zip(middle_digits) {
+                let events = window & high_digit & middle_digit;
+                for (token, low_digit) in four_tokens.iter_mut().zip(low_digits) {
+                    *token += (events & low_digit).count_ones();
                 }
             }
         }
-        most
+        max_steps
     }
 }
 
-/// Gives each bit at random to one of the first one, two or four parts: as many as `wanted` rounds up to.
+/// Draws a digit in base 4 for each bit of a vector, and returns for each value the mask of the bits that drew it.
+/// Only the first one, two or four values occur: as many as `values_needed` rounds up to.
 #[inline(always)]
-fn quarters<S: Simd>(rng: &mut LaneStream<S>, wanted: usize) -> [u16x32<S>; 4] {
-    let none = u16x32::splat(rng.simd, 0);
-    let low = if wanted > 1 { rng.bits() } else { none };
-    let high = if wanted > 2 { rng.bits() } else { none };
+fn draw_digit_masks<S: Simd>(rng: &mut LaneStream<S>, values_needed: usize) -> [u16x32<S>; 4] {
+    let zero = u16x32::splat(rng.simd, 0);
+    let low = if values_needed > 1 { rng.bits() } else { zero };
+    let high = if values_needed > 2 { rng.bits() } else { zero };
     [!low & !high, low & !high, !low & high, low & high]
 }

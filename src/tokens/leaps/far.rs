@@ -1,194 +1,306 @@
 //! The engine for tokens far apart: long leaps, one trial at a time.
 //!
-//! All tokens advance freely by a draw from a table, and each pair of neighbours is then asked
-//! whether it met on the way. That is right as long as no three tokens come together, so a leap is
-//! limited by the smallest *span*, the distance from a token to the next but one. One close pair
-//! holds nobody back, and only the last meeting needs a time.
+//! A leap has three parts:
+//!
+//! 1. Every token advances freely, by a draw from a [`LeapTable`].
+//! 2. Each pair of neighbours is asked whether it met on the way. A cheap test clears nearly all pairs, and only the
+//!    remaining *suspects* get the exact one.
+//! 3. The pairs that met are removed.
+//!
+//! That is right as long as no three tokens come together, so a leap is limited by the smallest *span*, the distance
+//! from a token to the next but one. One close pair holds nobody back, and only the last meeting needs a time. While
+//! the smallest span is too short for any leap, the tokens make [`SingleMoves`].
 
 use fearless_simd::Simd;
 
-use super::single_moves::Singly;
-use super::tables::{Ladder, Rung};
+use super::single_moves::SingleMoves;
+use super::table::LeapTable;
+use super::tables::LeapTables;
 use crate::random::Stream;
-use crate::random::lanes::{LaneStream, Words};
-use crate::tokens::Motion;
-use crate::tokens::clock::event_ticks;
-use crate::tokens::lanes::pool::Context;
-use crate::tokens::motion::rarer;
+use crate::random::lane_stream::{LaneStream, WordBuffer};
+use crate::tokens::clock::ticks_for_events;
+use crate::tokens::context::BlockContext;
+use crate::tokens::motion::{Motion, RareMove};
 
-/// The working memory of the far engine.
-pub struct Far<'a> {
-    ladder: &'a Ladder,
+/// The far engine, with one thread's working memory.
+pub struct FarEngine<'a> {
+    tables: &'a LeapTables,
     motion: Motion,
-    mirrored: bool,
-    /// The scale of the wait for a move, counted in chances to move.
-    mean_skip: f64,
-    words: Words,
     n: i32,
+    /// Whether the engine works on the mirror image of the ring, as [`RareMove`] explains.
+    is_mirrored: bool,
+    /// The scale of the wait for a single move in discrete time, counted in chances to move.
+    skip_scale: f64,
+
     /// Increasing positions, within one lap of the first.
     tokens: Vec<i32>,
-    /// Each token's advance in the last leap, and the first one's again.
+    /// Each token's advance in the latest leap, and then the first one's again.
     advances: Vec<i32>,
+    /// For each token, whether it may have met the next in the latest leap.
     suspects: Vec<bool>,
-    /// The rear token of each pair that met in the last leap, and the pair's gap before it.
-    meetings: Vec<(usize, i32)>,
-    singly: Singly,
+    /// The pairs that met in the latest leap, in order.
+    meetings: Vec<Meeting>,
+    random_words: WordBuffer,
+    single_moves: SingleMoves,
     /// How many advances have been drawn, on which the error bound depends.
     #[cfg(test)]
-    drawn: u64,
+    advances_drawn: u64,
 }
 
-impl<'a> Far<'a> {
-    pub fn new(ladder: &'a Ladder, motion: Motion, n: u32) -> Self {
-        let (p, mirrored) = if let Motion::Pass(r) = motion { rarer(r) } else { (0.5, false) };
-        let (mean_skip, (words, tokens, advances, suspects, meetings, singly)) =
-            (-1.0 / libm::log1p(-p), Default::default());
+/// A token and the next, which met during a leap.
+#[derive(Clone, Copy)]
+struct Meeting {
+    /// The index of the rear token.
+    rear: usize,
+    /// The pair's gap before the leap.
+    gap: i32,
+}
+
+impl<'a> FarEngine<'a> {
+    pub fn new(tables: &'a LeapTables, motion: Motion, n: u32) -> Self {
+        let rare_move = match motion {
+            Motion::Pass(r) => RareMove::new(r),
+            // Continuous time has no use for the probability, and `Bit` never comes to this engine.
+            Motion::Continuous(_) | Motion::Bit(_) => RareMove { probability: 0.5, is_mirrored: false },
+        };
         Self {
-            ladder,
+            tables,
             motion,
-            mirrored,
-            mean_skip,
-            words,
             n: n as i32,
-            tokens,
-            advances,
-            suspects,
-            meetings,
-            singly,
+            is_mirrored: rare_move.is_mirrored,
+            skip_scale: -1.0 / libm::log1p(-rare_move.probability),
+            tokens: Vec::new(),
+            advances: Vec::new(),
+            suspects: Vec::new(),
+            meetings: Vec::new(),
+            random_words: WordBuffer::default(),
+            single_moves: SingleMoves::default(),
             #[cfg(test)]
-            drawn: 0,
+            advances_drawn: 0,
         }
     }
 
-    /// Starts a block.
+    /// Prepares for a new block.
     pub fn reset(&mut self) {
-        self.words.clear();
+        self.random_words.clear();
     }
 
-    /// Runs a trial until it has at most `enough` tokens, and leaves those in `tokens`; none if it passes the cut.
+    /// Runs a trial from `tokens` until at most `target` are left, and puts those back in `tokens`, the first at 0.
+    /// If the trial passes the cut or is cancelled, `tokens` is left empty.
     #[inline(always)]
-    pub fn run<S: Simd>(&mut self, context: &mut Context<'_, S>, trial: usize, tokens: &mut Vec<u32>, enough: usize) {
-        let Context { lanes, rng, clocks, cancel } = context;
+    pub fn run<S: Simd>(
+        &mut self,
+        context: &mut BlockContext<'_, S>,
+        trial: usize,
+        tokens: &mut Vec<u32>,
+        target: usize,
+    ) {
+        let BlockContext { lane_rng, rng, clocks, cancel } = context;
         let cut = clocks.cut();
-        let time = clocks.settle(rng, trial);
+        let time = clocks.time_mut(rng, trial);
+
         self.tokens.clear();
         self.tokens.extend(tokens.drain(..).map(|position| position as i32));
-        self.mirror();
+        self.mirror_if_needed();
         if self.suspects.len() < self.tokens.len() {
             self.suspects.resize(self.tokens.len(), false);
             self.advances.resize(self.tokens.len() + 1, 0);
         }
-        while self.tokens.len() > enough {
+
+        while self.tokens.len() > target {
             if *time > cut || cancel.is_raised() {
                 return;
             }
-            // Most leaps are made by three tokens, for which the loops unroll.
-            let k = self.tokens.len();
-            let span = if k == 3 { self.smallest_span(3) } else { self.smallest_span(k) };
-            let ticks = match (self.ladder.rung(span), self.motion) {
-                (Some(rung), _) => {
-                    if k == 3 {
-                        self.leap(lanes, rng, rung, 3)
-                    } else {
-                        self.leap(lanes, rng, rung, k)
-                    }
-                    if self.meetings.is_empty() { rung.ticks } else { self.annihilate(rng, rung) }
-                }
-                (None, Motion::Continuous(ticks_per_unit)) => {
-                    let events = self.singly.events(&mut self.words, lanes, self.n, &mut self.tokens);
-                    event_ticks(rng, events, k as u32, ticks_per_unit as f64)
-                }
-                (None, _) => self.singly.steps(rng, self.n, &mut self.tokens, self.mean_skip),
-            };
+            let ticks = self.leap_or_move_singly(lane_rng, rng);
             *time = time.saturating_add(ticks);
         }
-        self.mirror();
+
+        self.mirror_if_needed();
         tokens.extend(self.tokens.iter().map(|position| (position - self.tokens[0]) as u32));
     }
 
     #[inline(always)]
-    fn mirror(&mut self) {
-        if self.mirrored {
+    fn mirror_if_needed(&mut self) {
+        if self.is_mirrored {
             self.tokens.reverse();
-            self.tokens.iter_mut().for_each(|position| *position = -*position);
-        }
-    }
-
-    #[inline(always)]
-    fn smallest_span(&self, k: usize) -> i32 {
-        let tokens = &self.tokens[..k];
-        let around = self.n + (tokens[0] - tokens[k - 2]).min(tokens[1] - tokens[k - 1]);
-        tokens[2..].iter().zip(tokens).fold(around, |smallest, (front, rear)| smallest.min(front - rear))
-    }
-
-    /// Advances the tokens, and notes the pairs that met. Each loop is plain enough to be vectorised.
-    #[inline(always)]
-    fn leap<S: Simd>(&mut self, lanes: &mut LaneStream<S>, rng: &mut Stream, rung: &Rung, k: usize) {
-        self.meetings.clear();
-        #[cfg(test)]
-        {
-            self.drawn += k as u64;
-        }
-        let (picks, chances) = self.words.take(lanes, 2 * k).split_at(k);
-        let (tokens, advances, suspects) = (&mut self.tokens[..k], &mut self.advances[..=k], &mut self.suspects[..k]);
-        let mut unsettled = 0;
-        for ((advance, &pick), &chance) in advances.iter_mut().zip(picks).zip(chances) {
-            *advance = rung.advances.pick(pick, chance as u8);
-            unsettled |= *advance;
-        }
-        if unsettled < 0 {
-            advances[..k]
-                .iter_mut()
-                .filter(|advance| **advance < 0)
-                .for_each(|advance| *advance = rung.advances.rest(rng));
-        }
-        advances[k] = advances[0];
-        let around = tokens[0] + self.n - tokens[k - 1];
-        let suspect = |i: usize, gap: i32| rung.may_have_met(chances[i], gap, gap + advances[i + 1] - advances[i]);
-        suspects[k - 1] = suspect(k - 1, around);
-        let mut any = suspects[k - 1];
-        for i in 0..k - 1 {
-            suspects[i] = suspect(i, tokens[i + 1] - tokens[i]);
-            any |= suspects[i];
-        }
-        if any {
-            for (base, some) in (0..).step_by(32).zip(suspects.chunks(32)) {
-                let mut set = some.iter().rev().fold(0u32, |set, &suspect| set << 1 | u32::from(suspect));
-                while set != 0 {
-                    let i = base + set.trailing_zeros() as usize;
-                    let gap = if i + 1 == k { around } else { tokens[i + 1] - tokens[i] };
-                    if rung.met(chances[i], gap, advances[i], advances[i + 1]) {
-                        self.meetings.push((i, gap));
-                    }
-                    set &= set - 1;
-                }
+            for position in &mut self.tokens {
+                *position = -*position;
             }
         }
+    }
+
+    /// Makes the longest safe leap, or some single moves if there is none. Returns the ticks that passed.
+    #[inline(always)]
+    fn leap_or_move_singly<S: Simd>(&mut self, lane_rng: &mut LaneStream<S>, rng: &mut Stream) -> u64 {
+        // Most leaps are made by three tokens. A constant count gives those a copy of the code with its loops unrolled.
+        let count = self.tokens.len();
+        let span = if count == 3 { self.smallest_span(3) } else { self.smallest_span(count) };
+        let Some(table) = self.tables.longest_safe(span) else {
+            return self.move_singly(lane_rng, rng);
+        };
+        if count == 3 {
+            self.leap(lane_rng, rng, table, 3);
+        } else {
+            self.leap(lane_rng, rng, table, count);
+        }
+        if self.meetings.is_empty() { table.ticks } else { self.annihilate(rng, table) }
+    }
+
+    /// Returns the ticks that passed.
+    #[inline(always)]
+    fn move_singly<S: Simd>(&mut self, lane_rng: &mut LaneStream<S>, rng: &mut Stream) -> u64 {
+        let Motion::Continuous(ticks_per_unit) = self.motion else {
+            return self.single_moves.run_steps(rng, self.n, &mut self.tokens, self.skip_scale);
+        };
+        let rate = self.tokens.len() as u32;
+        let events = self.single_moves.run_events(&mut self.random_words, lane_rng, self.n, &mut self.tokens);
+        ticks_for_events(rng, events, rate, ticks_per_unit as f64)
+    }
+
+    /// `count` is the number of tokens.
+    #[inline(always)]
+    fn smallest_span(&self, count: usize) -> i32 {
+        let tokens = &self.tokens[..count];
+        // The spans of the last two tokens reach into the next lap.
+        let wrapping = self.n + (tokens[0] - tokens[count - 2]).min(tokens[1] - tokens[count - 1]);
+        tokens[2..].iter().zip(tokens).fold(wrapping, |smallest, (front, rear)| smallest.min(front - rear))
+    }
+
+    /// Advances the `count` tokens freely, and notes the pairs that met. Each loop is plain enough to be vectorised.
+    #[inline(always)]
+    fn leap<S: Simd>(&mut self, lane_rng: &mut LaneStream<S>, rng: &mut Stream, table: &LeapTable, count: usize) {
+        #[cfg(test)]
+        {
+            self.advances_drawn += count as u64;
+        }
+        let (advance_bits, meeting_bits) = self.random_words.take(lane_rng, 2 * count).split_at(count);
+        let tokens = &mut self.tokens[..count];
+        let advances = &mut self.advances[..=count];
+        let suspects = &mut self.suspects[..count];
+
+        draw_advances(table, rng, advance_bits, meeting_bits, &mut advances[..count]);
+        let first_advance = advances[0];
+        advances[count] = first_advance;
+
+        self.meetings.clear();
+        let last_gap = tokens[0] + self.n - tokens[count - 1];
+        let leap = FreeLeap { table, tokens, last_gap, advances, meeting_bits };
+        if leap.mark_suspects(suspects) {
+            leap.test_suspects(suspects, &mut self.meetings);
+        }
+
         // The first token's advance is taken from all, which keeps positions small.
         for (token, advance) in tokens.iter_mut().zip(&*advances) {
-            *token += advance - advances[k];
+            *token += advance - first_advance;
         }
     }
 
-    /// Removes the pairs that met, and returns how much of the leap the trial lived through.
-    fn annihilate(&mut self, rng: &mut Stream, rung: &Rung) -> u64 {
+    /// Removes the pairs that met, and returns how many ticks of the leap the trial lived through.
+    fn annihilate(&mut self, rng: &mut Stream, table: &LeapTable) -> u64 {
         let count = self.tokens.len();
-        // Two pairs share a token only in the rare event that the error bound allows for.
-        self.meetings.dedup_by(|later, earlier| later.0 == earlier.0 + 1);
-        if self.meetings[0].0 == 0 {
-            self.meetings.pop_if(|last| last.0 + 1 == count);
+        let is_across_ends = |meeting: &Meeting| meeting.rear + 1 == count;
+
+        // Two pairs share a token only in the rare event that the error bound allows for. The earlier pair is kept.
+        self.meetings.dedup_by(|later, earlier| later.rear == earlier.rear + 1);
+        if self.meetings[0].rear == 0 {
+            self.meetings.pop_if(|last| is_across_ends(last));
         }
-        let wraps = self.meetings.last().is_some_and(|last| last.0 + 1 == count);
-        let (mut from, mut kept) = (usize::from(wraps), 0);
-        for end in self.meetings.iter().map(|&(rear, _)| rear).chain((!wraps).then_some(count)) {
-            self.tokens.copy_within(from..end, kept);
-            (from, kept) = (end + 2, kept + end - from);
+
+        // The tokens between one pair and the next are copied down. If the last token met the first, both ends go.
+        let ends_met = self.meetings.last().is_some_and(is_across_ends);
+        let mut first_survivor = usize::from(ends_met);
+        let mut kept = 0;
+        for meeting in &self.meetings {
+            self.tokens.copy_within(first_survivor..meeting.rear, kept);
+            kept += meeting.rear - first_survivor;
+            first_survivor = meeting.rear + 2;
+        }
+        if !ends_met {
+            self.tokens.copy_within(first_survivor..count, kept);
+            kept += count - first_survivor;
         }
         self.tokens.truncate(kept);
+
         if self.tokens.len() > 1 {
-            return rung.ticks;
+            return table.ticks;
         }
-        self.meetings.iter().map(|&(_, gap)| rung.meeting_time(rng, gap)).max().unwrap_or(0)
+        // The trial ended at the latest of these meetings.
+        self.meetings.iter().map(|meeting| table.draw_meeting_time(rng, meeting.gap)).max().unwrap_or(0)
+    }
+}
+
+/// Draws each token's advance from its word of `advance_bits` and the lowest byte of its word of `meeting_bits`.
+#[inline(always)]
+fn draw_advances(
+    table: &LeapTable,
+    rng: &mut Stream,
+    advance_bits: &[u64],
+    meeting_bits: &[u64],
+    advances: &mut [i32],
+) {
+    // A pick that needs more random numbers is negative, and the OR of all picks shows whether any is.
+    let mut all_picks = 0;
+    for ((advance, &bits), &spare_bits) in advances.iter_mut().zip(advance_bits).zip(meeting_bits) {
+        *advance = table.advances.pick(bits, spare_bits as u8);
+        all_picks |= *advance;
+    }
+    if all_picks < 0 {
+        for advance in advances {
+            *advance = table.advances.resolve(rng, *advance);
+        }
+    }
+}
+
+/// A leap whose advances are drawn, and whose meetings are still to be found. Pair i is token i and the next.
+struct FreeLeap<'a> {
+    table: &'a LeapTable,
+    /// The positions before the leap.
+    tokens: &'a [i32],
+    /// The gap from the last token to the first, before the leap.
+    last_gap: i32,
+    /// Each token's advance, and then the first one's again.
+    advances: &'a [i32],
+    /// The random word that decides whether each pair met.
+    meeting_bits: &'a [u64],
+}
+
+impl FreeLeap<'_> {
+    /// Sets for each pair whether it may have met, and returns whether any may have.
+    #[inline(always)]
+    fn mark_suspects(&self, suspects: &mut [bool]) -> bool {
+        let tokens = self.tokens;
+        let last = tokens.len() - 1;
+        suspects[last] = self.is_suspect(last, self.last_gap);
+        let mut any = suspects[last];
+        for pair in 0..last {
+            suspects[pair] = self.is_suspect(pair, tokens[pair + 1] - tokens[pair]);
+            any |= suspects[pair];
+        }
+        any
+    }
+
+    #[inline(always)]
+    fn is_suspect(&self, pair: usize, gap: i32) -> bool {
+        let gap_after = gap + self.advances[pair + 1] - self.advances[pair];
+        self.table.may_have_met(self.meeting_bits[pair], gap, gap_after)
+    }
+
+    /// Adds to `meetings` the suspects that did meet.
+    #[inline(always)]
+    fn test_suspects(&self, suspects: &[bool], meetings: &mut Vec<Meeting>) {
+        // Suspects are few, so each 32 flags are gathered into a word, and only its set bits are visited.
+        for (first_pair, flags) in (0..).step_by(32).zip(suspects.chunks(32)) {
+            let mut untested = flags.iter().rev().fold(0u32, |word, &flag| (word << 1) | u32::from(flag));
+            while untested != 0 {
+                let pair = first_pair + untested.trailing_zeros() as usize;
+                let is_last = pair + 1 == self.tokens.len();
+                let gap = if is_last { self.last_gap } else { self.tokens[pair + 1] - self.tokens[pair] };
+                if self.table.has_met(self.meeting_bits[pair], gap, self.advances[pair], self.advances[pair + 1]) {
+                    meetings.push(Meeting { rear: pair, gap });
+                }
+                untested &= untested - 1;
+            }
+        }
     }
 }
 
@@ -201,6 +313,28 @@ mod tests {
     use crate::tokens::Start;
     use crate::tokens::clock::Clocks;
 
+    /// The mean number of advances that a trial draws, from `tokens` evenly spaced tokens on a ring of `n`.
+    fn mean_advances(motion: Motion, n: u32, tokens: u32, trials: usize) -> f64 {
+        let tables = LeapTables::new(motion, n, tokens);
+        let mut engine = FarEngine::new(&tables, motion, n);
+        let start = Start::Spaced(tokens).fixed(n).unwrap();
+        let streams = Streams::new(1, "far");
+        let mut clocks = Clocks::new(motion);
+        clocks.reset(trials, u64::MAX);
+        with_instructions!(InstructionSet::default(), simd => {
+            let mut context = BlockContext {
+                lane_rng: LaneStream::new(simd, streams.lane_states(0)),
+                rng: streams.block(0),
+                clocks: &mut clocks,
+                cancel: &Cancel::new(),
+            };
+            for trial in 0..trials {
+                engine.run(&mut context, trial, &mut start.tokens.clone(), 1);
+            }
+        });
+        engine.advances_drawn as f64 / trials as f64
+    }
+
     /// The error bound divides the error of a trial among this many advances.
     #[test]
     fn a_trial_draws_fewer_advances_than_the_error_bound_allows_for() {
@@ -209,31 +343,22 @@ mod tests {
             Motion::Pass(Number::fraction(1, 1000)),
             Motion::Continuous(1 << 19),
         ];
-        let rings = [
-            (3, 3, 500),
-            (45, 3, 500),
-            (99, 3, 500),
-            (9999, 3, 500),
-            (2_000_001, 3, 200),
-            (99, 7, 200),
-            (9999, 31, 30),
-            (999, 301, 5),
-            (99_999, 1001, 2),
-        ];
-        for (motion, (n, tokens, trials)) in motions.into_iter().flat_map(|motion| rings.map(|ring| (motion, ring))) {
-            let (ladder, streams, mut clocks) =
-                (Ladder::new(motion, n, tokens), Streams::new(1, "far"), Clocks::new(motion));
-            let mut far = Far::new(&ladder, motion, n);
-            clocks.reset(trials, u64::MAX);
-            with_instructions!(InstructionSet::default(), simd => {
-                let lanes = LaneStream::new(simd, streams.lanes(0));
-                let mut context = Context { lanes, rng: streams.block(0), clocks: &mut clocks, cancel: &Cancel::new() };
-                for trial in 0..trials {
-                    far.run(&mut context, trial, &mut Start::Spaced(tokens).fixed(n).unwrap().tokens, 1);
-                }
-            });
-            let (drawn, allowed) = (far.drawn as f64 / trials as f64, Ladder::advances_allowed(tokens, n));
-            assert!(drawn < allowed, "{motion:?}, {tokens} tokens on {n}: {drawn} of {allowed}");
+        for motion in motions {
+            for (n, tokens, trials) in [
+                (3, 3, 500),
+                (45, 3, 500),
+                (99, 3, 500),
+                (9999, 3, 500),
+                (2_000_001, 3, 200),
+                (99, 7, 200),
+                (9999, 31, 30),
+                (999, 301, 5),
+                (99_999, 1001, 2),
+            ] {
+                let drawn = mean_advances(motion, n, tokens, trials);
+                let allowed = LeapTables::advances_allowed(tokens, n);
+                assert!(drawn < allowed, "{motion:?}, {tokens} tokens on {n}: {drawn} of {allowed}");
+            }
         }
     }
 }

@@ -1,176 +1,112 @@
-//! Tables for long leaps: a ladder of lengths, and which of them is safe for given tokens.
+//! The tables for leaps of growing lengths, and which of them is safe for given tokens.
 //!
-//! docs/performance.md derives the error bound that [`Rung::risk`] computes.
+//! A leap can be wrong only if three tokens come together in it. So its length is limited by the smallest *span*, the
+//! distance from a token to the next but one. A leap is *safe* at a span if its error bound there is within a trial's
+//! budget, [`LeapTables::MAX_ERROR`], shared among all the advances that the trial is expected to draw.
 
-use crate::numerics::counts::Counts;
+use super::table::{LeapTable, TickLaw};
 use crate::numerics::search::first_passing;
-use crate::random::alias::SmoothAlias;
-use crate::random::passage::first_passage;
-use crate::random::{Stream, binomial, gamma};
-use crate::tokens::Motion;
-use crate::tokens::motion::rarer;
+use crate::tokens::motion::{Motion, RareMove};
 
-/// Wider tables would cost more in memory and cache misses than their length saves.
-const WIDEST: usize = 1 << 19;
+/// Tables with more entries would cost more in memory and cache misses than their longer leaps save.
+const MAX_ADVANCE_COUNT: usize = 1 << 19;
 
-/// One length of leap.
-pub struct Rung {
-    pub ticks: u64,
-    /// A token's advance, less a constant that is the same for all tokens and so changes no gap.
-    pub advances: SmoothAlias,
-    /// That constant.
-    pub least_advance: u64,
-    /// A gap that goes from g to h has touched zero with probability at most 2^(−gh / halving).
-    halving: f32,
-    /// How often a gap changes, less `fewest_changes`.
-    changes: SmoothAlias,
-    fewest_changes: u64,
-    most_changes: u64,
-    continuous: bool,
+/// The tables for one point.
+pub struct LeapTables {
+    /// From the shortest leap to the longest.
+    tables: Vec<LeapTable>,
+    /// For each [`span_class`], how many of the tables are safe. The shorter leaps are the safe ones.
+    safe_tables: Vec<u8>,
 }
 
-impl Rung {
-    /// For tokens that move with probability `p` a tick, or in `continuous` time at that rate.
-    fn new(ticks: u64, p: f64, continuous: bool) -> Self {
-        let (Counts { least, probabilities }, changes) = match continuous {
-            true => (Counts::poisson(ticks as f64 * p), Counts::poisson(ticks as f64 * 2.0 * p)),
-            false => (Counts::binomial(ticks, p), Counts::binomial(ticks, 2.0 * p * (1.0 - p))),
-        };
-        let flattest = probabilities.windows(3).map(|q| q[1] / q[0] * (q[1] / q[2])).fold(f64::INFINITY, f64::min);
-        Self {
-            ticks,
-            advances: SmoothAlias::new(probabilities),
-            least_advance: least,
-            halving: (1.001 / libm::log2(flattest)) as f32,
-            fewest_changes: changes.least,
-            most_changes: changes.least + changes.probabilities.len() as u64 - 1,
-            changes: SmoothAlias::new(changes.probabilities),
-            continuous,
-        }
-    }
-
-    /// A bound on the error that this leap makes at a token whose two neighbours are `span` apart.
-    fn risk(&self, span: usize) -> f64 {
-        let q = &self.advances.probabilities;
-        let (mut tail, mut at_least, mut exactly) = (0.0, 0.0, 0.0);
-        for (front, rear) in q.iter().zip(q.iter().skip(span)).rev() {
-            tail += rear;
-            at_least += front * tail;
-            exactly += front * rear;
-        }
-        20.0 * at_least + 2.0 * exactly / q.iter().copied().fold(0.0, f64::max)
-    }
-
-    /// False for nearly all pairs that [`Rung::met`] would clear, from their gap before and after the leap.
-    #[inline(always)]
-    pub fn may_have_met(&self, bits: u64, before: i32, after: i32) -> bool {
-        before as f32 * after as f32
-            <= self.halving * (((bits >> 32) as u32).leading_zeros() + if bits >> 32 == 0 { 33 } else { 1 }) as f32
-    }
-
-    /// Whether two tokens met on the way, given their gap and the advances of the rear and the front one.
-    ///
-    /// Swapping the paths after they first meet turns a pair that met into a pair that changed places.
-    /// So the chance is that of the swapped ends over that of the actual ones, and `bits` decide.
-    #[inline(always)]
-    pub fn met(&self, bits: u64, gap: i32, rear: i32, front: i32) -> bool {
-        let q = |advance: i32| self.advances.probabilities.get(advance as usize).copied().unwrap_or(0.0);
-        // The lowest byte has had another use.
-        let chance = ((bits >> 8) as i64 as f64 + 0.5) * 2f64.powi(-56);
-        gap + front - rear <= 0 || chance * q(rear) * q(front) < q(rear - gap) * q(front + gap)
-    }
-
-    /// At which of its changes a gap closed, given that it did, and how many it would have had in the whole leap.
-    pub fn closing_change(&self, rng: &mut Stream, gap: i32) -> (u64, u64) {
-        let gap = (gap.max(1) as u64).min(self.most_changes);
-        let total = |rng: &mut Stream| self.fewest_changes + self.changes.draw(rng);
-        first_passage(rng, gap, self.most_changes, total)
-    }
-
-    /// When in the leap two tokens that were `gap` apart met, given that they did.
-    pub fn meeting_time(&self, rng: &mut Stream, gap: i32) -> u64 {
-        let (change, total) = self.closing_change(rng, gap);
-        // The changes fall evenly over the leap, so the share of it before a given one is a beta variate.
-        let before = gamma(rng, change);
-        let share = before / (before + gamma(rng, total - change + 1));
-        if self.continuous {
-            (share * self.ticks as f64) as u64 + 1
-        } else {
-            change + binomial(rng, self.ticks - total, share)
-        }
-    }
-}
-
-/// The rungs for one point, and for each span the longest that is safe.
-pub struct Ladder {
-    rungs: Vec<Rung>,
-    /// One more than the index of the rung for each [`class`] of spans.
-    by_class: Vec<u8>,
-}
-
-/// Sixteen classes to each doubling of the span.
-#[inline(always)]
-fn class(span: i32) -> usize {
-    ((span.max(1) as f32).to_bits() >> 19) as usize - (127 << 4)
-}
-
-impl Ladder {
+impl LeapTables {
     /// The total-variation distance from the true chain that a trial may reach.
-    pub const ERROR: f64 = 1e-12;
+    pub const MAX_ERROR: f64 = 1e-12;
 
-    /// More than the mean number of advances that a trial draws, from so many tokens on so large a ring.
+    /// More than the mean number of advances that a trial draws, from `tokens` tokens on a ring of `n`.
     pub fn advances_allowed(tokens: u32, n: u32) -> f64 {
-        let beyond_the_widest = (2.0 * f64::from(n) / WIDEST as f64).max(1.0);
-        100.0 * f64::from(tokens) * f64::from(tokens).sqrt() * beyond_the_widest * beyond_the_widest
+        let k = f64::from(tokens);
+        // On a ring too large for the longest leap, the number of leaps grows with the square of its size.
+        let oversize = (2.0 * f64::from(n) / MAX_ADVANCE_COUNT as f64).max(1.0);
+        100.0 * k * k.sqrt() * oversize * oversize
     }
 
-    /// The fewest moves that a token must expect in a leap, for it to be cheaper than making them singly.
-    pub fn fewest_moves(motion: Motion) -> f64 {
-        if let Motion::Continuous(_) = motion { 1.5 } else { 0.25 }
-    }
-
-    /// The ladder for trials of at most `tokens` tokens on a ring of `n`.
-    pub fn new(motion: Motion, n: u32, tokens: u32) -> Self {
-        let (p, continuous) = match motion {
-            Motion::Pass(r) | Motion::Bit(r) => (rarer(r).0, false),
-            Motion::Continuous(ticks_per_unit) => (1.0 / ticks_per_unit as f64, true),
-        };
-        let allowed_risk = Self::ERROR / Self::advances_allowed(tokens, n);
-        // The smallest span of three or more tokens is at most two thirds of the ring, and seldom near that.
-        let longest_span = u64::from(n) * 3 / 5 + 1;
-        let mut ladder = Self { rungs: Vec::new(), by_class: vec![0; class(n as i32) + 1] };
-        let mut ticks = libm::ceil(Self::fewest_moves(motion) / p) as u64;
-        loop {
-            let rung = Rung::new(ticks, p, continuous);
-            let width = rung.advances.probabilities.len();
-            // Searching in sixty-fourths of the width is as fine as the classes are.
-            let stride = width.div_ceil(64).max(1);
-            let span =
-                stride as u64 * first_passing(1, 64, |strides| rung.risk(stride * strides as usize) <= allowed_risk);
-            if span > longest_span || width > WIDEST {
-                return ladder;
-            }
-            ladder.rungs.push(rung);
-            ladder.by_class[class(span as i32 - 1) + 1..].fill(ladder.rungs.len() as u8);
-            ticks += if width < WIDEST / 16 { ticks.div_ceil(3) } else { ticks };
+    /// How many moves a token must expect in a leap, for the leap to be cheaper than making them singly.
+    pub fn min_moves_per_leap(motion: Motion) -> f64 {
+        match motion {
+            Motion::Pass(_) | Motion::Bit(_) => 0.25,
+            Motion::Continuous(_) => 1.5,
         }
+    }
+
+    /// The tables for trials of at most `max_tokens` tokens on a ring of `n`.
+    pub fn new(motion: Motion, n: u32, max_tokens: u32) -> Self {
+        let law = match motion {
+            Motion::Pass(r) | Motion::Bit(r) => {
+                TickLaw { moves_per_tick: RareMove::new(r).probability, is_continuous: false }
+            }
+            Motion::Continuous(ticks_per_unit) => {
+                TickLaw { moves_per_tick: 1.0 / ticks_per_unit as f64, is_continuous: true }
+            }
+        };
+        let max_error_per_advance = Self::MAX_ERROR / Self::advances_allowed(max_tokens, n);
+        // The smallest span of three or more tokens is at most two thirds of the ring, and seldom near that.
+        let max_useful_span = u64::from(n) * 3 / 5 + 1;
+
+        let mut tables = Vec::new();
+        let mut safe_tables = vec![0; span_class(n as i32) + 1];
+        let mut ticks = libm::ceil(Self::min_moves_per_leap(motion) / law.moves_per_tick) as u64;
+        loop {
+            let table = LeapTable::new(ticks, law);
+            let advance_count = table.advance_count();
+            let min_span = min_safe_span(&table, max_error_per_advance);
+            if min_span > max_useful_span || advance_count > MAX_ADVANCE_COUNT {
+                return Self { tables, safe_tables };
+            }
+            tables.push(table);
+            let first_safe_class = span_class(min_span as i32 - 1) + 1;
+            safe_tables[first_safe_class..].fill(tables.len() as u8);
+            // Each leap is a third longer than the last, or twice as long once the tables are large.
+            ticks += if advance_count < MAX_ADVANCE_COUNT / 16 { ticks.div_ceil(3) } else { ticks };
+        }
+    }
+
+    /// All the tables, from the shortest leap.
+    #[inline(always)]
+    pub fn all(&self) -> &[LeapTable] {
+        &self.tables
     }
 
     /// The longest leap for tokens whose smallest span is `span`, if any is safe.
     #[inline(always)]
-    pub fn rung(&self, span: i32) -> Option<&Rung> {
-        self.rungs.get(self.level(span))
+    pub fn longest_safe(&self, span: i32) -> Option<&LeapTable> {
+        self.tables.get(self.longest_safe_index(span))
     }
 
-    /// Where that leap stands among the [`Ladder::rungs`]; beyond them if there is none.
+    /// The index of that leap in [`LeapTables::all`]. If none is safe, the index is out of range.
     #[inline(always)]
-    pub fn level(&self, span: i32) -> usize {
-        usize::from(self.by_class[class(span)]).wrapping_sub(1)
+    pub fn longest_safe_index(&self, span: i32) -> usize {
+        usize::from(self.safe_tables[span_class(span)]).wrapping_sub(1)
     }
+}
 
-    /// The leaps, from the shortest.
-    #[inline(always)]
-    pub fn rungs(&self) -> &[Rung] {
-        &self.rungs
-    }
+/// The smallest span at which the error bound of `table` is at most `max_error`, rounded up a little.
+fn min_safe_span(table: &LeapTable, max_error: f64) -> u64 {
+    // Searching in sixty-fourths of the table's range is as fine as the classes of spans are.
+    const PARTS: usize = 64;
+    let stride = table.advance_count().div_ceil(PARTS).max(1);
+    let strides = first_passing(1, PARTS as u64, |strides| table.error_bound(stride * strides as usize) <= max_error);
+    stride as u64 * strides
+}
+
+/// Sorts spans into classes, sixteen to each doubling, with span 1 in class 0.
+///
+/// The class is the exponent of the span as a float, followed by the first four bits of its fraction.
+#[inline(always)]
+fn span_class(span: i32) -> usize {
+    const FRACTION_BITS: u32 = 23;
+    const KEPT_BITS: u32 = 4;
+    const EXPONENT_BIAS: usize = 127;
+    let leading_bits = (span.max(1) as f32).to_bits() >> (FRACTION_BITS - KEPT_BITS);
+    leading_bits as usize - (EXPONENT_BIAS << KEPT_BITS)
 }

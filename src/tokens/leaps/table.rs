@@ -1,0 +1,159 @@
+//! What is needed for leaps of one length: how far tokens advance, whether two of them met, and when.
+//!
+//! In a leap each token *advances* freely, as if it were alone, by a binomial variate, or in continuous time a Poisson
+//! one. Write q for its probabilities. Take two neighbours with gap g, of which the rear one advances by a and the
+//! front one by b. Swapping their paths after they first meet turns a pair that met into a pair that changed places. So
+//! they met on the way with probability
+//!
+//! ```text
+//! min(1, q(a − g)·q(b + g) / (q(a)·q(b))).
+//! ```
+//!
+//! A *change* of a gap is a step or an event that widens or narrows it by one. Both are equally likely, so from change
+//! to change a gap is a fair walk.
+
+use crate::numerics::counts::Counts;
+use crate::random::passage::{FirstPassage, first_passage};
+use crate::random::smooth_alias::SmoothAlias;
+use crate::random::{Stream, binomial, gamma};
+
+/// How a token moves from tick to tick.
+#[derive(Clone, Copy)]
+pub struct TickLaw {
+    /// The mean number of moves in a tick. In discrete time that is the probability of a move.
+    pub moves_per_tick: f64,
+    pub is_continuous: bool,
+}
+
+impl TickLaw {
+    /// The distribution of a token's moves in `ticks` ticks.
+    fn advances(self, ticks: u64) -> Counts {
+        let p = self.moves_per_tick;
+        if self.is_continuous { Counts::poisson(ticks as f64 * p) } else { Counts::binomial(ticks, p) }
+    }
+
+    /// The distribution of a gap's changes in `ticks` ticks. In a step, it changes if exactly one of its tokens moves.
+    fn gap_changes(self, ticks: u64) -> Counts {
+        let p = self.moves_per_tick;
+        if self.is_continuous {
+            Counts::poisson(ticks as f64 * 2.0 * p)
+        } else {
+            Counts::binomial(ticks, 2.0 * p * (1.0 - p))
+        }
+    }
+}
+
+/// The tables for leaps of one length.
+pub struct LeapTable {
+    /// The length of the leap.
+    pub ticks: u64,
+    /// A token's advance, less `min_advance`. That is the same for all tokens, and so changes no gap.
+    pub advances: SmoothAlias,
+    pub min_advance: u64,
+    /// A gap that goes from g to h has touched zero with probability at most 2^(−gh / `halving_product`).
+    halving_product: f32,
+    /// How often a gap changes, less `min_changes`.
+    changes: SmoothAlias,
+    min_changes: u64,
+    max_changes: u64,
+    is_continuous: bool,
+}
+
+impl LeapTable {
+    pub fn new(ticks: u64, law: TickLaw) -> Self {
+        /// Keeps the bound that `halving_product` gives on the safe side of rounding errors.
+        const MARGIN: f64 = 1.001;
+
+        let advances = law.advances(ticks);
+        let changes = law.gap_changes(ticks);
+        // The probability of a meeting is a product of gh factors q(i − 1)·q(i + 1) / q(i)², which are all below 1.
+        // This is the reciprocal of the largest.
+        let min_concavity =
+            advances.probabilities.windows(3).map(|q| q[1] / q[0] * (q[1] / q[2])).fold(f64::INFINITY, f64::min);
+        Self {
+            ticks,
+            min_advance: advances.least,
+            advances: SmoothAlias::new(advances.probabilities),
+            halving_product: (MARGIN / libm::log2(min_concavity)) as f32,
+            min_changes: changes.least,
+            max_changes: changes.least + changes.probabilities.len() as u64 - 1,
+            changes: SmoothAlias::new(changes.probabilities),
+            is_continuous: law.is_continuous,
+        }
+    }
+
+    /// How many different advances the table has.
+    pub fn advance_count(&self) -> usize {
+        self.advances.probabilities().len()
+    }
+
+    /// A bound on the error that this leap makes at a token whose two neighbours are `span` apart.
+    ///
+    /// It is 20A + 2E, as docs/performance.md derives under "The error bound". For two independent advances X and Y,
+    /// A is P(X − Y ≥ span), and E is P(X − Y = span) / max q.
+    pub fn error_bound(&self, span: usize) -> f64 {
+        let q = self.advances.probabilities();
+        let mut rear_tail = 0.0;
+        let mut gains_span_or_more = 0.0;
+        let mut gains_span_exactly = 0.0;
+        // Each advance of the front neighbour is paired with the advance of the rear one that is greater by `span`.
+        for (front, rear) in q.iter().zip(q.iter().skip(span)).rev() {
+            rear_tail += rear;
+            gains_span_or_more += front * rear_tail;
+            gains_span_exactly += front * rear;
+        }
+        let max_q = q.iter().copied().fold(0.0, f64::max);
+
+        // The multiples of A are: 2 that the outer tokens meet, 4 that both gaps close, and twice 4 + 3 for treating
+        // adjacent gaps as independent.
+        const MULTIPLES_OF_A: f64 = 2.0 + 4.0 + 2.0 * (4.0 + 3.0);
+        MULTIPLES_OF_A * gains_span_or_more + 2.0 * gains_span_exactly / max_q
+    }
+
+    /// A cheap test that is false for nearly all pairs that did not meet, and true whenever [`LeapTable::has_met`] is
+    /// for the same `bits`.
+    #[inline(always)]
+    pub fn may_have_met(&self, bits: u64, gap_before: i32, gap_after: i32) -> bool {
+        // The uniform variate that `has_met` makes of `bits` is at least 2^(−halvings). Only the high half is
+        // examined, and if that is zero, the low half is assumed to be zero too.
+        let high_half = (bits >> 32) as u32;
+        let halvings = high_half.leading_zeros() + if high_half == 0 { 33 } else { 1 };
+        gap_before as f32 * gap_after as f32 <= self.halving_product * halvings as f32
+    }
+
+    /// Decides from the high 56 of 64 fair `bits` whether two tokens that were `gap` apart met on the way.
+    /// The lowest byte is left for the caller to use.
+    #[inline(always)]
+    pub fn has_met(&self, bits: u64, gap: i32, rear_advance: i32, front_advance: i32) -> bool {
+        if gap + front_advance - rear_advance <= 0 {
+            return true;
+        }
+        // A negative advance wraps round to an index beyond the table.
+        let q = |advance: i32| self.advances.probabilities().get(advance as usize).copied().unwrap_or(0.0);
+        let uniform = ((bits >> 8) as i64 as f64 + 0.5) * 2f64.powi(-56);
+        uniform * q(rear_advance) * q(front_advance) < q(rear_advance - gap) * q(front_advance + gap)
+    }
+
+    /// Draws at which of its changes a gap closed, given that it did, and how many it would have had in the whole leap.
+    pub fn draw_closing(&self, rng: &mut Stream, gap: i32) -> FirstPassage {
+        let distance = (gap.max(1) as u64).min(self.max_changes);
+        let draw_changes = |rng: &mut Stream| self.min_changes + self.changes.draw(rng);
+        first_passage(rng, distance, self.max_changes, draw_changes)
+    }
+
+    /// Draws how many ticks into the leap two tokens that were `gap` apart met, given that they did.
+    pub fn draw_meeting_time(&self, rng: &mut Stream, gap: i32) -> u64 {
+        let closing = self.draw_closing(rng, gap);
+        // The changes fall evenly over the leap, so the share of it before a given one is a beta variate.
+        let before = gamma(rng, closing.at_move);
+        let after = gamma(rng, closing.total_moves - closing.at_move + 1);
+        let share = before / (before + after);
+        if self.is_continuous {
+            (share * self.ticks as f64) as u64 + 1
+        } else {
+            // Each change took a step, and each step without a change came earlier with probability `share`.
+            let steps_without_change = self.ticks - closing.total_moves;
+            closing.at_move + binomial(rng, steps_without_change, share)
+        }
+    }
+}
