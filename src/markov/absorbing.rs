@@ -1,211 +1,165 @@
-//! Exact times until a Markov chain reaches a stable state, from every start at once.
+//! The time until a Markov chain reaches a stable state, computed for every start at once.
+//!
+//! Let P be the transition matrix, with the rows of the stable states set to 0. If a step out of each state has a cost
+//! c, the expected total costs x solve (I − P)·x = c. The mean time and its mean square are two such totals.
 
+use super::stepping::SteppedTails;
+use super::transitions::{StartDistribution, TimeKind, Transitions, averaging_error};
 use crate::error::{Error, Result};
 use crate::model::{Cancel, Statistic};
-use crate::numerics::waiting::Tails;
 use crate::numerics::{Exact, solver};
 
-/// The longest that a chain may be expected to be stepped.
-pub const MAX_SECONDS: f64 = 300.0;
+/// The solver aims for this relative residual, where rounding allows it.
+const TARGET_RESIDUAL: f64 = 1e-12;
 
-/// A chance below this is not followed further.
-pub const SPENT: f64 = 1e-280;
+/// A solution with a larger relative error is reported as a failure.
+const MAX_RELATIVE_ERROR: f64 = 1e-4;
 
-/// The steps of a chain. A *place* numbers one of its states.
-pub trait Transitions {
-    /// Writes, for each place that is not stable, the expectation of `values` after a step.
-    fn apply(&mut self, values: &[f64], expected: &mut [f64]);
-
-    /// The relative error of that on positive values.
-    fn rounding(&self) -> f64;
+/// A Markov chain that ends when it reaches a stable state.
+pub struct AbsorbingChain<'a, T> {
+    transitions: T,
+    time: TimeKind,
+    /// For each state, the mean time until the next step. It is 0 for the stable states, and only for them.
+    holding_times: Vec<f64>,
+    cancel: &'a Cancel,
 }
 
-/// A Markov chain whose stable states end it.
-pub struct Absorbing<'a, T> {
-    pub(crate) transitions: T,
-    pub(crate) in_steps: bool,
-    /// The mean time until the next step or move; 0 once stable.
-    pub(crate) waits: Vec<f64>,
-    pub(crate) cancel: &'a Cancel,
-}
-
-/// A value for each place, all with one bound on their relative error.
-pub struct Values {
-    /// The values.
+/// A value for each state of a chain.
+pub struct StateValues {
     pub values: Vec<f64>,
-    /// The bound.
-    pub error: f64,
+    /// A bound on the relative error of every value.
+    pub relative_error: f64,
 }
 
-/// The places that a trial can start from, each with its probability.
-pub type Weights = [(usize, f64)];
-
-impl Values {
-    /// The mean over a start.
-    pub fn at(&self, start: &Weights) -> Exact {
-        Exact::relative(average(&self.values, start), self.error)
+impl StateValues {
+    /// The expected value at the first state.
+    pub fn average(&self, start: &StartDistribution) -> Exact {
+        Exact::relative(start.average(&self.values), self.relative_error)
     }
 }
 
-/// Sums in runs, so that rounding grows with the root of the length.
-fn average(values: &[f64], start: &Weights) -> f64 {
-    start
-        .chunks(start.len().isqrt().max(1))
-        .map(|run| run.iter().map(|&(place, weight)| weight * values[place]).sum::<f64>())
-        .sum()
-}
-
-impl<'a, T: Transitions> Absorbing<'a, T> {
-    /// Statistics of the time from a start, for which the chain is stepped at most `most_steps` times. `means` may be known already.
-    pub fn answer(
-        &mut self,
-        start: &Weights,
-        statistics: &[Statistic],
-        means: Option<&Values>,
-        most_steps: usize,
-    ) -> Result<Vec<Exact>> {
-        let (wants, cancel) = (|wanted| statistics.contains(&wanted), self.cancel);
-        let solved = (means.is_none() && (wants(Statistic::Mean) || wants(Statistic::StdDev)))
-            .then(|| self.means())
-            .transpose()?;
-        let means = means.or(solved.as_ref());
-        let mean = means.map(|means| means.at(start));
-        let squares = means.filter(|_| wants(Statistic::StdDev)).map(|means| self.squares(means)).transpose()?;
-        let mut tails = self.tails(start, most_steps);
-        let answer = |&statistic| match statistic {
-            Statistic::Mean => mean,
-            Statistic::StdDev => Some(Exact::deviation(mean?, squares.as_ref()?.at(start))),
-            statistic => statistic.of_tails(true, 1.0, |t| tails.at(t)),
-        };
-        statistics.iter().map(answer).collect::<Option<_>>().ok_or_else(|| match cancel.is_raised() {
-            true => Error::Interrupted,
-            false => Error::failed(
-                "the Markov chain's tail did not settle in time; ask for an earlier time or a lower quantile",
-            ),
-        })
+impl<'a, T: Transitions> AbsorbingChain<'a, T> {
+    /// `holding_times` has the mean time until the next step for each state, and 0 for a stable one.
+    pub fn new(transitions: T, time: TimeKind, holding_times: Vec<f64>, cancel: &'a Cancel) -> Self {
+        Self { transitions, time, holding_times, cancel }
     }
 
-    /// The expected sum of `costs` along the way to a stable state.
+    pub fn transitions(&self) -> &T {
+        &self.transitions
+    }
+
+    /// Statistics of the time from a `start` until a stable state.
     ///
-    /// The inverse of I − P has no negative entry, so a residual that is a small share of each cost
-    /// means an error that is no greater a share of each sum.
-    fn accumulate(&mut self, costs: &[f64]) -> Result<Values> {
-        let (rounding, least) = (
-            self.transitions.rounding(),
-            costs.iter().copied().filter(|&cost| cost > 0.0).fold(f64::INFINITY, f64::min),
-        );
-        let noise = |x: &[f64]| rounding * x.iter().fold(0.0f64, |most, x| most.max(x.abs())) / least;
-        let apply = |x: &[f64], out: &mut [f64]| {
-            self.transitions.apply(x, out);
-            out.iter_mut()
-                .zip(x.iter().zip(&self.waits))
-                .for_each(|(out, (x, &wait))| *out = if wait > 0.0 { x - *out } else { *x });
+    /// `known_means` saves solving for [`AbsorbingChain::mean_times`] again. For probabilities and quantiles the chain
+    /// is stepped, at most `max_steps` times.
+    pub fn statistics(
+        &mut self,
+        start: &StartDistribution,
+        statistics: &[Statistic],
+        known_means: Option<&StateValues>,
+        max_steps: usize,
+    ) -> Result<Vec<Exact>> {
+        let wants_std_dev = statistics.contains(&Statistic::StdDev);
+        let mut mean = None;
+        let mut std_dev = None;
+        if wants_std_dev || statistics.contains(&Statistic::Mean) {
+            let means = match known_means {
+                Some(means) => means,
+                None => &self.mean_times()?,
+            };
+            let mean_time = means.average(start);
+            mean = Some(mean_time);
+            if wants_std_dev {
+                std_dev = Some(Exact::deviation(mean_time, self.mean_squares(means)?.average(start)));
+            }
+        }
+
+        let mut tails = SteppedTails::new(&mut self.transitions, &self.holding_times, start, max_steps, self.cancel);
+        let mut values = Vec::new();
+        for &statistic in statistics {
+            let value = match statistic {
+                Statistic::Mean => mean,
+                Statistic::StdDev => std_dev,
+                _ => statistic.of_tails(true, 1.0, |steps| tails.after(steps)),
+            };
+            values.push(value.ok_or_else(|| stepping_failure(self.cancel))?);
+        }
+        Ok(values)
+    }
+
+    /// The mean time to stabilize from each state.
+    pub fn mean_times(&mut self) -> Result<StateValues> {
+        self.solve(&self.holding_times.clone())
+    }
+
+    /// The mean total cost from each state, where a step out of a state has a positive `cost(state)`.
+    pub fn mean_costs(&mut self, mut cost: impl FnMut(usize) -> f64) -> Result<StateValues> {
+        let mut costs = vec![0.0; self.holding_times.len()];
+        for (state, &holding_time) in self.holding_times.iter().enumerate() {
+            if holding_time > 0.0 {
+                costs[state] = cost(state);
+            }
+        }
+        self.solve(&costs)
+    }
+
+    /// The mean square of the time from each state.
+    ///
+    /// A step that takes H and leaves a time T′ adds E[H²] + 2·E[H]·E[T′] to the mean square. With the mean time m from
+    /// its state, that is 2m − 1 in discrete time, and 2m·E[H] for an exponential H.
+    fn mean_squares(&mut self, means: &StateValues) -> Result<StateValues> {
+        let correction = f64::from(self.time == TimeKind::Discrete);
+        let cost = |(holding_time, mean): (&f64, &f64)| holding_time * (2.0 * mean - correction);
+        let costs: Vec<f64> = self.holding_times.iter().zip(&means.values).map(cost).collect();
+        let mut squares = self.solve(&costs)?;
+        squares.relative_error += 2.0 * means.relative_error;
+        Ok(squares)
+    }
+
+    /// Solves (I − P)·x = `costs`.
+    ///
+    /// The inverse of I − P has no negative entry. So if the residual is at most some share of each cost, the error is
+    /// at most the same share of each total.
+    fn solve(&mut self, costs: &[f64]) -> Result<StateValues> {
+        let rounding = self.transitions.rounding();
+        let min_cost = costs.iter().copied().filter(|&cost| cost > 0.0).fold(f64::INFINITY, f64::min);
+        // The relative residual that rounding alone can cause or hide.
+        let noise = |x: &[f64]| rounding * max_magnitude(x) / min_cost;
+        let tolerance = |x: &[f64]| noise(x).max(TARGET_RESIDUAL);
+        let multiply = |x: &[f64], product: &mut [f64]| {
+            self.multiply(x, product);
             !self.cancel.is_raised()
         };
-        let (values, residual) = solver::solve(costs, |x| noise(x).max(1e-12), apply).ok_or(Error::Interrupted)?;
-        let error = residual + noise(&values) + 2.0 * (costs.len() as f64).sqrt() * f64::EPSILON;
-        if error > 1e-4 || !values.iter().all(|value| value.is_finite()) {
+        let solution = solver::solve(costs, tolerance, multiply).ok_or(Error::Interrupted)?;
+
+        let values = solution.x;
+        let relative_error = solution.residual + noise(&values) + averaging_error(values.len());
+        if relative_error > MAX_RELATIVE_ERROR || !values.iter().all(|value| value.is_finite()) {
             return Err(Error::failed(format!(
-                "the Markov chain could be solved only to {error:.0e}; use a less extreme probability, and check that every start can stabilize"
+                "the Markov chain could be solved only to {relative_error:.0e}; \
+                 use a less extreme probability, and check that every start can stabilize"
             )));
         }
-        Ok(Values { values, error })
+        Ok(StateValues { values, relative_error })
     }
 
-    /// The mean time to stabilize.
-    pub fn means(&mut self) -> Result<Values> {
-        self.accumulate(&self.waits.clone())
-    }
-
-    /// The mean sum of a `cost` that each step has in the place that it leaves.
-    pub fn costs(&mut self, mut cost: impl FnMut(usize) -> f64) -> Result<Values> {
-        let each = self.waits.iter().enumerate().map(|(place, &wait)| if wait > 0.0 { cost(place) } else { 0.0 });
-        self.accumulate(&each.collect::<Vec<_>>())
-    }
-
-    /// The mean square of the time.
-    fn squares(&mut self, means: &Values) -> Result<Values> {
-        let cost = |(wait, mean): (&f64, &f64)| wait * (2.0 * mean - f64::from(self.in_steps));
-        let squares = self.accumulate(&self.waits.iter().zip(&means.values).map(cost).collect::<Vec<_>>())?;
-        Ok(Values { error: squares.error + 2.0 * means.error, ..squares })
-    }
-
-    /// The tails of the number of steps from a start, worked out as far as they are asked for and at most to `most_steps`.
-    fn tails<'b>(&'b mut self, start: &'b Weights, most_steps: usize) -> Stepwise<'a, 'b, T> {
-        let track = |stable: bool| {
-            let values: Vec<f64> = self.waits.iter().map(|&wait| f64::from((wait == 0.0) == stable)).collect();
-            Track { history: vec![average(&values, start)], values, stable, decay: None }
-        };
-        Stepwise {
-            beyond: track(false),
-            within: track(true),
-            next: vec![0.0; self.waits.len()],
-            chain: self,
-            start,
-            most_steps,
+    /// Writes (I − P)·x.
+    fn multiply(&mut self, x: &[f64], product: &mut [f64]) {
+        self.transitions.apply(x, product);
+        for (entry, (&x, &holding_time)) in product.iter_mut().zip(x.iter().zip(&self.holding_times)) {
+            *entry = if holding_time > 0.0 { x - *entry } else { x };
         }
     }
 }
 
-/// Both tails, step by step. Neither is ever a difference, so both keep their relative accuracy.
-struct Stepwise<'a, 'b, T> {
-    chain: &'b mut Absorbing<'a, T>,
-    start: &'b Weights,
-    most_steps: usize,
-    beyond: Track,
-    within: Track,
-    next: Vec<f64>,
+fn max_magnitude(vector: &[f64]) -> f64 {
+    vector.iter().fold(0.0, |largest, x| largest.max(x.abs()))
 }
 
-struct Track {
-    /// Whether this is the chance of being stable, or of not being.
-    stable: bool,
-    /// That chance from every place, after the steps so far.
-    values: Vec<f64>,
-    /// That chance from the start, after each step.
-    history: Vec<f64>,
-    /// Once all values shrink by nearly one factor, the least and the greatest. Those bound every later step too.
-    decay: Option<(f64, f64)>,
-}
-
-impl<T: Transitions> Stepwise<'_, '_, T> {
-    /// The chances of being stable after `steps` steps and of not being, unless that takes too many or is cancelled.
-    fn at(&mut self, steps: f64) -> Option<Tails> {
-        let beyond = self.chance(false, steps)?;
-        let rest = Exact { value: 1.0 - beyond.value, error: beyond.error + f64::EPSILON };
-        Some(Tails { within: if rest.value < 1e-3 { self.chance(true, steps)? } else { rest }, beyond })
+/// Why stepping gave no answer.
+fn stepping_failure(cancel: &Cancel) -> Error {
+    if cancel.is_raised() {
+        return Error::Interrupted;
     }
-
-    fn chance(&mut self, stable: bool, steps: f64) -> Option<Exact> {
-        let (track, rounding) =
-            (if stable { &mut self.within } else { &mut self.beyond }, self.chain.transitions.rounding());
-        while track.history.len() as f64 <= steps && track.decay.is_none() {
-            if track.history.len() > self.most_steps || self.chain.cancel.is_raised() {
-                return None;
-            }
-            self.chain.transitions.apply(&track.values, &mut self.next);
-            let (mut least, mut greatest) = (1.0f64, 0.0f64);
-            for ((value, &next), _) in
-                track.values.iter_mut().zip(&self.next).zip(&self.chain.waits).filter(|(_, wait)| **wait > 0.0)
-            {
-                let ratio = next / std::mem::replace(value, next);
-                (least, greatest) = (least.min(ratio), greatest.max(ratio));
-            }
-            track.history.push(average(&track.values, self.start));
-            let spent = track.history[track.history.len() - 1] < SPENT;
-            track.decay = (!track.stable && (greatest - least <= 8.0 * rounding || spent))
-                .then_some((least - rounding, (greatest + rounding).min(1.0)));
-        }
-        let known = (steps as usize).min(track.history.len() - 1);
-        let summing = 2.0 * (self.start.len() as f64).sqrt() * f64::EPSILON;
-        let chance = Exact::relative(track.history[known], known as f64 * rounding + summing);
-        let Some((least, greatest)) = track.decay.filter(|_| steps > known as f64 && chance.value > 0.0) else {
-            return Some(chance);
-        };
-        let [low, high] = [least.max(0.0), greatest].map(|ratio| chance.value * libm::pow(ratio, steps - known as f64));
-        Some(Exact {
-            value: low.midpoint(high),
-            error: (high - low) / 2.0 + high * (known as f64 * rounding + summing) + 1e-300,
-        })
-    }
+    Error::failed("the Markov chain's tail did not settle in time; ask for an earlier time or a lower quantile")
 }

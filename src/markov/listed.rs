@@ -1,105 +1,168 @@
-//! A small Markov chain in which each step goes to one of a listed few states, with equal chance.
+//! A small Markov chain in which each state has a short list of successors, all equally likely.
 //!
-//! It serves rules that [`Chain`](super::Chain) cannot state: a move that changes two processes, or a special process.
+//! It serves protocols that a local rule cannot state, such as those with a special process or with a move that
+//! changes two processes.
 
-use super::absorbing::{Absorbing, MAX_SECONDS, SPENT, Transitions};
+use super::absorbing::AbsorbingChain;
+use super::reach::{ChainCost, ChainLimit, max_steps};
+use super::stepping::MIN_STEPPED_CHANCE;
+use super::transitions::{StartDistribution, TimeKind, Transitions};
 use crate::error::Result;
-use crate::model::{Cancel, Exact, Reach, Statistic};
+use crate::model::{Cancel, Exact, Statistic};
 
+/// The time for one entry of a list, in a *pass* over all the lists.
 const SECONDS_PER_TRANSITION: f64 = 2e-9;
 
-/// What the cost of a chain depends on.
-pub struct ChainCost {
-    /// The length of all its lists.
-    pub transitions: f64,
+/// The fixed cost of a pass, in transitions.
+const PASS_OVERHEAD: usize = 100;
+
+/// The cost of building the lists, in passes.
+const PASSES_TO_BUILD: f64 = 10.0;
+
+/// The cost of solving one linear system, in passes.
+const PASSES_TO_SOLVE: f64 = 150.0;
+
+/// The solver keeps about a dozen vectors.
+const BYTES_PER_STATE: u64 = 100;
+
+const BYTES_PER_TRANSITION: u64 = size_of::<u32>() as u64;
+
+/// What the cost of a listed chain depends on.
+pub struct ListedCost {
+    /// The number of states, or the limit that it exceeds.
+    pub states: Result<usize, ChainLimit>,
+    /// About how many successors a state has.
+    pub successors: usize,
     /// The most steps in which the upper tail falls by a factor of e, in the long run.
-    pub slowest: f64,
-    /// The steps after which the tails no longer change, if there are such.
-    pub longest: Option<f64>,
+    pub time_constant: f64,
+    /// The steps after which the tails no longer change, if there is such a number.
+    pub last_change: Option<f64>,
 }
 
-impl ChainCost {
-    /// Roughly how much memory a chain of so many `states` takes, if each has up to `n` transitions.
-    pub fn bytes(states: u64, n: u64) -> u64 {
-        // The solver keeps about a dozen vectors, and a transition takes four bytes.
-        states.saturating_mul(100 + 4 * n)
+impl ListedCost {
+    /// Roughly how much memory the chain takes. A chain that is never built takes none.
+    pub fn bytes(&self) -> u64 {
+        self.built_states() as u64 * (BYTES_PER_STATE + BYTES_PER_TRANSITION * self.successors as u64)
     }
 
-    pub fn reach(&self, statistic: Statistic) -> Reach {
-        let seconds = |passes: f64| SECONDS_PER_TRANSITION * self.transitions * (passes + 10.0);
-        let steps = match statistic {
-            Statistic::Mean => return Ok(seconds(150.0)),
-            Statistic::StdDev => return Ok(seconds(300.0)),
-            Statistic::Within(t) | Statistic::Beyond(t) => t.to_f64(),
-            Statistic::Quantile(level) => self.slowest * (2.0 - (1.0 - level.to_f64()).ln()),
-        };
-        Some(seconds(2.0 * steps.min(self.longest.unwrap_or(-SPENT.ln() * self.slowest))))
-            .filter(|&seconds| seconds <= MAX_SECONDS)
-            .ok_or_else(|| format!("the Markov chain is stepped for about {MAX_SECONDS} seconds at most"))
+    fn built_states(&self) -> usize {
+        *self.states.as_ref().unwrap_or(&0)
+    }
+
+    /// The seconds for building the lists, and then this many `passes` over them.
+    fn seconds(&self, passes: f64) -> f64 {
+        let transitions = (self.built_states() * self.successors) as f64;
+        SECONDS_PER_TRANSITION * transitions * (passes + PASSES_TO_BUILD)
     }
 }
 
-struct Lists {
+impl ChainCost for ListedCost {
+    fn check_solvable(&self) -> Result<(), ChainLimit> {
+        self.states.clone().map(drop)
+    }
+
+    fn time_kind(&self) -> TimeKind {
+        TimeKind::Discrete
+    }
+
+    fn mean_seconds(&self) -> f64 {
+        self.seconds(PASSES_TO_SOLVE)
+    }
+
+    fn std_dev_seconds(&self) -> f64 {
+        self.seconds(2.0 * PASSES_TO_SOLVE)
+    }
+
+    /// Each of the two tails may need a pass for each step.
+    fn stepping_seconds(&self, steps: f64) -> f64 {
+        self.seconds(2.0 * steps)
+    }
+
+    fn steps_to_quantile(&self, level: f64) -> f64 {
+        self.time_constant * (2.0 - (1.0 - level).ln())
+    }
+
+    fn steps_to_settle(&self) -> f64 {
+        self.last_change.unwrap_or(-MIN_STEPPED_CHANCE.ln() * self.time_constant)
+    }
+}
+
+/// The successors of every state.
+struct SuccessorLists {
     /// The lists, one after another.
-    next: Vec<u32>,
-    /// Where each list begins, and where the last ends.
-    bounds: Vec<u32>,
-    /// The length of the longest.
-    longest: usize,
+    successors: Vec<u32>,
+    /// Where each list begins in `successors`, and where the last one ends.
+    offsets: Vec<u32>,
+    /// The length of the longest list.
+    max_length: usize,
 }
 
-impl Lists {
-    fn each(&self) -> impl Iterator<Item = &[u32]> {
-        self.bounds.windows(2).map(|ends| &self.next[ends[0] as usize..ends[1] as usize])
+impl SuccessorLists {
+    fn new(states: usize, mut push_successors: impl FnMut(usize, &mut Vec<u32>)) -> Self {
+        let mut lists = Self { successors: Vec::new(), offsets: vec![0], max_length: 0 };
+        for state in 0..states {
+            push_successors(state, &mut lists.successors);
+            lists.offsets.push(lists.successors.len() as u32);
+        }
+        lists.max_length = lists.iter().map(<[u32]>::len).max().unwrap_or(0);
+        lists
+    }
+
+    /// The list of each state in turn.
+    fn iter(&self) -> impl Iterator<Item = &[u32]> {
+        self.offsets.windows(2).map(|ends| &self.successors[ends[0] as usize..ends[1] as usize])
     }
 }
 
-impl Transitions for Lists {
+impl Transitions for SuccessorLists {
     fn apply(&mut self, values: &[f64], expected: &mut [f64]) {
-        for (expected, list) in expected.iter_mut().zip(self.each()).filter(|(_, list)| !list.is_empty()) {
-            *expected = list.iter().map(|&next| values[next as usize]).sum::<f64>() / list.len() as f64;
+        for (expected, list) in expected.iter_mut().zip(self.iter()) {
+            if !list.is_empty() {
+                let sum: f64 = list.iter().map(|&successor| values[successor as usize]).sum();
+                *expected = sum / list.len() as f64;
+            }
         }
     }
 
     fn rounding(&self) -> f64 {
-        (self.longest + 2) as f64 * f64::EPSILON
+        (self.max_length + 2) as f64 * f64::EPSILON
     }
 }
 
-/// A chain and its start. A state with an empty list is stable.
+/// A listed chain with its start.
 pub struct ListedChain<'a> {
-    chain: Absorbing<'a, Lists>,
-    start: Vec<(usize, f64)>,
+    chain: AbsorbingChain<'a, SuccessorLists>,
+    start: StartDistribution,
+    max_steps: usize,
 }
 
 impl<'a> ListedChain<'a> {
-    /// `list` appends the states that can follow one of the `states`. Each of the `starts` is equally likely.
+    /// Builds the chain with this `cost`, which must be solvable. Each of the `starts` is equally likely.
+    ///
+    /// `push_successors(state, list)` appends the states that can follow `state`, and none if it is stable.
     pub fn new(
-        states: usize,
+        cost: &ListedCost,
         starts: &[usize],
         cancel: &'a Cancel,
-        mut list: impl FnMut(usize, &mut Vec<u32>),
+        push_successors: impl FnMut(usize, &mut Vec<u32>),
     ) -> Self {
-        let mut lists = Lists { next: Vec::new(), bounds: vec![0], longest: 0 };
-        for state in 0..states {
-            list(state, &mut lists.next);
-            lists.bounds.push(lists.next.len() as u32);
+        let lists = SuccessorLists::new(cost.built_states(), push_successors);
+        let holding_times = lists.iter().map(|list| if list.is_empty() { 0.0 } else { 1.0 }).collect();
+        let seconds_per_step = SECONDS_PER_TRANSITION * (lists.successors.len() + PASS_OVERHEAD) as f64;
+        Self {
+            chain: AbsorbingChain::new(lists, TimeKind::Discrete, holding_times, cancel),
+            start: StartDistribution::uniform(starts),
+            max_steps: max_steps(cost, seconds_per_step),
         }
-        lists.longest = lists.each().map(<[u32]>::len).max().unwrap_or(0);
-        let waits = lists.each().map(|list| f64::from(!list.is_empty())).collect();
-        let start = starts.iter().map(|&state| (state, 1.0 / starts.len() as f64)).collect();
-        Self { chain: Absorbing { transitions: lists, in_steps: true, waits, cancel }, start }
     }
 
-    /// The mean sum of a positive `cost` that each step has in the state that it leaves.
+    /// The mean total cost until a stable state, where a step out of a state has a positive `cost(state)`.
     pub fn mean_cost(&mut self, cost: impl FnMut(usize) -> f64) -> Result<Exact> {
-        Ok(self.chain.costs(cost)?.at(&self.start))
+        Ok(self.chain.mean_costs(cost)?.average(&self.start))
     }
 
-    /// Statistics of the steps until a stable state. All but probabilities need that to be reached for sure.
-    pub fn steps(&mut self, statistics: &[Statistic]) -> Result<Vec<Exact>> {
-        let most_steps =
-            2.0 * MAX_SECONDS / (SECONDS_PER_TRANSITION * (self.chain.transitions.next.len() + 100) as f64);
-        self.chain.answer(&self.start, statistics, None, (most_steps as usize).min(10_000_000))
+    /// Statistics of the steps until a stable state. All but probabilities need one to be reached for sure.
+    pub fn statistics(&mut self, statistics: &[Statistic]) -> Result<Vec<Exact>> {
+        self.chain.statistics(&self.start, statistics, None, self.max_steps)
     }
 }

@@ -1,9 +1,21 @@
-//! Markov chains that end in a stable state, and their exact solution.
+//! Markov chains that end in a stable state, and the exact distribution of the time that they take.
+//!
+//! - `transitions`: what the methods here need to know of a chain.
+//! - `absorbing`: the statistics of the time. Its moments are solutions of linear systems.
+//! - `stepping`: the tails of the time, from stepping the chain.
+//! - `reach`: the one policy on which statistics are computed and which are refused.
+//! - `listed`: chains that are small enough to list the successors of every state.
+//! - `tail_table`: a table of tails that a protocol fills by a recurrence of its own.
 
 mod absorbing;
 mod listed;
+mod reach;
+mod stepping;
 mod tail_table;
+mod transitions;
 
-pub(crate) use absorbing::{Absorbing, MAX_SECONDS, Transitions, Values};
-pub(crate) use listed::{ChainCost, ListedChain};
+pub(crate) use absorbing::{AbsorbingChain, StateValues};
+pub(crate) use listed::{ListedChain, ListedCost};
+pub(crate) use reach::{ChainCost, ChainLimit, chain_reach, max_steps};
 pub(crate) use tail_table::TailTable;
+pub(crate) use transitions::{StartDistribution, TimeKind, Transitions};

@@ -1,41 +1,43 @@
 //! Tables of binomial and Poisson probabilities.
 
-/// A table ends where its entries fall below this share of the likeliest.
+/// A table ends where its entries fall below this share of the largest one.
 pub const NEGLIGIBLE: f64 = 1e-22;
 
-/// The law of a count, over the values that are not [`NEGLIGIBLE`].
+/// The distribution of a count, over the values whose probability is not [`NEGLIGIBLE`].
 pub struct Counts {
-    /// The value of the first entry.
+    /// The smallest value in the table.
     pub least: u64,
+    /// The probabilities of that value and of the following ones.
     pub probabilities: Vec<f64>,
 }
 
 impl Counts {
-    /// The successes in `trials` tries, for p below 1.
+    /// The number of successes in `trials` independent tries, each with a probability `p` below 1.
     pub fn binomial(trials: u64, p: f64) -> Self {
         let odds = p / (1.0 - p);
-        Self::around(((trials as f64 * p) as u64).min(trials), |count| {
-            (trials - count) as f64 * odds / (count + 1) as f64
-        })
+        let near_mode = ((trials as f64 * p) as u64).min(trials);
+        Self::from_ratios(near_mode, |count| (trials - count) as f64 * odds / (count + 1) as f64)
     }
 
+    /// The Poisson distribution with this mean.
     pub fn poisson(mean: f64) -> Self {
-        Self::around(mean as u64, |count| mean / (count + 1) as f64)
+        Self::from_ratios(mean as u64, |count| mean / (count + 1) as f64)
     }
 
-    /// Works outward from near the mode, so that nothing overflows. `rise` is the ratio of the next probability to a given one.
-    fn around(mode: u64, rise: impl Fn(u64) -> f64) -> Self {
-        let outward = |ratios: &mut dyn Iterator<Item = f64>| {
-            let weights = ratios.scan(1.0, |weight, ratio| Some(*weight * ratio).inspect(|next| *weight = *next));
-            weights.take_while(|&weight| weight > NEGLIGIBLE).collect::<Vec<_>>()
-        };
-        let mut probabilities = outward(&mut (0..mode).rev().map(|count| 1.0 / rise(count)));
-        let least = mode - probabilities.len() as u64;
+    /// Builds the table from `ratio(k)`, which is P(k + 1)/P(k).
+    ///
+    /// It works outward from a value near the mode, so that no weight overflows.
+    fn from_ratios(near_mode: u64, ratio: impl Fn(u64) -> f64) -> Self {
+        let mut probabilities = running_products((0..near_mode).rev().map(|count| 1.0 / ratio(count)));
+        let least = near_mode - probabilities.len() as u64;
         probabilities.reverse();
         probabilities.push(1.0);
-        probabilities.extend(outward(&mut (mode..).map(rise)));
+        probabilities.extend(running_products((near_mode..).map(ratio)));
+
         let total: f64 = probabilities.iter().sum();
-        probabilities.iter_mut().for_each(|weight| *weight /= total);
+        for weight in &mut probabilities {
+            *weight /= total;
+        }
         Self { least, probabilities }
     }
 
@@ -43,4 +45,14 @@ impl Counts {
     pub fn iter(&self) -> impl Iterator<Item = (u64, f64)> {
         (self.least..).zip(self.probabilities.iter().copied())
     }
+}
+
+/// The products of the first one, two, three… `factors`, for as long as they are not [`NEGLIGIBLE`].
+fn running_products(factors: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut product = 1.0;
+    let products = factors.map(|factor| {
+        product *= factor;
+        product
+    });
+    products.take_while(|&product| product > NEGLIGIBLE).collect()
 }

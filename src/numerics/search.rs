@@ -1,28 +1,45 @@
 //! One-dimensional searches.
 
-/// The least whole number in `low..=high` that passes a monotone test, or `high` if none does.
+/// The shorter part of an interval of length 1 that is cut in the golden ratio, (3 − √5)/2.
+const GOLDEN_SECTION: f64 = 0.381_966_011_250_105;
+
+/// Bisects for the least whole number in `low..=high` that passes a test, and returns `high` if none does.
+///
+/// The test must be monotone: every number above one that passes must pass too.
 pub fn first_passing(mut low: u64, mut high: u64, mut passes: impl FnMut(u64) -> bool) -> u64 {
     while low < high {
         let middle = low + (high - low) / 2;
-        if passes(middle) { high = middle } else { low = middle + 1 }
+        if passes(middle) {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
     }
     low
 }
 
-/// Where `f` is least in an interval that holds one dip, to within `tolerance`, by golden section.
+/// Finds where `f` is least, to within `tolerance`, by golden-section search. The interval must hold only one dip.
 pub fn minimum(mut low: f64, mut high: f64, tolerance: f64, mut f: impl FnMut(f64) -> f64) -> f64 {
-    const SHORT: f64 = 0.381_966_011_250_105;
-    let mut best = low + SHORT * (high - low);
-    let mut least = f(best);
+    let mut best = low + GOLDEN_SECTION * (high - low);
+    let mut best_value = f(best);
     while high - low > tolerance {
-        let upward = high - best > best - low;
-        let probe = best + SHORT * (if upward { high } else { low } - best);
+        // The probe goes into the longer side.
+        let probes_above = high - best > best - low;
+        let far_end = if probes_above { high } else { low };
+        let probe = best + GOLDEN_SECTION * (far_end - best);
         let value = f(probe);
-        match (value < least, upward) {
-            (true, true) => (low, best, least) = (best, probe, value),
-            (true, false) => (high, best, least) = (best, probe, value),
-            (false, true) => high = probe,
-            (false, false) => low = probe,
+        if value < best_value {
+            if probes_above {
+                low = best;
+            } else {
+                high = best;
+            }
+            best = probe;
+            best_value = value;
+        } else if probes_above {
+            high = probe;
+        } else {
+            low = probe;
         }
     }
     best
@@ -33,9 +50,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn searches_find_their_marks() {
+    fn bisection_finds_the_first_number_that_passes() {
         assert_eq!(first_passing(0, 1000, |x| x * x >= 50), 8);
         assert_eq!(first_passing(0, 5, |_| false), 5);
+    }
+
+    #[test]
+    fn golden_section_finds_the_dip() {
         assert!((minimum(-1.0, 4.0, 1e-7, |x| (x - 2.5).abs()) - 2.5).abs() < 1e-7);
     }
 }

@@ -1,74 +1,166 @@
-//! Linear systems that are known only by their action: BiCGSTAB (van der Vorst 1992).
+//! Solves A·x = b for a matrix that is known only by its action, with BiCGSTAB (van der Vorst 1992).
+//!
+//! The method updates the residual b − A·x by a recurrence, which drifts from the true one through rounding. So it
+//! runs in *cycles*, each of which starts afresh from the true residual. The short names are those of the literature.
 
 use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::dot;
 
-/// Rounds without a better residual after which the method starts afresh from the true one.
-const PATIENCE: usize = 60;
+/// A cycle ends after this many iterations in a row without a smaller residual.
+const MAX_IDLE_ITERATIONS: usize = 60;
 
-/// Solves A·x = `target`, whose entries are positive or else zero in a row where A is the identity.
+/// The search ends after this many cycles in a row that fail to halve the residual.
+const MAX_IDLE_CYCLES: usize = 3;
+
+/// The best solution that was found.
+pub struct Approximation {
+    pub x: Vec<f64>,
+    /// The largest entry of the true residual, as a share of the same entry of b.
+    pub residual: f64,
+}
+
+/// Solves A·x = `b`. Each entry of `b` is positive, or else zero in a row where A is the identity.
 ///
-/// `apply` writes A·x, and returns false to give up. The result comes with its true residual, as the
-/// greatest share of an entry of the target; the search ends when that is below `enough(x)`, or stops falling.
+/// `multiply(x, out)` writes A·x, and returns false to give up, in which case there is no result. The search ends when
+/// the [relative residual](Approximation::residual) is at most `tolerance(x)`, or when it stops falling.
 pub fn solve(
-    target: &[f64],
-    enough: impl Fn(&[f64]) -> f64,
-    mut apply: impl FnMut(&[f64], &mut [f64]) -> bool,
-) -> Option<(Vec<f64>, f64)> {
-    let share = |residual: &[f64]| {
-        residual.iter().zip(target).filter(|(_, b)| **b > 0.0).fold(0.0f64, |most, (r, b)| most.max(r.abs() / b))
-    };
-    let zeros = || vec![0.0; target.len()];
-    let (mut x, mut r, mut p, mut v, mut t) = (zeros(), target.to_vec(), zeros(), zeros(), zeros());
-    let mut best = (zeros(), share(target));
-    // The usual shadow, the first residual, is nearly orthogonal to later ones when moves are rare.
-    let mut rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
-    let mut failures = 0;
-    while best.1 > enough(&best.0) && failures < 3 {
-        let shadow: Vec<f64> = target.iter().map(|_| rng.next_u64() as i64 as f64 / 2f64.powi(63)).collect();
-        p.copy_from_slice(&r);
-        let (mut rho, mut least, mut idle) = (dot(&shadow, &r), f64::INFINITY, 0);
-        while idle < PATIENCE {
-            apply(&p, &mut v).then_some(())?;
-            let alpha = rho / dot(&shadow, &v);
-            if !alpha.is_finite() {
-                break;
-            }
-            add(&mut x, alpha, &p);
-            add(&mut r, -alpha, &v);
-            apply(&r, &mut t).then_some(())?;
-            let omega = dot(&t, &r) / dot(&t, &t);
-            if !omega.is_normal() {
-                break;
-            }
-            add(&mut x, omega, &r);
-            add(&mut r, -omega, &t);
-            let now = share(&r);
-            if now <= enough(&x) / 2.0 {
-                break;
-            }
-            (least, idle) = if now < least { (now, 0) } else { (least, idle + 1) };
-            let next = dot(&shadow, &r);
-            let beta = next / std::mem::replace(&mut rho, next) * (alpha / omega);
-            p.iter_mut().zip(r.iter().zip(&v)).for_each(|(p, (r, v))| *p = r + beta * (*p - omega * v));
+    b: &[f64],
+    tolerance: impl Fn(&[f64]) -> f64,
+    multiply: impl FnMut(&[f64], &mut [f64]) -> bool,
+) -> Option<Approximation> {
+    let mut solver = Bicgstab::new(b, multiply);
+    let mut best = Approximation { x: vec![0.0; b.len()], residual: solver.relative_residual() };
+    // The usual shadow vector, the first residual, is nearly orthogonal to later ones for a Markov chain whose moves
+    // are rare. So each cycle has a random one, from a fixed seed.
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut idle_cycles = 0;
+    while best.residual > tolerance(&best.x) && idle_cycles < MAX_IDLE_CYCLES {
+        let shadow: Vec<f64> = b.iter().map(|_| signed_uniform(&mut rng)).collect();
+        solver.run_cycle(&shadow, &tolerance)?;
+        if !solver.x.iter().all(|x| x.is_finite()) {
+            solver.x.copy_from_slice(&best.x);
         }
-        if !x.iter().all(|x| x.is_finite()) {
-            x.copy_from_slice(&best.0);
-        }
-        apply(&x, &mut t).then_some(())?;
-        r.iter_mut().zip(target.iter().zip(&t)).for_each(|(r, (b, t))| *r = b - t);
-        let now = share(&r);
-        failures = if now < best.1 / 2.0 { 0 } else { failures + 1 };
-        if now < best.1 {
-            best = (x.clone(), now);
+        solver.recompute_residual()?;
+
+        let residual = solver.relative_residual();
+        idle_cycles = if residual < best.residual / 2.0 { 0 } else { idle_cycles + 1 };
+        if residual < best.residual {
+            best = Approximation { x: solver.x.clone(), residual };
         }
     }
     Some(best)
 }
 
-fn add(to: &mut [f64], factor: f64, from: &[f64]) {
-    to.iter_mut().zip(from).for_each(|(to, from)| *to += factor * from);
+/// The state of the method. Its functions that return an `Option` return `None` if `multiply` gave up.
+struct Bicgstab<'a, M> {
+    multiply: M,
+    b: &'a [f64],
+    /// The current solution.
+    x: Vec<f64>,
+    /// The residual.
+    r: Vec<f64>,
+    /// The search direction.
+    p: Vec<f64>,
+    /// A·p.
+    v: Vec<f64>,
+    /// A·r during a cycle, and A·x after it.
+    t: Vec<f64>,
+}
+
+impl<'a, M: FnMut(&[f64], &mut [f64]) -> bool> Bicgstab<'a, M> {
+    /// Starts from x = 0.
+    fn new(b: &'a [f64], multiply: M) -> Self {
+        let zeros = || vec![0.0; b.len()];
+        Self { multiply, b, x: zeros(), r: b.to_vec(), p: zeros(), v: zeros(), t: zeros() }
+    }
+
+    /// Iterates until the residual seems small enough, or stops falling, or the method breaks down.
+    fn run_cycle(&mut self, shadow: &[f64], tolerance: impl Fn(&[f64]) -> f64) -> Option<()> {
+        self.p.copy_from_slice(&self.r);
+        let mut rho = dot(shadow, &self.r);
+        let mut min_residual = f64::INFINITY;
+        let mut idle_iterations = 0;
+        while idle_iterations < MAX_IDLE_ITERATIONS {
+            // The biconjugate-gradient step, along p.
+            if !(self.multiply)(&self.p, &mut self.v) {
+                return None;
+            }
+            let alpha = rho / dot(shadow, &self.v);
+            if !alpha.is_finite() {
+                break;
+            }
+            add_multiple(&mut self.x, alpha, &self.p);
+            add_multiple(&mut self.r, -alpha, &self.v);
+
+            // The stabilizing step, along r, as far as makes the residual shortest.
+            if !(self.multiply)(&self.r, &mut self.t) {
+                return None;
+            }
+            let omega = dot(&self.t, &self.r) / dot(&self.t, &self.t);
+            if !omega.is_normal() {
+                break;
+            }
+            add_multiple(&mut self.x, omega, &self.r);
+            add_multiple(&mut self.r, -omega, &self.t);
+
+            let residual = self.relative_residual();
+            if residual <= tolerance(&self.x) / 2.0 {
+                break;
+            }
+            if residual < min_residual {
+                min_residual = residual;
+                idle_iterations = 0;
+            } else {
+                idle_iterations += 1;
+            }
+
+            let next_rho = dot(shadow, &self.r);
+            self.update_direction(next_rho / rho * (alpha / omega), omega);
+            rho = next_rho;
+        }
+        Some(())
+    }
+
+    fn update_direction(&mut self, beta: f64, omega: f64) {
+        for (p, (r, v)) in self.p.iter_mut().zip(self.r.iter().zip(&self.v)) {
+            *p = r + beta * (*p - omega * v);
+        }
+    }
+
+    /// Replaces the residual of the recurrence by the true one.
+    fn recompute_residual(&mut self) -> Option<()> {
+        if !(self.multiply)(&self.x, &mut self.t) {
+            return None;
+        }
+        for (r, (b, product)) in self.r.iter_mut().zip(self.b.iter().zip(&self.t)) {
+            *r = b - product;
+        }
+        Some(())
+    }
+
+    /// The largest |rᵢ|/bᵢ over the positive entries of b.
+    fn relative_residual(&self) -> f64 {
+        let mut largest = 0.0f64;
+        for (r, &b) in self.r.iter().zip(self.b) {
+            if b > 0.0 {
+                largest = largest.max(r.abs() / b);
+            }
+        }
+        largest
+    }
+}
+
+/// A uniform number between −1 and 1.
+fn signed_uniform(rng: &mut impl Rng) -> f64 {
+    rng.next_u64() as i64 as f64 / 2f64.powi(63)
+}
+
+fn add_multiple(sum: &mut [f64], factor: f64, vector: &[f64]) {
+    for (sum, entry) in sum.iter_mut().zip(vector) {
+        *sum += factor * entry;
+    }
 }
 
 #[cfg(test)]
@@ -78,15 +170,25 @@ mod tests {
     /// A fair walk from i takes i·(n − i) steps to reach 0 or n.
     #[test]
     fn it_finds_the_length_of_a_gambler_s_game() {
-        let target: Vec<f64> = (0..=40).map(|i| f64::from(i % 40 != 0)).collect();
-        let apply = |x: &[f64], out: &mut [f64]| {
-            (0..=40).for_each(|i| out[i] = x[i] - if i % 40 == 0 { 0.0 } else { (x[i - 1] + x[i + 1]) / 2.0 });
+        const N: usize = 40;
+        let is_end = |i: usize| i == 0 || i == N;
+        let b: Vec<f64> = (0..=N).map(|i| f64::from(!is_end(i))).collect();
+        let multiply = |x: &[f64], out: &mut [f64]| {
+            for i in 0..=N {
+                out[i] = if is_end(i) { x[i] } else { x[i] - (x[i - 1] + x[i + 1]) / 2.0 };
+            }
             true
         };
-        let (x, residual) = solve(&target, |_| 1e-12, apply).unwrap();
-        assert!(residual <= 1e-12);
-        (0..=40)
-            .for_each(|i| assert!((x[i] - (i * (40 - i)) as f64).abs() <= 1e-12 * (i * (40 - i)) as f64 * 1.1, "{i}"));
-        assert!(solve(&target, |_| 1e-12, |_, _| false).is_none());
+        let solution = solve(&b, |_| 1e-12, multiply).unwrap();
+        assert!(solution.residual <= 1e-12);
+        for (i, steps) in solution.x.into_iter().enumerate() {
+            let expected = (i * (N - i)) as f64;
+            assert!((steps - expected).abs() <= 1e-12 * expected * 1.1, "{i}");
+        }
+    }
+
+    #[test]
+    fn there_is_no_result_if_the_caller_gives_up() {
+        assert!(solve(&[0.0, 1.0, 0.0], |_| 1e-12, |_, _| false).is_none());
     }
 }

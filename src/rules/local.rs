@@ -1,273 +1,224 @@
-//! A local rule as a protocol: its starts, its trials and its exact values.
+//! A local rule as a protocol: its declaration, its trials and its exact values.
+//!
+//! A *turn* is the span in which each process can move about once: one synchronous step, or N steps otherwise.
 
-use super::Chain;
-use super::rule::{MoveTable, RingProtocol, Schedule};
+use super::chain::RingChain;
+use super::cost::RuleCost;
+use super::rule::{RingProtocol, Schedule};
+use super::search::{Extreme, search_refusal, search_starts};
+use super::starts::{RingStart, StartFamily, StartScratch, format_states};
 use super::stepper::{Stepper, TICKS_PER_WAIT};
+use super::table::MoveTable;
 use crate::error::{InputError, Result};
-use crate::markov::MAX_SECONDS;
+use crate::markov::{ChainCost, chain_reach, max_steps};
 use crate::model::{
-    Arguments, Block, Cancel, Cell, Choice, CustomValue, Derived, Description, Domain, Exact, Fallback, Kernel,
-    Measure, Number, Observer, Outcome, Parameter, Point, Protocol, Reach, SIZE, Statistic, TIME, Tallies, Trial,
-    Value, Worker,
+    Block, Cancel, Cell, Derived, Description, Domain, Exact, Fallback, Kernel, Measure, Number, Observer, Outcome,
+    Parameter, Point, Protocol, Reach, SIZE, Statistic, TIME, Tallies, Trial, Worker,
 };
-use crate::random::{Stream, below};
 use crate::stats::Tally;
-use crate::tokens::{Configuration, Start};
 
-/// The most states of a whole ring for which the chain is solved.
-const MAX_WORDS: f64 = (1 << 24) as f64;
+/// By default a trial is censored after this many times N² turns, or this many waits for the rarest move.
+const DEFAULT_CAP_FACTOR: f64 = 1000.0;
 
-/// By default a trial does not wait for a move that comes once in more turns than this.
-const HOPELESS: f64 = 1e6;
+/// The default cap does not wait for a move that comes once in more turns than this.
+const MAX_AWAITED_TURNS: f64 = 1e6;
 
-const RADIX: u32 = 32;
+/// Keeps the clock's rate positive for a rule that has hardly any moves.
+const MIN_CLOCK_RATE: f64 = 1e-9;
 
-/// A [`RingProtocol`] as a protocol.
+/// A [`RingProtocol`] as a [`Protocol`], which is the form in which it is registered.
 pub struct Local<R> {
     rule: R,
     n: usize,
     table: MoveTable,
-    first: First,
-    /// A power of two that no process's total rate exceeds.
-    top_rate: f64,
-    /// The turns that a process waits for its rarest move.
-    rare: f64,
-    most_steps: Option<u64>,
-    searched: bool,
+    start: RingStart,
+    /// Whether `worst` was asked for. If so, [`Protocol::prepare`] replaces `start` by the result of the search.
+    wants_worst: bool,
+    /// In continuous time, the rate of each process's clock: a power of two that no process's total rate exceeds.
+    clock_rate: f64,
+    /// The mean number of turns that a process waits for its rarest move.
+    rarest_move_turns: f64,
+    /// The value of `max-steps`, if it was given.
+    max_steps: Option<u64>,
 }
 
-/// How the first states are chosen.
-enum First {
-    Random,
-    /// Until [`Protocol::prepare`] has found it.
-    Worst,
-    Fixed(Vec<u8>),
-    Bits(Start),
-}
-
-fn parse_states(text: &str) -> Result<Value, String> {
-    let states: Option<Vec<u8>> = text.chars().map(|digit| digit.to_digit(RADIX).map(|state| state as u8)).collect();
-    let states = states.ok_or("write one digit for each process, and a, b, c for the states from 10 on")?;
-    Ok(CustomValue {
-        content: Some(std::sync::Arc::new(states)),
-        ..CustomValue::new(format!("states:{}", text.to_lowercase()))
-    }
-    .into())
-}
-
-impl<R: RingProtocol> Local<R> {
-    fn draw(&self, ring: &mut Vec<u8>, bits: &mut Configuration, rng: &mut Stream) {
-        ring.clear();
-        match &self.first {
-            First::Random | First::Worst => {
-                ring.extend((0..self.n).map(|_| below(rng, self.rule.first_states().into()) as u8))
-            }
-            First::Fixed(states) => ring.extend(states),
-            First::Bits(start) => {
-                start.draw(self.n as u32, rng, bits);
-                ring.extend(bits.bits(self.n as u32).map(u8::from));
-            }
-        }
-    }
-
-    /// The steps in which each process has about one turn.
-    fn steps_per_turn(&self) -> f64 {
-        if self.table.schedule == Schedule::Synchronous { 1.0 } else { self.n as f64 }
-    }
-
-    /// The steps after which a trial is censored. Where the user has given a `cut`, there is no other by default.
-    fn cap(&self, cut: u64) -> u64 {
-        let turns = (self.n as f64).powi(2).max(if self.rare <= HOPELESS { self.rare } else { 0.0 });
-        self.most_steps.unwrap_or(if cut < Tally::MAX {
-            u64::MAX
-        } else {
-            (1000.0 * turns * self.steps_per_turn()) as u64
-        })
-    }
-
-    fn words(&self) -> f64 {
-        (self.table.states as f64).powi(self.n as i32)
-    }
-
-    fn chain_limit(&self) -> Option<String> {
-        let most = (MAX_WORDS.log(self.table.states as f64) + 1e-9) as u32;
-        let most = if R::HAS_HERMAN_BITS { (most - 1) | 1 } else { most };
-        (self.words() > MAX_WORDS).then(|| format!("the Markov chain is solved up to n = {most}"))
-    }
-
-    fn seconds_per_step(&self) -> f64 {
-        2e-8 * self.words() + 1e-6
-    }
-
-    /// The rings that a trial can start from, as numbers with the states for digits.
-    fn first_words(&self) -> Vec<usize> {
-        let (states, firsts) = (self.table.states, usize::from(self.rule.first_states()));
-        let word = |digits: &mut dyn Iterator<Item = usize>| digits.fold(0, |word, digit| word * states + digit);
-        let digit = |index: usize, process: usize| index / firsts.pow(process as u32) % firsts;
-        let mut words = Vec::new();
-        match &self.first {
-            First::Random | First::Worst => {
-                words.extend(
-                    (0..firsts.pow(self.n as u32))
-                        .map(|index| word(&mut (0..self.n).map(|process| digit(index, process)))),
-                );
-            }
-            First::Fixed(ring) => words.push(word(&mut ring.iter().copied().map(usize::from))),
-            First::Bits(start) => start
-                .for_each(self.n as u32, &mut |ring| words.push(word(&mut ring.bits(self.n as u32).map(usize::from)))),
-        }
-        words
-    }
+/// The working memory of a plain trial.
+#[derive(Default)]
+pub struct LocalScratch {
+    stepper: Stepper,
+    start: StartScratch,
 }
 
 impl<R: RingProtocol> Protocol for Local<R> {
-    type Scratch = (Stepper, Configuration);
+    type Scratch = LocalScratch;
 
     fn describe() -> Description {
-        let size = Domain::Whole { least: 2 + u64::from(R::HAS_HERMAN_BITS), most: 1_000_001, odd: R::HAS_HERMAN_BITS };
-        let mut description = Description::new(R::NAME, R::SUMMARY, Parameter::new(SIZE, "number of processes", size));
+        let family = StartFamily::of::<R>();
+        let size = Parameter::new(SIZE, "number of processes", family.sizes());
+        let mut description = Description::new(R::NAME, R::SUMMARY, size);
         description.measures = vec![Measure::new(TIME, "steps, or continuous time, until one token is left")];
         description.derived = vec![Derived::text("resolved_start", "what worst turned out to be")];
         R::declare(&mut description);
-        let mut starts = vec![
-            Choice::new("random", "independent uniform states, drawn for each trial"),
-            Choice::new("worst", "the start with the greatest mean time"),
-            Choice::new("states", "these states, from process 0 on").with(Arguments::Other("01021", parse_states)),
-        ];
-        starts.extend(Start::choices().into_iter().filter(|choice| R::HAS_HERMAN_BITS && choice.name != "random"));
-        let steps = Domain::Whole { least: 1, most: 1_000_000_000_000_000_000, odd: false };
-        let cap =
-            "steps after which a trial is censored, by default 1,000 N² turns of each process, or more for a rare move";
-        description.parameters.extend([
-            Parameter::new("start", "the first configuration", Domain::Choices(starts)).or("random"),
-            Parameter::cap("max-steps", cap, steps).otherwise(Fallback::Absent),
-        ]);
+
+        let cap = Parameter::cap(
+            "max-steps",
+            "steps after which a trial is censored, by default 1,000 N² turns of each process, or more for a rare move",
+            Domain::Whole { least: 1, most: 1_000_000_000_000_000_000, odd: false },
+        );
+        description.parameters.push(family.parameter());
+        description.parameters.push(cap.otherwise(Fallback::Absent));
         description
     }
 
     fn new(point: &Point) -> Result<Self, InputError> {
-        let (rule, n, start) = (R::new(point)?, point.n() as usize, point.value("start"));
-        let (table, refuse) = (MoveTable::new(&rule), |problem: String| InputError::setting("start", start, problem));
-        let firsts = (!(1..=rule.states()).contains(&rule.first_states())).then(|| {
-            format!("a start uses {} of its {} states; mend first_states", rule.first_states(), rule.states())
-        });
-        if let Some(fault) = table.fault().or(firsts) {
-            return Err(InputError::new(format!("{point}: {fault}")));
-        }
-        let first = match (start.name(), start.content::<Vec<u8>>()) {
-            ("random", _) => First::Random,
-            ("worst", _) => First::Worst,
-            (_, Some(states)) if states.len() == n && states.iter().all(|&state| state < rule.states()) => {
-                First::Fixed(states.clone())
-            }
-            (_, Some(_)) => {
-                return Err(refuse(format!("there are {n} processes; give each a state below {}", rule.states())));
-            }
-            (_, None) => First::Bits(Start::new(start, n as u32).map_err(refuse)?),
+        let rule = R::new(point)?;
+        let table = MoveTable::new(&rule);
+        validate_rule(&rule, &table).map_err(|problem| InputError::new(format!("{point}: {problem}")))?;
+
+        let clock_rate = table.max_total_weight().max(MIN_CLOCK_RATE).log2().ceil().exp2();
+        let weight_per_turn = if table.schedule == Schedule::Continuous { clock_rate } else { 1.0 };
+        let n = point.n() as usize;
+        let start = point.value("start");
+        let refuse_start = |problem: String| InputError::setting("start", start, problem);
+        let local = Self {
+            start: RingStart::new(start, &rule, n).map_err(refuse_start)?,
+            wants_worst: start.name() == "worst",
+            clock_rate,
+            rarest_move_turns: weight_per_turn / table.min_weight(),
+            max_steps: point.get("max-steps").map(|_| point.whole("max-steps")),
+            rule,
+            n,
+            table,
         };
-        let rates = table.moves.iter().map(|moves| moves.iter().map(|step| step.1).sum::<f64>());
-        let top_rate = rates.fold(1e-9, f64::max).log2().ceil().exp2();
-        let least = table.moves.iter().flatten().fold(f64::INFINITY, |least, step| step.1.min(least));
-        let rare = if table.schedule == Schedule::Continuous { top_rate } else { 1.0 } / least;
-        let most_steps = point.get("max-steps").map(|_| point.whole("max-steps"));
-        let local = Self { searched: matches!(first, First::Worst), rule, n, table, first, top_rate, rare, most_steps };
-        match local.chain_limit().filter(|_| local.searched) {
-            Some(limit) => Err(refuse(format!("this needs a search of all starts, and {limit}; name a start"))),
-            None => Ok(local),
+        if local.wants_worst {
+            local.chain_cost().check_solvable().map_err(|limit| refuse_start(search_refusal(&limit)))?;
         }
+        Ok(local)
     }
 
     fn prepare(&mut self, cancel: &Cancel) -> Result<()> {
-        if let First::Worst = self.first {
-            let mut chain = Chain::new(&self.rule, self.n, cancel);
-            let means = chain.means()?;
-            let is_first = |ring: &[u8]| ring.iter().all(|&state| state < self.rule.first_states());
-            self.first = First::Fixed(chain.extreme(&means, true, is_first));
+        if self.wants_worst
+            && let RingStart::Random { states } = self.start
+        {
+            let is_allowed = |ring: &[u8]| ring.iter().all(|&state| state < states);
+            let worst = search_starts(&self.rule, self.n, Extreme::Worst, is_allowed, cancel)?;
+            self.start = RingStart::Fixed(worst.ring);
         }
         Ok(())
     }
 
-    fn trial<O: Observer>(&self, (stepper, bits): &mut Self::Scratch, trial: &mut Trial<'_, O>) -> Outcome {
-        self.draw(&mut stepper.states, bits, &mut trial.rng);
-        stepper.run(&self.table, self.top_rate, self.cap(trial.cut()), trial)
+    fn trial<O: Observer>(&self, scratch: &mut LocalScratch, trial: &mut Trial<'_, O>) -> Outcome {
+        self.start.draw(self.n, &mut trial.rng, &mut scratch.start, &mut scratch.stepper.ring);
+        scratch.stepper.run(&self.table, self.clock_rate, self.step_cap(trial.cut()), trial)
     }
 
     fn kernel(&self) -> Option<Box<dyn Kernel + '_>> {
-        R::SHORTCUT.map(|_| Box::new(Shortened(self)) as _)
+        if R::SHORTCUT.is_some() { Some(Box::new(ShortcutKernel(self))) } else { None }
     }
 
     fn block_size(&self) -> usize {
+        // A trial takes about N² turns of N processes.
         (1 << 20) / self.n.pow(3)
     }
 
     fn ticks_per_unit(&self, _: usize) -> [Number; 2] {
-        let rate = Number::fraction(self.top_rate.max(1.0) as u64, self.top_rate.recip().max(1.0) as u64);
-        if self.table.schedule == Schedule::Continuous {
-            [rate, Number::whole(TICKS_PER_WAIT)]
-        } else {
-            [Number::ONE; 2]
+        if self.table.schedule != Schedule::Continuous {
+            return [Number::ONE; 2];
         }
+        // The rate is a power of two, so either it or its reciprocal is whole.
+        let numerator = self.clock_rate.max(1.0) as u64;
+        let denominator = self.clock_rate.recip().max(1.0) as u64;
+        [Number::fraction(numerator, denominator), Number::whole(TICKS_PER_WAIT)]
     }
 
     fn is_certain(&self, _: usize) -> bool {
-        match &self.first {
-            First::Fixed(ring) => self.table.holders(ring).count() == 1,
-            First::Bits(start) => start.most_tokens(self.n as u32) == 1,
-            First::Random | First::Worst => false,
-        }
+        self.start.is_stable(self.n, &self.table)
     }
 
     fn tail_scale(&self, _: usize) -> f64 {
-        // A trial may be stuck until the rarest move, and Herman's tokens may have to cross the ring.
-        let crossing = if R::HAS_HERMAN_BITS { (self.n as f64).powi(2) / 6.0 } else { 0.0 };
-        let turns = self.rule.rare_turns(self.n).unwrap_or(self.rare.max(crossing));
-        turns * if self.table.schedule == Schedule::Continuous { TICKS_PER_WAIT as f64 } else { self.steps_per_turn() }
+        // A trial may be stuck until the rarest move is made.
+        let default_turns = self.rarest_move_turns.max(StartFamily::of::<R>().min_rare_turns(self.n));
+        let turns = self.rule.rare_turns(self.n).unwrap_or(default_turns);
+        let ticks_per_turn =
+            if self.table.schedule == Schedule::Continuous { TICKS_PER_WAIT as f64 } else { self.steps_per_turn() };
+        turns * ticks_per_turn
     }
 
     fn reach(&self, _: usize, statistic: Statistic) -> Reach {
-        self.chain_limit().map_or(Ok(()), Err)?;
-        let steps = match statistic {
-            Statistic::Mean | Statistic::StdDev => return Ok(200.0 * self.seconds_per_step()),
-            _ if self.table.schedule == Schedule::Continuous => {
-                return Err("in continuous time the Markov chain gives only moments".into());
-            }
-            Statistic::Within(time) | Statistic::Beyond(time) => time.to_f64().min(1e5),
-            Statistic::Quantile(_) => 50.0 * (self.n as f64).powi(2),
-        };
-        let seconds = Some(steps * self.seconds_per_step()).filter(|&seconds| seconds <= MAX_SECONDS / 10.0);
-        seconds.ok_or_else(|| "stepping the Markov chain so far would take too long".to_owned())
-    }
-
-    fn memory(&self, is_exact: bool) -> u64 {
-        if self.searched || is_exact { Chain::bytes(self.rule.states(), self.n) } else { 0 }
+        chain_reach(&self.chain_cost(), statistic).map_err(|limit| limit.to_string())
     }
 
     fn exact(&self, _: usize, statistics: &[Statistic], cancel: &Cancel) -> Result<Vec<Exact>> {
-        let mut chain = Chain::new(&self.rule, self.n, cancel);
-        let start = chain.uniform(self.first_words().into_iter());
-        chain.answer(&start, statistics, None, ((MAX_SECONDS / self.seconds_per_step()) as usize).min(10_000_000))
+        let cost = self.chain_cost();
+        let mut chain = RingChain::new(&self.rule, self.n, cancel);
+        let start = chain.uniform_start(self.start.words(self.n, &self.table));
+        chain.statistics(&start, statistics, None, max_steps(&cost, cost.seconds_per_step()))
+    }
+
+    fn memory(&self, is_exact: bool) -> u64 {
+        if self.wants_worst || is_exact { RingChain::bytes(self.rule.states(), self.n) } else { 0 }
     }
 
     fn derived(&self) -> Vec<Cell> {
-        let digits =
-            |ring: &[u8]| ring.iter().filter_map(|&state| char::from_digit(state.into(), RADIX)).collect::<String>();
-        vec![if let (First::Fixed(ring), true) = (&self.first, self.searched) {
-            format!("states:{}", digits(ring)).into()
-        } else {
-            Cell::Empty
-        }]
+        let resolved_start = match &self.start {
+            RingStart::Fixed(ring) if self.wants_worst => format_states(ring).into(),
+            _ => Cell::Empty,
+        };
+        vec![resolved_start]
     }
 }
 
-struct Shortened<'a, R>(&'a Local<R>);
+impl<R: RingProtocol> Local<R> {
+    fn steps_per_turn(&self) -> f64 {
+        if self.table.schedule == Schedule::Synchronous { 1.0 } else { self.n as f64 }
+    }
 
-impl<R: RingProtocol> Kernel for Shortened<'_, R> {
+    /// The steps after which a trial is censored, where `cut` is the time at which the user has it censored.
+    fn step_cap(&self, cut: u64) -> u64 {
+        if let Some(max_steps) = self.max_steps {
+            return max_steps;
+        }
+        // The user's own limit replaces the default.
+        if cut < Tally::MAX {
+            return u64::MAX;
+        }
+        let mut turns = (self.n as f64).powi(2);
+        if self.rarest_move_turns <= MAX_AWAITED_TURNS {
+            turns = turns.max(self.rarest_move_turns);
+        }
+        (DEFAULT_CAP_FACTOR * turns * self.steps_per_turn()) as u64
+    }
+
+    fn chain_cost(&self) -> RuleCost {
+        RuleCost { n: self.n, states: self.table.states, schedule: self.table.schedule, family: StartFamily::of::<R>() }
+    }
+}
+
+/// Checks a rule that a user has written. The error is a message for its author.
+fn validate_rule(rule: &impl RingProtocol, table: &MoveTable) -> Result<(), String> {
+    table.validate()?;
+    if !(1..=rule.states()).contains(&rule.first_states()) {
+        return Err(format!("a start uses {} of its {} states; mend first_states", rule.first_states(), rule.states()));
+    }
+    Ok(())
+}
+
+/// Samples with the rule's [`RingProtocol::SHORTCUT`].
+struct ShortcutKernel<'a, R>(&'a Local<R>);
+
+impl<R: RingProtocol> Kernel for ShortcutKernel<'_, R> {
     fn worker(&self) -> Worker<'_> {
-        let (local, (mut ring, mut bits, mut memory)) = (self.0, Default::default());
+        let local = self.0;
+        let mut scratch = StartScratch::default();
+        let mut ring = Vec::new();
+        let mut memory = Vec::new();
         Box::new(move |block: &Block<'_>, tallies: &mut Tallies| {
+            // Reading the constant here, instead of keeping it in a field, lets the shortcut be inlined.
             let Some(shortcut) = R::SHORTCUT else { return };
-            for (_, mut trial) in block.trials(tallies.cut().min(local.cap(tallies.cut()) - 1)) {
-                local.draw(&mut ring, &mut bits, &mut trial.rng);
+            // A shortcut knows only the cut, and stops at the first step beyond it.
+            let cut = tallies.cut().min(local.step_cap(tallies.cut()) - 1);
+            for (_, mut trial) in block.trials(cut) {
+                local.start.draw(local.n, &mut trial.rng, &mut scratch, &mut ring);
                 tallies.record(shortcut(&local.rule, &ring, &mut memory, &mut trial));
             }
         })

@@ -1,12 +1,36 @@
 //! Protocols that are given as the rule which each process of a ring follows.
+//!
+//! Implement [`LocalRule`] and [`RingProtocol`], and register the protocol as [`Local`]. It can then be sampled,
+//! traced and, on a small ring, solved exactly.
+//!
+//! Throughout, a *ring* is a slice with the state of each process. The predecessor of process 0 is the last one.
+//!
+//! - `rule`: the two traits.
+//! - `local`: the protocol that is made from them.
+//! - `starts`: the rings that a trial can start from.
+//! - `table`: a rule's moves, tabulated and validated.
+//! - `stepper`: plain trials, for which `process_set` keeps track of who can move.
+//! - `chain`: the Markov chain of a rule. Its states are `necklaces`, and its transitions are applied by `operator`,
+//!   with the help of `contraction` for synchronous steps.
+//! - `cost`: how long that chain takes, which decides what is within reach.
+//! - `search`: the worst and the best start.
 
 mod chain;
+mod contraction;
+mod cost;
 mod local;
 mod necklaces;
 mod operator;
+mod process_set;
 mod rule;
+mod search;
+mod starts;
 mod stepper;
+mod table;
 
-pub(crate) use chain::Chain;
+pub(crate) use chain::RingChain;
 pub use local::Local;
+pub(crate) use process_set::ProcessSet;
 pub use rule::{LocalRule, RingProtocol, Schedule, Shortcut};
+pub(crate) use search::{Extreme, search_refusal, search_starts};
+pub(crate) use table::{predecessor_state, successor};

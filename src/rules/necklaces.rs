@@ -1,69 +1,89 @@
-//! The states of a ring, up to rotation.
+//! The states of a whole ring, up to rotation.
+//!
+//! The *word* of a ring is the number whose digits are the states of its processes, with that of process 0 as the most
+//! significant. A *necklace* is a word that is the least among its rotations. All processes follow the same rule, so
+//! the Markov chain needs only one state for each necklace.
 
-/// Every ring of `n` processes with `states` states each.
-///
-/// A ring is a *word*: its states as digits, that of process 0 first. A *necklace* is the least of a word's rotations.
-pub struct Necklaces {
+/// A word has at most this many bits, and so a ring has at most this many processes.
+const MAX_WORD_BITS: usize = 31;
+
+/// The word of a ring whose processes have `states` states each.
+pub(super) fn word_of(digits: impl Iterator<Item = u8>, states: usize) -> usize {
+    digits.fold(0, |word, digit| word * states + usize::from(digit))
+}
+
+/// Every necklace of `n` processes with `states` states each.
+pub(super) struct Necklaces {
     pub n: usize,
     pub states: usize,
     /// The necklaces, in increasing order.
     pub words: Vec<u32>,
-    /// For each word, the place of its necklace.
-    pub places: Vec<u32>,
+    /// For every word, the index of its necklace in `words`.
+    pub index_of_word: Vec<u32>,
 }
-
-/// The most processes, since a word has 32 bits.
-const LONGEST: usize = 31;
 
 impl Necklaces {
     /// # Panics
     /// If there are more than 2³¹ words.
     pub fn new(n: usize, states: usize) -> Self {
-        let count =
-            states.checked_pow(n as u32).filter(|&count| count <= 1 << LONGEST).expect("the words fit in 32 bits");
-        let mut all = Self { n, states, words: Vec::new(), places: vec![0; count] };
-        all.extend(&mut [0; LONGEST + 1], 0, 1);
-        all
+        let word_count = states.checked_pow(n as u32).filter(|&count| count <= 1 << MAX_WORD_BITS);
+        let word_count = word_count.expect("the words fit in 32 bits");
+        let mut necklaces = Self { n, states, words: Vec::new(), index_of_word: vec![0; word_count] };
+        necklaces.generate(&mut [0; MAX_WORD_BITS + 1], 0, 1);
+        necklaces
     }
 
-    /// Adds the necklaces that start with the first `length` digits, which repeat with `period` (Fredricksen, Kessler and Maiorana).
-    fn extend(&mut self, digits: &mut [u8], length: usize, period: usize) {
-        if length < self.n {
-            let least = if length == 0 { 0 } else { digits[length - period] };
-            for digit in least..self.states as u8 {
-                digits[length] = digit;
-                self.extend(digits, length + 1, if digit == least { period } else { length + 1 });
+    /// Adds the necklaces that begin with the first `length` of the `digits`, a prefix that repeats with this `period`.
+    ///
+    /// This is the algorithm of Fredricksen, Kessler and Maiorana.
+    fn generate(&mut self, digits: &mut [u8], length: usize, period: usize) {
+        if length == self.n {
+            if self.n.is_multiple_of(period) {
+                self.add(&digits[..self.n], period);
             }
-        } else if self.n.is_multiple_of(period) {
-            let (mut word, first_place) =
-                (self.word(digits[..self.n].iter().copied()), self.places.len() / self.states);
-            self.words.push(word as u32);
-            for &digit in &digits[..period] {
-                self.places[word] = self.words.len() as u32 - 1;
-                word = (word - usize::from(digit) * first_place) * self.states + usize::from(digit);
-            }
+            return;
+        }
+        // A digit below the one that continues the pattern would make some rotation smaller.
+        let repeating_digit = if length == 0 { 0 } else { digits[length - period] };
+        for digit in repeating_digit..self.states as u8 {
+            digits[length] = digit;
+            let period = if digit == repeating_digit { period } else { length + 1 };
+            self.generate(digits, length + 1, period);
         }
     }
 
-    /// The word with these digits.
-    pub fn word(&self, digits: impl Iterator<Item = u8>) -> usize {
-        digits.fold(0, |word, digit| word * self.states + usize::from(digit))
+    /// Adds one necklace, which has as many distinct rotations as its `period`.
+    fn add(&mut self, digits: &[u8], period: usize) {
+        let index = self.words.len() as u32;
+        let leading_weight = self.index_of_word.len() / self.states;
+        let mut word = word_of(digits.iter().copied(), self.states);
+        self.words.push(word as u32);
+        for &leading_digit in &digits[..period] {
+            self.index_of_word[word] = index;
+            // The next rotation has the leading digit at the end.
+            let digit = usize::from(leading_digit);
+            word = (word - digit * leading_weight) * self.states + digit;
+        }
     }
 
-    /// Each necklace's digits in turn.
+    /// Visits the index and the ring of each necklace, in increasing order.
     pub fn for_each(&self, mut visit: impl FnMut(usize, &[u8])) {
-        let (mut digits, mut current) = (vec![0u8; self.n], 0);
-        for (place, &word) in self.words.iter().enumerate() {
+        let base = self.states as u32;
+        let mut digits = vec![0u8; self.n];
+        let mut previous_word = 0;
+        for (index, &word) in self.words.iter().enumerate() {
             // Neighbouring necklaces share most of their digits, so it is quickest to add the difference.
-            let mut carry = word - std::mem::replace(&mut current, word);
+            let mut carry = word - previous_word;
             for digit in digits.iter_mut().rev() {
                 if carry == 0 {
                     break;
                 }
-                carry += u32::from(*digit);
-                (*digit, carry) = ((carry % self.states as u32) as u8, carry / self.states as u32);
+                let sum = carry + u32::from(*digit);
+                *digit = (sum % base) as u8;
+                carry = sum / base;
             }
-            visit(place, &digits);
+            previous_word = word;
+            visit(index, &digits);
         }
     }
 }
@@ -75,15 +95,15 @@ mod tests {
     #[test]
     fn each_word_belongs_to_its_least_rotation() {
         for (n, states) in [(1, 2), (6, 2), (9, 2), (4, 3)] {
-            let all = Necklaces::new(n, states);
-            let turn = |word: &usize| Some(word % states * states.pow(n as u32 - 1) + word / states);
-            for (word, &place) in all.places.iter().enumerate() {
-                assert_eq!(
-                    all.words[place as usize] as usize,
-                    std::iter::successors(Some(word), turn).take(n).min().unwrap()
-                );
+            let necklaces = Necklaces::new(n, states);
+            let rotate = |word: &usize| Some(word % states * states.pow(n as u32 - 1) + word / states);
+            for (word, &index) in necklaces.index_of_word.iter().enumerate() {
+                let least_rotation = std::iter::successors(Some(word), rotate).take(n).min().unwrap();
+                assert_eq!(necklaces.words[index as usize] as usize, least_rotation);
             }
-            all.for_each(|place, digits| assert_eq!(all.word(digits.iter().copied()), all.words[place] as usize));
+            necklaces.for_each(|index, ring| {
+                assert_eq!(word_of(ring.iter().copied(), states), necklaces.words[index] as usize);
+            });
         }
     }
 }

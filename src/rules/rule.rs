@@ -1,9 +1,10 @@
-//! A ring protocol as the rule that each process follows.
+//! The traits through which a ring protocol is given as the rule that each process follows.
 
 use crate::error::InputError;
+use crate::markov::TimeKind;
 use crate::model::{Description, Outcome, Point, Trial};
 
-/// Who moves when.
+/// Which processes move, and when.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Schedule {
     /// All processes move at once in each step.
@@ -14,126 +15,118 @@ pub enum Schedule {
     Continuous,
 }
 
-/// What each process of a ring does, given its predecessor's state and its own. The ring is stable when it has one token.
+impl Schedule {
+    pub(super) fn time_kind(self) -> TimeKind {
+        match self {
+            Self::Synchronous | Self::Random => TimeKind::Discrete,
+            Self::Continuous => TimeKind::Continuous,
+        }
+    }
+}
+
+/// What each process of a ring does, given its predecessor's state and its own.
+///
+/// The ring is stable when exactly one process holds a token. [`RingProtocol`] has an example.
 pub trait LocalRule {
-    /// How many states a process has, from 2 to 32.
+    /// How many states a process has, from 2 to 32. They are numbered from 0.
     fn states(&self) -> u8;
 
-    /// Who moves when.
+    /// Which processes move, and when.
     fn schedule(&self) -> Schedule {
         Schedule::Synchronous
     }
 
-    /// The states that it can move to, each with its probability, or in continuous time its rate. Without any, it stays.
+    /// The states that a process can move to, each with its probability, or in continuous time with its rate.
+    /// A process without any move keeps its state.
     fn moves(&self, predecessor: u8, own: u8) -> Vec<(u8, f64)>;
 
-    /// Whether it holds a token.
+    /// Whether a process holds a token.
     fn holds_token(&self, predecessor: u8, own: u8) -> bool;
 }
 
-/// Runs a trial from the states of a ring, with some working memory.
+/// A faster way to run one trial of the rule `R`.
+///
+/// Its arguments are the rule, the first state of each process, working memory that is kept from one trial to the
+/// next, and the trial.
 pub type Shortcut<R> = fn(&R, &[u8], &mut Vec<u64>, &mut Trial<'_, ()>) -> Outcome;
 
-/// A [`LocalRule`] with a name and parameters. Register it as [`Local`](super::Local) to get sampling, exact values and traces.
+/// A [`LocalRule`] with a name and parameters.
+///
+/// Register it as [`Local`](super::Local) to get sampling, exact values and traces.
+///
+/// # Example
+///
+/// Herman's ring with a fair coin, in which a holder inverts its bit on heads:
+///
+/// ```
+/// use selfstab::prelude::*;
+/// use selfstab::{sampler::Sampler, sweep::Job};
+///
+/// struct FairRing;
+///
+/// impl LocalRule for FairRing {
+///     fn states(&self) -> u8 {
+///         2
+///     }
+///
+///     fn holds_token(&self, predecessor: u8, own: u8) -> bool {
+///         predecessor == own
+///     }
+///
+///     fn moves(&self, predecessor: u8, own: u8) -> Vec<(u8, f64)> {
+///         if self.holds_token(predecessor, own) { vec![(own, 0.5), (1 - own, 0.5)] } else { Vec::new() }
+///     }
+/// }
+///
+/// impl RingProtocol for FairRing {
+///     const NAME: &str = "fair-ring";
+///     const SUMMARY: &str = "Herman's ring with a fair coin";
+///     const HAS_HERMAN_BITS: bool = true;
+///
+///     fn new(_: &Point) -> Result<Self, InputError> {
+///         Ok(Self)
+///     }
+/// }
+///
+/// let registry = Registry::default().with::<Local<FairRing>>();
+/// let jobs = Job::parse(&registry, "fair-ring --n 9 --start worst --trials 1e5")?;
+/// let time = &jobs[0].run(&Sampler::default())?[0];
+///
+/// // The worst start has three equal gaps, and takes 4N²/27 steps on average.
+/// assert!((time.mean().unwrap() - 12.0).abs() < 0.2);
+/// assert!((time.exact.unwrap().value - 12.0).abs() < 1e-9);
+/// # Ok::<(), selfstab::Error>(())
+/// ```
 pub trait RingProtocol: LocalRule + Sized + Send + Sync + 'static {
-    /// Its name on the command line.
+    /// The protocol's name on the command line.
     const NAME: &'static str;
-    /// What it is, in a line.
+
+    /// What the protocol is, in a line.
     const SUMMARY: &'static str;
-    /// Whether its states 0 and 1 are bits as in Herman's ring, so that N is odd and Herman's starts apply.
+
+    /// Whether the states 0 and 1 are bits as in Herman's ring, where a process holds a token when its bit equals its
+    /// predecessor's. N is then odd, and `--start` also takes Herman's starts, such as `equilateral` and `full`.
     const HAS_HERMAN_BITS: bool = false;
-    /// A faster way to run a trial of the same law.
+
+    /// A faster way to run a trial, whose outcome has the same distribution.
     const SHORTCUT: Option<Shortcut<Self>> = None;
 
-    /// Adds its own parameters and claims to the declaration.
+    /// Adds the protocol's own parameters and claims to the declaration, which has the size and the measure `time`.
     fn declare(_description: &mut Description) {}
 
-    /// Reads and checks its own parameters.
+    /// Reads and validates the protocol's own parameters.
     fn new(point: &Point) -> Result<Self, InputError>;
 
-    /// How many of the states, from 0, a `random` or `worst` start may use.
+    /// How many of the states, counted from 0, a `random` or `worst` start may use.
     fn first_states(&self) -> u8 {
         self.states()
     }
 
-    /// How long rare trials last on a ring of `n`, in turns of each process. By default it is the wait for the
-    /// rarest move, and for Herman's bits at least the time in which a token crosses the ring.
+    /// How long rare trials last on a ring of `n` processes, in *turns*: spans in which each process can move about once.
+    ///
+    /// By default it is the wait for the rarest move. With [`RingProtocol::HAS_HERMAN_BITS`] it is at least the time in
+    /// which a token crosses the ring.
     fn rare_turns(&self, _n: usize) -> Option<f64> {
         None
     }
-}
-
-/// A rule's answers for each predecessor and own state.
-pub(crate) struct MoveTable {
-    pub states: usize,
-    pub schedule: Schedule,
-    pub moves: Vec<Vec<(u8, f64)>>,
-    tokens: Vec<bool>,
-}
-
-impl MoveTable {
-    pub fn new(rule: &impl LocalRule) -> Self {
-        let (states, schedule) = (rule.states(), rule.schedule());
-        let pairs = || (0..states).flat_map(|predecessor| (0..states).map(move |own| (predecessor, own)));
-        let moves = |(predecessor, own)| {
-            let mut moves = rule.moves(predecessor, own);
-            moves.retain(|&(_, weight)| weight != 0.0);
-            if moves.is_empty() && schedule == Schedule::Synchronous { vec![(own, 1.0)] } else { moves }
-        };
-        let tokens = pairs().map(|(predecessor, own)| rule.holds_token(predecessor, own)).collect();
-        Self { states: states.into(), schedule, moves: pairs().map(moves).collect(), tokens }
-    }
-
-    /// What is wrong with the rule, if anything.
-    pub fn fault(&self) -> Option<String> {
-        if !(2..=32).contains(&self.states) {
-            return Some(format!("a process has {} states; give it 2 to 32", self.states));
-        }
-        self.moves.iter().enumerate().find_map(|(place, moves)| {
-            let sum: f64 = moves.iter().map(|step| step.1).sum();
-            let problem = match self.schedule {
-                _ if moves.iter().any(|step| usize::from(step.0) >= self.states) => {
-                    "lead to a state that it does not have"
-                }
-                _ if !moves.iter().all(|step| step.1 > 0.0 && step.1.is_finite()) => {
-                    "have a weight that is negative or not finite"
-                }
-                Schedule::Synchronous | Schedule::Random if !moves.is_empty() && (sum - 1.0).abs() > 1e-12 => {
-                    "have probabilities that do not add up to 1"
-                }
-                _ => return None,
-            };
-            Some(format!(
-                "the moves from state {} behind state {} {problem}; mend the rule",
-                place % self.states,
-                place / self.states
-            ))
-        })
-    }
-
-    #[inline]
-    pub fn place(&self, predecessor: u8, own: u8) -> usize {
-        usize::from(predecessor) * self.states + usize::from(own)
-    }
-
-    #[inline]
-    pub fn of(&self, predecessor: u8, own: u8) -> &[(u8, f64)] {
-        &self.moves[self.place(predecessor, own)]
-    }
-
-    #[inline]
-    pub fn holds_token(&self, predecessor: u8, own: u8) -> bool {
-        self.tokens[self.place(predecessor, own)]
-    }
-
-    /// The processes of a ring that hold a token.
-    pub fn holders(&self, ring: &[u8]) -> impl Iterator<Item = usize> {
-        (0..ring.len()).filter(move |&process| self.holds_token(behind(ring, process), ring[process]))
-    }
-}
-
-/// The state of a process's predecessor.
-#[inline]
-pub(crate) fn behind(ring: &[u8], process: usize) -> u8 {
-    ring[process.checked_sub(1).unwrap_or(ring.len() - 1)]
 }

@@ -1,135 +1,149 @@
-//! A ring with a local rule, one step at a time.
+//! Plain trials of a local rule, one step at a time.
+//!
+//! Continuous time is simulated by thinning: every enabled process has a clock with the same rate, which no process's
+//! moves exceed in total, and a slower process lets some of its clock's signals pass without a move.
 
-use super::rule::{MoveTable, Schedule, behind};
+use super::process_set::ProcessSet;
+use super::rule::Schedule;
+use super::table::{Move, MoveTable, predecessor_state, successor};
 use crate::model::{Event, Observer, Outcome, Trial};
-use crate::random::{Stream, below, exponential, uniform};
+use crate::random::{Stream, exponential, uniform};
 
-/// In continuous time, the ticks in the mean wait of the busiest kind of process.
-pub const TICKS_PER_WAIT: u64 = 1 << 28;
+/// In continuous time, the number of ticks in the mean wait for one process's clock.
+pub(super) const TICKS_PER_WAIT: u64 = 1 << 28;
 
 /// The states of a ring, and the working memory to step it.
 #[derive(Default)]
-pub struct Stepper {
-    pub(crate) states: Vec<u8>,
-    /// The processes that can move, and where each stands in that list.
-    enabled: Vec<usize>,
-    places: Vec<usize>,
+pub(super) struct Stepper {
+    /// The state of each process. The caller puts the start here.
+    pub ring: Vec<u8>,
+    /// The processes that have a move. Under the synchronous schedule that is all of them, always.
+    enabled: ProcessSet,
+    /// Room for the list of holders that an observer is shown.
     holders: Vec<usize>,
 }
 
-/// The move in which a `point` falls if their weights are laid end to end; none if it lies beyond them.
-#[inline]
-fn pick(moves: &[(u8, f64)], mut point: f64) -> Option<u8> {
-    let found = moves.iter().find(|&&(_, weight)| {
-        point -= weight;
-        point < 0.0
-    });
-    found.map(|&(next, _)| next)
-}
-
-#[inline]
-fn toss(moves: &[(u8, f64)], rng: &mut Stream) -> u8 {
-    if let [(only, _)] = *moves { only } else { pick(moves, uniform(rng)).unwrap_or(moves[0].0) }
-}
-
 impl Stepper {
-    /// Runs until there is one token, for at most `most` steps. No process moves faster than `top_rate`.
-    pub(crate) fn run<O: Observer>(
+    /// Runs until there is one token, for at most `max_steps` steps. The `clock_rate` matters only in continuous time.
+    pub fn run<O: Observer>(
         &mut self,
         table: &MoveTable,
-        top_rate: f64,
-        most: u64,
+        clock_rate: f64,
+        max_steps: u64,
         trial: &mut Trial<'_, O>,
     ) -> Outcome {
-        let (mut time, mut tokens) = (0u64, table.holders(&self.states).count());
-        self.enabled.clear();
-        self.places.clear();
-        self.places.resize(self.states.len(), usize::MAX);
-        (0..self.states.len()).for_each(|process| self.review(table, process));
+        let n = self.ring.len();
+        self.enabled.reset(n, (0..n).filter(|&process| !table.moves_at(&self.ring, process).is_empty()));
+        let mut tokens = table.holders(&self.ring).count();
+        let mut time = 0u64;
         for step in 0.. {
-            if O::WATCHING {
-                self.holders.clear();
-                self.holders.extend(table.holders(&self.states));
-                trial.observer.see(time, Event::Tokens(&self.holders));
-                if table.states > 2 {
-                    trial.observer.see(time, Event::States(&self.states));
-                }
-            }
-            if tokens == 1 || step == most || self.enabled.is_empty() || trial.must_stop(time) {
+            self.report_ring(table, time, trial);
+            if tokens == 1 || step == max_steps || self.enabled.is_empty() || trial.must_stop(time) {
                 break;
             }
-            let count = self.enabled.len();
-            let wait = |rng: &mut Stream| (exponential(rng) / count as f64 * TICKS_PER_WAIT as f64) as u64 + 1;
-            time = time.saturating_add(if table.schedule == Schedule::Continuous { wait(&mut trial.rng) } else { 1 });
+            time = time.saturating_add(self.ticks_until_step(table.schedule, &mut trial.rng));
             if table.schedule == Schedule::Synchronous {
-                tokens = self.step_all(table, time, trial);
+                self.move_all(table, time, trial);
+                tokens = table.holders(&self.ring).count();
                 continue;
             }
-            let process = self.enabled[below(&mut trial.rng, count as u64) as usize];
-            let moves = table.of(behind(&self.states, process), self.states[process]);
-            // Every clock rings at the top rate, and a slower process lets some of its rings pass.
-            let next = match table.schedule {
-                Schedule::Continuous => pick(moves, top_rate * uniform(&mut trial.rng)),
-                _ => Some(toss(moves, &mut trial.rng)),
+            let process = self.enabled.pick(&mut trial.rng);
+            let moves = table.moves_at(&self.ring, process);
+            let next = if table.schedule == Schedule::Continuous {
+                move_at(moves, clock_rate * uniform(&mut trial.rng))
+            } else {
+                Some(draw_move(moves, &mut trial.rng))
             };
             if let Some(next) = next {
-                self.show_move(table, process, behind(&self.states, process), next, time, trial);
-                tokens = self.change(table, process, next, tokens);
+                self.report_move(table, process, predecessor_state(&self.ring, process), next, time, trial);
+                tokens = self.move_one(table, process, next, tokens);
             }
         }
         Outcome::settled([time]).censored_if(tokens != 1)
     }
 
-    /// Returns the number of tokens afterwards.
-    fn step_all<O: Observer>(&mut self, table: &MoveTable, time: u64, trial: &mut Trial<'_, O>) -> usize {
-        let mut predecessor = behind(&self.states, 0);
-        for process in 0..self.states.len() {
-            let next = toss(table.of(predecessor, self.states[process]), &mut trial.rng);
-            self.show_move(table, process, predecessor, next, time, trial);
-            predecessor = std::mem::replace(&mut self.states[process], next);
+    #[inline]
+    fn ticks_until_step(&self, schedule: Schedule, rng: &mut Stream) -> u64 {
+        if schedule == Schedule::Continuous {
+            // The first of k clocks signals k times as soon as one does.
+            (exponential(rng) / self.enabled.len() as f64 * TICKS_PER_WAIT as f64) as u64 + 1
+        } else {
+            1
         }
-        table.holders(&self.states).count()
     }
 
-    /// A holder that gives up its token is taken to pass it on.
+    /// Moves every process at once, so that each reads the state which its predecessor had before the step.
+    fn move_all<O: Observer>(&mut self, table: &MoveTable, time: u64, trial: &mut Trial<'_, O>) {
+        let mut predecessor = predecessor_state(&self.ring, 0);
+        for process in 0..self.ring.len() {
+            let next = draw_move(table.moves(predecessor, self.ring[process]), &mut trial.rng);
+            self.report_move(table, process, predecessor, next, time, trial);
+            predecessor = std::mem::replace(&mut self.ring[process], next);
+        }
+    }
+
+    /// Moves one process to the state `next`, and returns the new number of `tokens`.
+    fn move_one(&mut self, table: &MoveTable, process: usize, next: u8, tokens: usize) -> usize {
+        // Only the process and its successor read the state that changes.
+        let affected = [process, successor(process, self.ring.len())];
+        let affected_tokens = |ring: &[u8]| affected.iter().filter(|&&reader| table.has_token_at(ring, reader)).count();
+        let before = affected_tokens(&self.ring);
+        self.ring[process] = next;
+        for reader in affected {
+            self.enabled.set(reader, !table.moves_at(&self.ring, reader).is_empty());
+        }
+        tokens + affected_tokens(&self.ring) - before
+    }
+
+    /// Shows an observer the tokens, and the states too if they are more than bits.
     #[inline]
-    fn show_move<O: Observer>(
+    fn report_ring<O: Observer>(&mut self, table: &MoveTable, time: u64, trial: &mut Trial<'_, O>) {
+        if !O::WATCHING {
+            return;
+        }
+        self.holders.clear();
+        self.holders.extend(table.holders(&self.ring));
+        trial.observer.see(time, Event::Tokens(&self.holders));
+        if table.states > 2 {
+            trial.observer.see(time, Event::States(&self.ring));
+        }
+    }
+
+    /// Shows an observer a move that is about to be made. A holder that gives up its token is taken to pass it on.
+    #[inline]
+    fn report_move<O: Observer>(
         &self,
         table: &MoveTable,
-        from: usize,
+        process: usize,
         predecessor: u8,
         next: u8,
         time: u64,
         trial: &mut Trial<'_, O>,
     ) {
-        if O::WATCHING && table.holds_token(predecessor, self.states[from]) && !table.holds_token(predecessor, next) {
-            trial.observer.see(time, Event::Moved { from, to: (from + 1) % self.states.len() });
+        if O::WATCHING && table.holds_token(predecessor, self.ring[process]) && !table.holds_token(predecessor, next) {
+            trial.observer.see(time, Event::Moved { from: process, to: successor(process, self.ring.len()) });
         }
     }
+}
 
-    /// Changes one process's state, and returns the number of `tokens` afterwards.
-    fn change(&mut self, table: &MoveTable, process: usize, next: u8, tokens: usize) -> usize {
-        let affected = [process, if process + 1 == self.states.len() { 0 } else { process + 1 }];
-        let count = |ring: &[u8]| affected.iter().filter(|&&at| table.holds_token(behind(ring, at), ring[at])).count();
-        let before = count(&self.states);
-        self.states[process] = next;
-        affected.into_iter().for_each(|at| self.review(table, at));
-        tokens + count(&self.states) - before
+/// Draws the next state from moves whose weights are probabilities. A certain move takes no random number.
+#[inline]
+fn draw_move(moves: &[Move], rng: &mut Stream) -> u8 {
+    if let [only] = moves {
+        return only.next;
     }
+    // Rounding can leave the sum of the probabilities just short of the uniform number.
+    move_at(moves, uniform(rng)).unwrap_or(moves[0].next)
+}
 
-    /// Puts a process on the list of those that can move, or takes it off.
-    #[inline]
-    fn review(&mut self, table: &MoveTable, process: usize) {
-        match (table.of(behind(&self.states, process), self.states[process]).is_empty(), self.places[process]) {
-            (false, usize::MAX) => {
-                self.places[process] = self.enabled.len();
-                self.enabled.push(process);
-            }
-            (true, place) if place != usize::MAX => {
-                self.places[self.enabled[self.enabled.len() - 1]] = place;
-                self.places[self.enabled.swap_remove(place)] = usize::MAX;
-            }
-            _ => {}
+/// Lays the weights of the moves end to end, and returns the next state of the move in which `position` falls, if any.
+#[inline]
+fn move_at(moves: &[Move], mut position: f64) -> Option<u8> {
+    for option in moves {
+        position -= option.weight;
+        if position < 0.0 {
+            return Some(option.next);
         }
     }
+    None
 }

@@ -7,17 +7,41 @@
 use crate::error::InputError;
 use crate::model::{Assertion, Claim, Description, Formula, Point, Relation};
 use crate::rules::{LocalRule, RingProtocol, Schedule};
-use crate::stats::Law;
+use crate::stats::{Growth, Law};
 
-/// The bits of a state.
+/// The bit of a state that decides the probabilistic token.
 const PROBABILISTIC: u8 = 1;
+
+/// The bit of a state that decides the deterministic token.
 const DETERMINISTIC: u8 = 2;
 
-/// The mean under the worst start and scheduler, for N = 3, 5, 7 and so on, to three digits.
-const WORST: [f64; 5] = [2.00, 11.9, 37.8, 84.4, 162.0];
+/// The mean time under the worst start and scheduler, for N = 3, 5, 7 and so on, to three digits.
+const WORST_MEANS: [f64; 5] = [2.00, 11.9, 37.8, 84.4, 162.0];
 
-/// Beauquier's ring.
+/// The ring of Beauquier, Gradinariu and Johnen.
 pub struct Beauquier;
+
+impl RingProtocol for Beauquier {
+    const NAME: &str = "beauquier";
+    const SUMMARY: &str = "Beauquier, Gradinariu and Johnen's self-stabilizing token ring";
+    const HAS_HERMAN_BITS: bool = true;
+
+    fn declare(description: &mut Description) {
+        description.claims = vec![worst_case_claim()];
+        description.measures[0].growth = time_growth;
+    }
+
+    fn new(_: &Point) -> Result<Self, InputError> {
+        Ok(Self)
+    }
+
+    /// The time in which a token wanders a fifth of the way round.
+    fn rare_turns(&self, n: usize) -> Option<f64> {
+        // In each turn a probabilistic token rides along for a geometric number of hops.
+        let variance_per_turn = 2.0;
+        Some((n as f64).powi(2) / (25.0 * variance_per_turn))
+    }
+}
 
 impl LocalRule for Beauquier {
     fn states(&self) -> u8 {
@@ -29,46 +53,41 @@ impl LocalRule for Beauquier {
     }
 
     fn moves(&self, predecessor: u8, own: u8) -> Vec<(u8, f64)> {
+        if !holds(DETERMINISTIC, predecessor, own) {
+            return Vec::new();
+        }
+        // Inverting a bit passes the token of that kind.
         let passed = own ^ DETERMINISTIC;
-        match ((predecessor ^ own) & DETERMINISTIC == 0, self.holds_token(predecessor, own)) {
-            (false, _) => Vec::new(),
-            (true, false) => vec![(passed, 1.0)],
-            (true, true) => vec![(passed, 0.5), (passed ^ PROBABILISTIC, 0.5)],
+        if holds(PROBABILISTIC, predecessor, own) {
+            vec![(passed, 0.5), (passed ^ PROBABILISTIC, 0.5)]
+        } else {
+            vec![(passed, 1.0)]
         }
     }
 
     fn holds_token(&self, predecessor: u8, own: u8) -> bool {
-        (predecessor ^ own) & PROBABILISTIC == 0
+        holds(PROBABILISTIC, predecessor, own)
     }
 }
 
-impl RingProtocol for Beauquier {
-    const NAME: &str = "beauquier";
-    const SUMMARY: &str = "Beauquier, Gradinariu and Johnen's self-stabilizing token ring";
-    const HAS_HERMAN_BITS: bool = true;
+/// Whether a process holds the kind of token that this `bit` of the states decides.
+fn holds(bit: u8, predecessor: u8, own: u8) -> bool {
+    predecessor & bit == own & bit
+}
 
-    fn declare(description: &mut Description) {
-        let worst = |point: &Point| WORST.get(point.n() as usize / 2 - 1).copied();
-        let bound =
-            Formula::new(1.0, "worst scheduler's mean", move |point| worst(point).unwrap_or(f64::NAN)).within(0.005);
-        let claim = Claim::new(
-            "beauquier-worst",
-            "Any start, N ≤ 11",
-            "PRISM case study",
-            Assertion::Mean(Relation::AtMost, bound),
-        );
-        description.claims = vec![claim.only_if(move |point| worst(point).is_some())];
-        // The probabilistic tokens move once in about N steps, and meet as Herman's do.
-        description.measures[0].growth =
-            |point| ["random", "full"].iter().any(|start| point.is("start", start)).then(|| Law::power(3.0).into());
-    }
+fn worst_case_claim() -> Claim {
+    let bound = Formula::new(1.0, "worst scheduler's mean", |point| worst_mean(point).unwrap_or(f64::NAN));
+    let assertion = Assertion::Mean(Relation::AtMost, bound.within(0.005));
+    Claim::new("beauquier-worst", "Any start, N ≤ 11", "PRISM case study", assertion)
+        .only_if(|point| worst_mean(point).is_some())
+}
 
-    fn new(_: &Point) -> Result<Self, InputError> {
-        Ok(Self)
-    }
+fn worst_mean(point: &Point) -> Option<f64> {
+    WORST_MEANS.get(point.n() as usize / 2 - 1).copied()
+}
 
-    /// In each turn a probabilistic token rides along for a geometric number of hops, whose variance is 2.
-    fn rare_turns(&self, n: usize) -> Option<f64> {
-        Some((n as f64).powi(2) / (25.0 * 2.0))
-    }
+/// The probabilistic tokens move once in about N steps, and meet after about N² moves, as Herman's do.
+fn time_growth(point: &Point) -> Option<Growth> {
+    let has_many_tokens = point.is("start", "random") || point.is("start", "full");
+    has_many_tokens.then(|| Law::power(3.0).into())
 }

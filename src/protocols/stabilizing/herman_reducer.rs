@@ -7,33 +7,42 @@
 use crate::error::InputError;
 use crate::model::{Description, Domain, Fallback, Outcome, Parameter, Point, Trial};
 use crate::random::{Stream, exponential};
-use crate::rules::{LocalRule, RingProtocol, Shortcut};
+use crate::rules::{LocalRule, RingProtocol, Shortcut, predecessor_state};
 use crate::tokens::walk;
 
-/// A state is a process's bit, plus this if it is slow.
+/// The bit of a state that is Herman's bit.
+const HERMAN_BIT: u8 = 1;
+
+/// The bit of a state that is set while the process is slow.
 const SLOW: u8 = 2;
+
+/// The most steps for which a process keeps its speed, so that a [`SpeedPeriod`] cannot overflow.
+const MAX_PERIOD: f64 = 1e18;
 
 /// Herman's ring with speed reducers, at one point.
 pub struct HermanReducer {
-    /// The chance to change from normal, and from slow.
-    change: [f64; 2],
-    /// The steps of a geometric wait for each, in a unit of an exponential one.
-    spell: [f64; 2],
+    /// The change from normal to slow, whose probability is q.
+    slow_down: SpeedChange,
+    /// The change from slow to normal, whose probability is p.
+    speed_up: SpeedChange,
 }
 
-impl LocalRule for HermanReducer {
-    fn states(&self) -> u8 {
-        4
+/// A change of speed that has the same probability after each step.
+struct SpeedChange {
+    probability: f64,
+    /// The factor that turns a standard exponential variate into the geometric wait for the change, before rounding.
+    wait_scale: f64,
+}
+
+impl SpeedChange {
+    fn new(probability: f64) -> Self {
+        Self { probability, wait_scale: -1.0 / libm::log1p(-probability) }
     }
 
-    fn moves(&self, predecessor: u8, own: u8) -> Vec<(u8, f64)> {
-        let passed = own ^ u8::from(self.holds_token(predecessor, own) && own < SLOW);
-        let change = self.change[usize::from(own >= SLOW)];
-        vec![(passed, 1.0 - change), (passed ^ SLOW, change)]
-    }
-
-    fn holds_token(&self, predecessor: u8, own: u8) -> bool {
-        predecessor % 2 == own % 2
+    /// Draws the number of steps until the change.
+    #[inline]
+    fn draw_wait(&self, rng: &mut Stream) -> u64 {
+        1 + (self.wait_scale * exponential(rng)).min(MAX_PERIOD) as u64
     }
 }
 
@@ -53,50 +62,106 @@ impl RingProtocol for HermanReducer {
 
     fn new(point: &Point) -> Result<Self, InputError> {
         let n = point.n() as f64;
-        let chance = |name, usual: f64| point.get(name).map_or(usual, |_| point.number(name).to_f64());
-        let change = [chance("q", 1.0 / (n * (n - 1.0))), chance("p", 1.0 / n)];
-        Ok(Self { change, spell: change.map(|chance| -1.0 / libm::log1p(-chance)) })
+        let given = |name| point.get(name).map(|_| point.number(name).to_f64());
+        Ok(Self {
+            slow_down: SpeedChange::new(given("q").unwrap_or(1.0 / (n * (n - 1.0)))),
+            speed_up: SpeedChange::new(given("p").unwrap_or(1.0 / n)),
+        })
     }
 
+    /// Every process starts normal, so a start uses only the states 0 and 1.
     fn first_states(&self) -> u8 {
         SLOW
     }
 
-    /// Every process can turn slow, so a trial need not wait for the rare move of one.
+    /// Any of the processes can turn slow, so a trial need not wait for the rare move of a particular one.
     fn rare_turns(&self, n: usize) -> Option<f64> {
-        let [q, p] = self.change;
         let n = n as f64;
+        let p = self.speed_up.probability;
+        let q = self.slow_down.probability;
         let share_slow = q / (p + q);
-        // At each process a token waits out any slow spell, which is geometric. This is the variance of its place
-        // after one step, from the mean and the mean square of that wait.
+        // At each process a token waits out any slow period, which is geometric. The variance that its position gains
+        // in a step follows from the mean and the mean square of that wait.
         let diffusion = share_slow * (2.0 - p) / (p * p) / (1.0 + share_slow / p).powi(3);
-        // If all change in nearly every step, the tokens keep their gaps until some process fails to.
+        // If all processes change speed in nearly every step, the tokens keep their gaps until some process fails to.
         let mixing = (n * (2.0 - p - q)).min(1.0);
+
         let crossing = n * n / (25.0 * diffusion * mixing);
-        Some(crossing + 1.0 / p + 1.0 / (n * q))
+        let slow_period = 1.0 / p;
+        let first_slowdown = 1.0 / (n * q);
+        Some(crossing + slow_period + first_slowdown)
+    }
+}
+
+impl LocalRule for HermanReducer {
+    fn states(&self) -> u8 {
+        4
+    }
+
+    fn moves(&self, predecessor: u8, own: u8) -> Vec<(u8, f64)> {
+        let is_slow = own & SLOW != 0;
+        let passes = self.holds_token(predecessor, own) && !is_slow;
+        let next = if passes { own ^ HERMAN_BIT } else { own };
+        let change = self.next_change(is_slow).probability;
+        vec![(next, 1.0 - change), (next ^ SLOW, change)]
+    }
+
+    fn holds_token(&self, predecessor: u8, own: u8) -> bool {
+        predecessor & HERMAN_BIT == own & HERMAN_BIT
     }
 }
 
 impl HermanReducer {
+    /// The change that ends a process's present speed.
+    #[inline]
+    fn next_change(&self, is_slow: bool) -> &SpeedChange {
+        if is_slow { &self.speed_up } else { &self.slow_down }
+    }
+
+    /// Draws how long a process keeps the speed that it has from time `start` on.
+    #[inline]
+    fn draw_period(&self, start: u64, is_slow: bool, rng: &mut Stream) -> SpeedPeriod {
+        SpeedPeriod::new(start + self.next_change(is_slow).draw_wait(rng), is_slow)
+    }
+
+    /// Runs a trial by following the tokens alone.
+    ///
     /// A process's speed matters only while it holds a token, so its changes are drawn only then.
     fn follow_tokens(&self, ring: &[u8], memory: &mut Vec<u64>, trial: &mut Trial<'_, ()>) -> Outcome {
-        let (n, spell) = (ring.len(), |slow: u64, rng: &mut Stream| {
-            1 + (self.spell[slow as usize] * exponential(rng)).min(1e18) as u64
-        });
-        // For each process, twice the time of its next change, plus 1 if it is slow until then.
+        let n = ring.len();
+        // The memory has the present period of each process, and then the position of each token.
         memory.clear();
-        memory.extend(
-            ring.iter().map(|&state| u64::from(state >= SLOW)).map(|slow| 2 * spell(slow, &mut trial.rng) + slow),
-        );
-        memory.extend((0..n).filter(|&at| self.holds_token(ring[(at + n - 1) % n], ring[at])).map(|at| at as u64));
-        let (speeds, tokens) = memory.split_at_mut(n);
+        memory.extend(ring.iter().map(|&state| self.draw_period(0, state & SLOW != 0, &mut trial.rng).0));
+        let holders = (0..n).filter(|&process| self.holds_token(predecessor_state(ring, process), ring[process]));
+        memory.extend(holders.map(|holder| holder as u64));
+        let (periods, tokens) = memory.split_at_mut(n);
+
         let walk = walk::in_steps(tokens, n as u64, trial, |holder, time, rng| {
-            let speed = &mut speeds[holder];
-            while *speed / 2 <= time {
-                *speed = (*speed ^ 1) + 2 * spell(!*speed & 1, rng);
+            let mut period = SpeedPeriod(periods[holder]);
+            while period.end() <= time {
+                period = self.draw_period(period.end(), !period.is_slow(), rng);
+                periods[holder] = period.0;
             }
-            *speed % 2 == 0
+            !period.is_slow()
         });
         Outcome::settled([walk.time]).censored_if(!walk.stable)
+    }
+}
+
+/// A process's speed and the time at which it next changes, packed into one word of a shortcut's memory.
+#[derive(Clone, Copy)]
+struct SpeedPeriod(u64);
+
+impl SpeedPeriod {
+    fn new(end: u64, is_slow: bool) -> Self {
+        Self(2 * end + u64::from(is_slow))
+    }
+
+    fn end(self) -> u64 {
+        self.0 / 2
+    }
+
+    fn is_slow(self) -> bool {
+        self.0 % 2 == 1
     }
 }

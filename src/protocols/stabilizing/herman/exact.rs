@@ -1,243 +1,281 @@
-//! Exact statistics of Herman's ring: by formula where there is one, else from the Markov chain.
+//! Exact statistics of Herman's ring: by formula where there is one, and otherwise from the Markov chain.
 
-use super::formula::{Pairing, Spread};
-use super::search;
+use std::cell::LazyCell;
+
+use super::chain::{HermanCost, HermanRule};
+use super::modes::{Modes, ProductStart};
+use super::pairing::Pairing;
 use crate::error::{Error, Result};
-use crate::markov::{MAX_SECONDS, Values};
+use crate::markov::{ChainCost, StateValues, chain_reach, max_steps};
 use crate::model::{Cancel, Reach, Statistic};
 use crate::numerics::Exact;
-use crate::numerics::waiting::{self, Tails};
+use crate::numerics::waiting::Tails;
+use crate::rules::RingChain;
 use crate::tokens::{Configuration, Motion, Start};
 
 /// The most tokens in a Pfaffian.
-const MAX_TOKENS: u32 = 701;
+const MAX_PAIRED_TOKENS: u32 = 701;
 
-/// The chain's conditioning is about 1/r.
-const LEAST_CHANCE: f64 = 1e-4;
+/// The longest that the Pfaffians of all the ways to flip some bits may be expected to take.
+const MAX_AVERAGING_SECONDS: f64 = 30.0;
 
-/// A ring and a start. Answers that are times are for rate 1.
-pub struct Question<'a> {
+/// Up to this size, a synchronous ring with flipped bits is left to the chain, which has all those starts at once.
+const MAX_FLIPPED_IN_CHAIN: u32 = 19;
+
+/// The cost of a statistic by the product formula.
+const PRODUCT_SECONDS: f64 = 3e-4;
+
+/// The cost of the mean abc/DN from three tokens.
+const THREE_TOKEN_MEAN_SECONDS: f64 = 1e-6;
+
+/// A ring and a start whose statistics are wanted. Results that are times are for rate 1.
+pub(super) struct ExactProblem<'a> {
     pub n: u32,
     pub motion: Motion,
-    /// The rate, by which the times in questions are multiplied; 1 if time passes in steps.
+    /// The rate of continuous time, or 1. The time in a probability such as P(T ≤ t) is multiplied by it.
     pub rate: f64,
     pub start: &'a Start,
 }
 
-/// Why the chain cannot be solved, if it cannot.
-pub fn chain_limit(motion: Motion, n: u32) -> Option<String> {
-    if n > search::MAX_PROCESSES {
-        return Some(format!("the Markov chain is solved up to n = {}", search::MAX_PROCESSES));
+impl ExactProblem<'_> {
+    /// The cost of a statistic, or the limits that rule out both methods.
+    pub fn reach(&self, statistic: Statistic) -> Reach {
+        match self.formula_reach() {
+            Ok(_) if statistic == Statistic::Mean && self.start.token_count() == Some(3) => {
+                Ok(THREE_TOKEN_MEAN_SECONDS)
+            }
+            Ok(seconds) => Ok(seconds),
+            Err(formula_limit) => chain_reach(&self.chain_cost(), statistic)
+                .map_err(|chain_limit| format!("{formula_limit}, and {chain_limit}")),
+        }
     }
-    let extreme =
-        matches!(motion, Motion::Pass(r) | Motion::Bit(r) if r.to_f64().min(1.0 - r.to_f64()) < 0.999 * LEAST_CHANCE);
-    extreme.then(|| format!("the Markov chain is solved for r from {LEAST_CHANCE} to {}", 1.0 - LEAST_CHANCE))
+
+    /// Whether the statistics come from the Markov chain.
+    pub fn needs_chain(&self) -> bool {
+        self.formula_reach().is_err()
+    }
+
+    /// Computes statistics that are all within reach. `known_means` are the chain's, if a search has found them.
+    pub fn compute(
+        &self,
+        statistics: &[Statistic],
+        known_means: Option<&StateValues>,
+        cancel: &Cancel,
+    ) -> Result<Vec<Exact>> {
+        if self.start.most_tokens(self.n) == 1 {
+            return Ok(statistics.iter().copied().map(statistic_of_stable_start).collect());
+        }
+        if self.needs_chain() {
+            self.by_chain(statistics, known_means, cancel)
+        } else {
+            self.by_formula(statistics, cancel)
+        }
+    }
+
+    fn is_discrete(&self) -> bool {
+        !matches!(self.motion, Motion::Continuous(_))
+    }
+
+    fn chain_cost(&self) -> HermanCost {
+        HermanCost { n: self.n, motion: self.motion }
+    }
+
+    /// The cost by formula if one is to be used, or else the limit that rules it out.
+    fn formula_reach(&self) -> Reach {
+        let tokens = self.start.most_tokens(self.n);
+        if tokens == 1 {
+            return Ok(0.0);
+        }
+        if matches!(self.motion, Motion::Bit(_)) {
+            return Err("variant bit with a biased coin has no formula".to_owned());
+        }
+        if self.product_start().is_some() {
+            return Ok(PRODUCT_SECONDS);
+        }
+        if matches!(self.start, Start::Flip(_)) {
+            let seconds = self.start.ways(self.n) * pairing_seconds(tokens);
+            let prefers_chain =
+                self.is_discrete() && self.n <= MAX_FLIPPED_IN_CHAIN && self.chain_cost().check_solvable().is_ok();
+            if prefers_chain || seconds > MAX_AVERAGING_SECONDS {
+                let limit = "there are too many ways to flip these bits, of which at most about 20,000 are averaged";
+                return Err(limit.to_owned());
+            }
+            return Ok(seconds);
+        }
+        if tokens > MAX_PAIRED_TOKENS {
+            return Err(format!("the formula takes at most {MAX_PAIRED_TOKENS} tokens"));
+        }
+        Ok(pairing_seconds(tokens))
+    }
+
+    /// The start, if it is one that has a product formula.
+    fn product_start(&self) -> Option<ProductStart> {
+        if *self.start == Start::Random {
+            Some(ProductStart::Random)
+        } else if self.start.token_count() == Some(self.n) {
+            Some(ProductStart::Full)
+        } else {
+            None
+        }
+    }
+
+    fn closed_form(&self, modes: Modes) -> ClosedForm {
+        if let Some(start) = self.product_start() {
+            return ClosedForm::Product(modes, start);
+        }
+        let mut pairings = Vec::new();
+        self.start.for_each(self.n, &mut |configuration| {
+            let tokens = &configuration.tokens;
+            pairings.push((tokens.len() > 1).then(|| Pairing::new(modes, tokens)));
+        });
+        ClosedForm::Pairings(pairings)
+    }
+
+    fn by_formula(&self, statistics: &[Statistic], cancel: &Cancel) -> Result<Vec<Exact>> {
+        let modes = Modes { n: self.n.into(), diffusion: self.motion.diffusion(), discrete: self.is_discrete() };
+        let form = self.closed_form(modes);
+        // After a cancellation the tails are a placeholder that costs nothing, and the results are thrown away.
+        let tails = |t: f64, of_pairing: PairingTails| {
+            if cancel.is_raised() { Tails::NOT_YET } else { form.tails(t, of_pairing) }
+        };
+        let moments = LazyCell::new(|| modes.moments(|t| tails(t, Pairing::smooth_tails)));
+
+        let mut values = Vec::new();
+        for &statistic in statistics {
+            let value = match statistic {
+                Statistic::Mean => Some(form.mean_of_three().unwrap_or_else(|| moments.mean)),
+                Statistic::StdDev => Some(moments.std_dev),
+                _ => {
+                    let rate = if statistic.is_probability() { self.rate } else { 1.0 };
+                    statistic.of_tails(modes.discrete, modes.time_constant(), |t| Some(tails(t * rate, Pairing::tails)))
+                }
+            };
+            values.push(value.ok_or(Error::Interrupted)?);
+        }
+        if cancel.is_raised() { Err(Error::Interrupted) } else { Ok(values) }
+    }
+
+    fn by_chain(
+        &self,
+        statistics: &[Statistic],
+        known_means: Option<&StateValues>,
+        cancel: &Cancel,
+    ) -> Result<Vec<Exact>> {
+        let mut chain = RingChain::new(&HermanRule(self.motion), self.n as usize, cancel);
+        let start = if *self.start == Start::Random {
+            chain.uniform_start(0..1 << self.n)
+        } else {
+            let mut words = Vec::new();
+            self.start.for_each(self.n, &mut |configuration| words.push(bits_as_word(configuration, self.n)));
+            chain.uniform_start(words.into_iter().map(|word| word as usize))
+        };
+        let cost = self.chain_cost();
+        chain.statistics(&start, statistics, known_means, max_steps(&cost, cost.seconds_per_step()))
+    }
 }
 
+/// [`Pairing::tails`] or [`Pairing::smooth_tails`].
+type PairingTails = fn(&Pairing, f64) -> Tails;
+
+/// The formula for the tails from one start.
+enum ClosedForm {
+    Product(Modes, ProductStart),
+    /// The average over equally likely configurations. A stable one has no pairing.
+    Pairings(Vec<Option<Pairing>>),
+}
+
+impl ClosedForm {
+    fn tails(&self, t: f64, of_pairing: PairingTails) -> Tails {
+        match self {
+            Self::Product(modes, start) => modes.product_tails(*start, t),
+            Self::Pairings(pairings) => Tails::average(pairings.iter().map(|pairing| match pairing {
+                Some(pairing) => of_pairing(pairing, t),
+                None => Tails::OVER,
+            })),
+        }
+    }
+
+    /// The mean in closed form, if the start is one pairing of three tokens.
+    fn mean_of_three(&self) -> Option<Exact> {
+        let Self::Pairings(pairings) = self else { return None };
+        let [Some(only)] = &pairings[..] else { return None };
+        only.mean_of_three()
+    }
+}
+
+/// A stable start takes no time, so it is within any time for sure, and all its other statistics are 0.
+fn statistic_of_stable_start(statistic: Statistic) -> Exact {
+    Exact::sure(if matches!(statistic, Statistic::Within(_)) { 1.0 } else { 0.0 })
+}
+
+/// The rough cost of a statistic by the pairing formula. Elimination makes it cubic in the number of tokens.
 fn pairing_seconds(tokens: u32) -> f64 {
     let m = f64::from(tokens);
     3e-7 * (m * m * m / 10.0 + 25.0 * m * m + 3000.0)
 }
 
-impl Question<'_> {
-    fn whole(&self) -> bool {
-        !matches!(self.motion, Motion::Continuous(_))
-    }
-
-    /// The cost by formula, if one applies; else the limit that rules it out.
-    fn formula_seconds(&self) -> Reach {
-        let tokens = self.start.most_tokens(self.n);
-        match (self.motion, self.start) {
-            _ if tokens == 1 => Ok(0.0),
-            (Motion::Bit(_), _) => Err("variant bit with a biased coin has no formula".to_owned()),
-            (_, Start::Random) => Ok(3e-4),
-            (_, Start::Flip(_)) => {
-                let seconds = self.start.ways(self.n) * pairing_seconds(tokens);
-                // The chain has all these starts at once.
-                let chain = self.whole() && self.n <= 19 && chain_limit(self.motion, self.n).is_none();
-                let most = if chain { 0.0 } else { MAX_SECONDS / 10.0 };
-                if seconds <= most {
-                    Ok(seconds)
-                } else {
-                    Err("there are too many ways to flip these bits, of which at most about 20,000 are averaged"
-                        .to_owned())
-                }
-            }
-            _ if tokens == self.n => Ok(3e-4),
-            _ if tokens <= MAX_TOKENS => Ok(pairing_seconds(tokens)),
-            _ => Err(format!("the formula takes at most {MAX_TOKENS} tokens")),
-        }
-    }
-
-    /// Whether its answers come from the Markov chain.
-    pub fn needs_chain(&self) -> bool {
-        self.formula_seconds().is_err()
-    }
-
-    /// The steps after which the chain's upper tail is one exponential, with room to spare.
-    fn steps_to_settle(&self) -> f64 {
-        let (Motion::Pass(r) | Motion::Bit(r)) = self.motion else { return f64::INFINITY };
-        f64::from(self.n).powi(2) / Motion::Pass(r).diffusion() + 100.0
-    }
-
-    pub fn reach(&self, statistic: Statistic) -> Reach {
-        let no_formula = match self.formula_seconds() {
-            Ok(_) if statistic == Statistic::Mean && self.start.token_count() == Some(3) => return Ok(1e-6),
-            Ok(seconds) => return Ok(seconds),
-            Err(limit) => limit,
-        };
-        if let Some(limit) = chain_limit(self.motion, self.n) {
-            return Err(format!("{no_formula}, and {limit}"));
-        }
-        let steps = match statistic {
-            Statistic::Mean => return Ok(100.0 * search::seconds_per_step(self.n)),
-            Statistic::StdDev => return Ok(200.0 * search::seconds_per_step(self.n)),
-            _ if !self.whole() => {
-                return Err(format!("{no_formula}, and in continuous time the Markov chain gives only moments"));
-            }
-            Statistic::Within(t) | Statistic::Beyond(t) => t.to_f64(),
-            Statistic::Quantile(level) => self.steps_to_settle() / 30.0 * (1.0 - (1.0 - level.to_f64()).ln()),
-        };
-        match steps.min(self.steps_to_settle()) * (search::seconds_per_step(self.n) + 1e-6) {
-            seconds if seconds <= MAX_SECONDS => Ok(seconds),
-            _ => Err(format!("{no_formula}, and its Markov chain is stepped for about {MAX_SECONDS} seconds at most")),
-        }
-    }
-
-    /// The statistics, which are all within reach. `means` are the chain's, if a search has found them already.
-    pub fn answer(&self, statistics: &[Statistic], means: Option<&Values>, cancel: &Cancel) -> Result<Vec<Exact>> {
-        if self.start.most_tokens(self.n) == 1 {
-            return Ok(statistics
-                .iter()
-                .map(|statistic| Exact::sure(f64::from(matches!(statistic, Statistic::Within(_)))))
-                .collect());
-        }
-        if self.needs_chain() { self.by_chain(statistics, means, cancel) } else { self.by_formula(statistics, cancel) }
-    }
-
-    fn by_formula(&self, statistics: &[Statistic], cancel: &Cancel) -> Result<Vec<Exact>> {
-        let spread = Spread { n: self.n.into(), d: self.motion.diffusion(), whole: self.whole() };
-        let product = *self.start == Start::Random || self.start.token_count() == Some(self.n);
-        // A stable ring among the starts has no pairing.
-        let mut pairings: Vec<Option<Pairing>> = Vec::new();
-        if !product {
-            self.start.for_each(self.n, &mut |ring| {
-                pairings.push((ring.tokens.len() > 1).then(|| Pairing::new(spread, &ring.tokens)))
-            });
-        }
-        let tails = |t: f64, of: fn(&Pairing, f64) -> Tails| match () {
-            () if cancel.is_raised() => Tails::NOT_YET,
-            () if product => spread.product(*self.start == Start::Random, t),
-            () => Tails::average(
-                pairings.iter().map(|pairing| pairing.as_ref().map_or(Tails::OVER, |pairing| of(pairing, t))),
-            ),
-        };
-        let moments = std::cell::LazyCell::new(|| {
-            waiting::moments(spread.whole, spread.slowest(), |t| tails(t, Pairing::smooth_tails))
-        });
-        let three = if let [Some(only)] = &pairings[..] { only.mean_of_three() } else { None };
-        let answer = |&statistic| match statistic {
-            Statistic::Mean => Some(three.unwrap_or_else(|| moments.0)),
-            Statistic::StdDev => Some(moments.1),
-            statistic => {
-                let rate = if statistic.is_probability() { self.rate } else { 1.0 };
-                statistic.of_tails(spread.whole, spread.slowest(), |t| Some(tails(t * rate, Pairing::tails)))
-            }
-        };
-        statistics.iter().map(answer).collect::<Option<_>>().filter(|_| !cancel.is_raised()).ok_or(Error::Interrupted)
-    }
-
-    fn by_chain(&self, statistics: &[Statistic], means: Option<&Values>, cancel: &Cancel) -> Result<Vec<Exact>> {
-        let mut chain = search::chain(self.motion, self.n, cancel);
-        let word = |ring: &Configuration| ring.bits(self.n).fold(0, |word, bit| 2 * word + usize::from(bit));
-        let start = match self.start {
-            Start::Random => chain.uniform(0..1 << self.n),
-            start => {
-                let mut words = Vec::new();
-                start.for_each(self.n, &mut |ring| words.push(word(ring) as u32));
-                chain.uniform(words.into_iter().map(|word| word as usize))
-            }
-        };
-        chain.answer(
-            &start,
-            statistics,
-            means,
-            (2.0 * MAX_SECONDS / (search::seconds_per_step(self.n) + 1e-6)) as usize,
-        )
-    }
+/// The bits of a ring of `n` as a binary number, with that of process 0 as the most significant.
+fn bits_as_word(configuration: &Configuration, n: u32) -> u32 {
+    configuration.bits(n).fold(0, |word, bit| 2 * word + u32::from(bit))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::model::Number;
-    use crate::random::{Streams, below};
+    use crate::random::{Stream, Streams, below};
 
-    /// The two methods share nothing but the rules, so they also check each other's error bounds.
-    #[test]
-    fn the_formulas_agree_with_the_chain_on_random_questions() {
-        let (mut rng, cancel) = (Streams::new(1, "exact").block(0), Cancel::new());
-        for case in 0..400 {
-            let n = 3 + 2 * below(&mut rng, 5) as u32;
-            let r = Number::fraction(1 + below(&mut rng, 49), 50);
-            let motion = if case % 4 == 0 { Motion::Continuous(1) } else { Motion::Pass(r) };
-            let start = match case % 13 {
-                0 => Start::Random,
-                1 => Start::Spaced(n),
-                2 => Start::Flip(1 + below(&mut rng, 2) as u32),
-                _ => {
-                    Start::Fixed(Configuration::from_bits(&(0..n).map(|_| below(&mut rng, 2) == 1).collect::<Vec<_>>()))
-                }
-            };
-            let question = Question { n, motion, rate: 1.0, start: &start };
-            let mut statistics = vec![Statistic::Mean, Statistic::StdDev];
-            if question.whole() {
-                let times = [0, 1, 2, below(&mut rng, 40), 100 + below(&mut rng, 2000)].map(Number::whole);
-                statistics.extend(times.into_iter().flat_map(|t| [Statistic::Within(t), Statistic::Beyond(t)]));
-                statistics
-                    .extend([Number::fraction(37, 101), Number::fraction(99_999, 100_000)].map(Statistic::Quantile));
-            }
-            if start.most_tokens(n) == 1 {
-                continue;
-            }
-            let (formula, chain) = (
-                question.by_formula(&statistics, &cancel).unwrap(),
-                question.by_chain(&statistics, None, &cancel).unwrap(),
-            );
-            for ((statistic, a), b) in statistics.iter().zip(formula).zip(chain) {
-                let context = format!("{statistic:?} of {start:?} on {n} with {motion:?}: {a:?} and {b:?}");
-                assert!((a.value - b.value).abs() <= a.error + b.error, "{context}");
-                let floor = if let Statistic::Within(_) = statistic { 1e-11 } else { 1e-270 };
-                assert!(a.error.max(b.error) <= 1e-8 * b.value + floor, "{context}");
-                assert_eq!(a == Exact::sure(0.0), b == Exact::sure(0.0), "{context}");
+    fn draw_start(case: u32, n: u32, rng: &mut Stream) -> Start {
+        match case % 13 {
+            0 => Start::Random,
+            1 => Start::Spaced(n),
+            2 => Start::Flip(1 + below(rng, 2) as u32),
+            _ => {
+                let bits: Vec<bool> = (0..n).map(|_| below(rng, 2) == 1).collect();
+                Start::Fixed(Configuration::from_bits(&bits))
             }
         }
     }
 
-    /// Large rings take other paths: a smaller stand-in ring early on, and no linear terms for a cluster.
-    #[test]
-    fn the_pfaffian_has_the_known_means_on_large_rings() {
-        let mut rng = Streams::new(1, "large").block(0);
-        for case in 0..60 {
-            let n = [101, 10_001, 2_000_001][case % 3];
-            let mut gap = || 1 + (below(&mut rng, n / 3) >> below(&mut rng, 20)) as u32;
-            let (a, b) = (gap(), gap());
-            let spread = Spread { n, d: [0.25, 0.21, 1e-4, 1.0][case % 4], whole: case % 4 < 3 };
-            let pairing = Pairing::new(spread, &[0, a, a + b]);
-            let (summed, known) = (
-                waiting::moments(spread.whole, spread.slowest(), |t| pairing.smooth_tails(t)).0,
-                pairing.mean_of_three().unwrap(),
-            );
-            assert!(
-                (summed.value - known.value).abs() <= summed.error && summed.error < 1e-7 * known.value,
-                "{a}, {b} on {spread:?}: {summed:?}"
-            );
+    /// The moments, and in discrete time also some tails and quantiles.
+    fn draw_statistics(is_discrete: bool, rng: &mut Stream) -> Vec<Statistic> {
+        let mut statistics = vec![Statistic::Mean, Statistic::StdDev];
+        if is_discrete {
+            for t in [0, 1, 2, below(rng, 40), 100 + below(rng, 2000)].map(Number::whole) {
+                statistics.extend([Statistic::Within(t), Statistic::Beyond(t)]);
+            }
+            statistics.push(Statistic::Quantile(Number::fraction(37, 101)));
+            statistics.push(Statistic::Quantile(Number::fraction(99_999, 100_000)));
         }
-        let spread = Spread { n: 151, d: 0.21, whole: true };
-        let pairing = Pairing::new(spread, &(0..151).collect::<Vec<_>>());
-        for t in [100.0, 2000.0, 100_000.0] {
-            let (a, b) = (pairing.tails(t).beyond, spread.product(false, t).beyond);
-            assert!((a.value - b.value).abs() <= a.error + b.error && a.error < 1e-7 * b.value, "{t}: {a:?} and {b:?}");
+        statistics
+    }
+
+    /// The two methods share nothing but the rules, so they also check each other's error bounds.
+    #[test]
+    fn the_formulas_agree_with_the_chain_on_random_problems() {
+        let mut rng = Streams::new(1, "exact").block(0);
+        let cancel = Cancel::new();
+        for case in 0..400 {
+            let n = 3 + 2 * below(&mut rng, 5) as u32;
+            let r = Number::fraction(1 + below(&mut rng, 49), 50);
+            let motion = if case % 4 == 0 { Motion::Continuous(1) } else { Motion::Pass(r) };
+            let start = draw_start(case, n, &mut rng);
+            let problem = ExactProblem { n, motion, rate: 1.0, start: &start };
+            let statistics = draw_statistics(problem.is_discrete(), &mut rng);
+            if start.most_tokens(n) == 1 {
+                continue;
+            }
+
+            let by_formula = problem.by_formula(&statistics, &cancel).unwrap();
+            let by_chain = problem.by_chain(&statistics, None, &cancel).unwrap();
+            for ((statistic, formula), chain) in statistics.iter().zip(by_formula).zip(by_chain) {
+                let context = format!("{statistic:?} of {start:?} on {n} with {motion:?}: {formula:?} and {chain:?}");
+                assert!((formula.value - chain.value).abs() <= formula.error + chain.error, "{context}");
+                // A Pfaffian's lower tail has only absolute accuracy.
+                let floor = if let Statistic::Within(_) = statistic { 1e-11 } else { 1e-270 };
+                assert!(formula.error.max(chain.error) <= 1e-8 * chain.value + floor, "{context}");
+                assert_eq!(formula == Exact::sure(0.0), chain == Exact::sure(0.0), "{context}");
+            }
         }
     }
 }

@@ -1,33 +1,41 @@
-//! Counting the passes of tokens, which no leap can do.
+//! A sampler that counts the passes of tokens. The leaping engines cannot, since they skip most steps.
 
-use crate::model::{Block, Kernel, Outcome, Tallies, Worker};
+use crate::model::{Block, Kernel, Outcome, Tallies, Trial, Worker};
 use crate::tokens::{Configuration, Motion, Start, walk};
 
-/// Follows the tokens alone, move by move. It does not serve a biased `bit`.
-pub struct Counting<'a> {
+/// Follows the tokens move by move, without the bits. So it does not serve `bit` with a biased coin.
+pub(super) struct MoveCounter<'a> {
     pub n: u32,
     pub motion: Motion,
     pub start: &'a Start,
 }
 
-impl Kernel for Counting<'_> {
+impl MoveCounter<'_> {
+    /// Runs a trial from tokens at these `positions`, and measures the time and the moves.
+    #[inline]
+    fn run_trial(&self, positions: &mut [u64], trial: &mut Trial<'_, ()>) -> Outcome {
+        let n = u64::from(self.n);
+        let walk = match self.motion {
+            Motion::Pass(r) | Motion::Bit(r) => {
+                let coin = r.coin();
+                walk::in_steps(positions, n, trial, |_, _, rng| coin.toss(rng))
+            }
+            Motion::Continuous(ticks_per_unit) => walk::in_continuous_time(positions, n, ticks_per_unit, trial),
+        };
+        Outcome::settled([walk.time, walk.moves]).censored_if(!walk.stable)
+    }
+}
+
+impl Kernel for MoveCounter<'_> {
     fn worker(&self) -> Worker<'_> {
-        let (mut ring, mut positions) = (Configuration::default(), Vec::new());
+        let mut configuration = Configuration::default();
+        let mut positions = Vec::new();
         Box::new(move |block: &Block<'_>, tallies: &mut Tallies| {
             for (_, mut trial) in block.trials(tallies.cut()) {
-                self.start.draw(self.n, &mut trial.rng, &mut ring);
+                self.start.draw(self.n, &mut trial.rng, &mut configuration);
                 positions.clear();
-                positions.extend(ring.tokens.iter().copied().map(u64::from));
-                let walk = match self.motion {
-                    Motion::Pass(r) | Motion::Bit(r) => {
-                        let coin = r.coin();
-                        walk::in_steps(&mut positions, self.n.into(), &mut trial, |_, _, rng| coin.toss(rng))
-                    }
-                    Motion::Continuous(ticks) => {
-                        walk::in_continuous_time(&mut positions, self.n.into(), ticks, &mut trial)
-                    }
-                };
-                tallies.record(Outcome::settled([walk.time, walk.moves]).censored_if(!walk.stable));
+                positions.extend(configuration.tokens.iter().copied().map(u64::from));
+                tallies.record(self.run_trial(&mut positions, &mut trial));
             }
         })
     }

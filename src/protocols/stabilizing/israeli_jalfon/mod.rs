@@ -2,6 +2,9 @@
 //!
 //! In each step one token, picked with equal chance, moves to either neighbour on the toss of a fair
 //! coin. Two that meet merge, until one is left. The ring may have any size.
+//!
+//! This file has the plain trial and the claims, and `exact` has the exact values. The fast sampler is
+//! [`MergingKernel`].
 
 mod exact;
 
@@ -12,6 +15,7 @@ use crate::model::{
     Parameter, Point, Protocol, Reach, SIZE, Statistic, TIME, Trial,
 };
 use crate::random::below;
+use crate::rules::{ProcessSet, successor};
 use crate::stats::{Growth, Law};
 use crate::tokens::{Configuration, MergingKernel, Start};
 
@@ -23,59 +27,11 @@ pub struct IsraeliJalfon {
     start: Start,
 }
 
-/// Who holds a token.
+/// The working memory of a plain trial.
 #[derive(Default)]
 pub struct Ring {
     start: Configuration,
-    holds: Vec<bool>,
-    /// In no order.
-    holders: Vec<usize>,
-}
-
-impl IsraeliJalfon {
-    /// The most steps in which the upper tail falls by a factor of e. The last two tokens need about 2N²/π².
-    fn slowest(&self) -> f64 {
-        f64::from(self.n).powi(2) / 4.0
-    }
-}
-
-/// Herman's starts, told in tokens, since a process has no bit here.
-fn starts() -> Vec<Choice> {
-    let retell = |choice: Choice| {
-        let help = match choice.name.as_str() {
-            "random" => "any odd set of holders with equal chance, as in Herman's ring",
-            "flip" => "one token; then at M distinct random processes, and after each, a token comes or goes",
-            "bits" => "a token wherever a bit equals the one before, as in Herman's ring",
-            _ => &choice.help,
-        };
-        Choice { help: help.to_owned(), ..choice }
-    };
-    Start::choices().into_iter().map(retell).collect()
-}
-
-fn claims() -> Vec<Claim> {
-    let from_gaps = |point: &Point| {
-        let IsraeliJalfon { n, start } = IsraeliJalfon::new(point).ok()?;
-        Some(exact::mean_from(&start.fixed(n)?, n) as f64).filter(|&mean| mean > 0.0)
-    };
-    let gaps = Formula::new(0.5, "(N² − Σg²)", move |point| 2.0 * from_gaps(point).unwrap_or(f64::NAN));
-    let pairs = Formula::new(0.5, "N(N − 1)", |point| (point.n() * (point.n() - 1)) as f64);
-    vec![
-        Claim::new("israeli-jalfon-gaps", "Tokens with gaps g", "derived", Assertion::Mean(Equals, gaps))
-            .only_if(move |point| from_gaps(point).is_some()),
-        Claim::new("israeli-jalfon-worst", "Any start", "derived", Assertion::Mean(AtMost, pairs)),
-    ]
-}
-
-fn growth(point: &Point) -> Option<Growth> {
-    let square = |power, period| Some(Growth::new(Law::Square, &[Law::power(power)]).with_period(period));
-    let start = point.value("start");
-    match start.name() {
-        "equilateral" => square(0.0, 3),
-        "spaced" => square(0.0, start.arguments()[0].as_whole()?),
-        "full" | "random" => square(1.0, 1),
-        _ => None,
-    }
+    holders: ProcessSet,
 }
 
 impl Protocol for IsraeliJalfon {
@@ -83,6 +39,7 @@ impl Protocol for IsraeliJalfon {
 
     fn describe() -> Description {
         let sizes = Domain::Whole { least: 2, most: MAX_PROCESSES, odd: false };
+        let time = Measure::new(TIME, "steps, each one move, until one token is left");
         Description {
             name: "israeli-jalfon".to_owned(),
             summary: "Israeli and Jalfon's self-stabilizing ring, whose tokens wander and merge".to_owned(),
@@ -91,49 +48,43 @@ impl Protocol for IsraeliJalfon {
             exact_version: 1,
             parameters: vec![
                 Parameter::new(SIZE, "processes on the ring", sizes),
-                Parameter::new("start", "the first configuration", Domain::Choices(starts())).or("equilateral"),
+                Parameter::new("start", "the first configuration", Domain::Choices(start_choices())).or("equilateral"),
             ],
-            measures: vec![Measure { growth, ..Measure::new(TIME, "steps, each one move, until one token is left") }],
+            measures: vec![Measure { growth: time_growth, ..time }],
             derived: Vec::new(),
             claims: claims(),
         }
     }
 
     fn new(point: &Point) -> Result<Self, InputError> {
-        let (n, value) = (point.n() as u32, point.value("start"));
+        let n = point.n() as u32;
+        let value = point.value("start");
         let start = Start::merging(value, n).map_err(|problem| InputError::setting("start", value, problem))?;
         Ok(Self { n, start })
     }
 
-    fn trial<O: Observer>(&self, Ring { start, holds, holders }: &mut Ring, trial: &mut Trial<'_, O>) -> Outcome {
+    fn trial<O: Observer>(&self, ring: &mut Ring, trial: &mut Trial<'_, O>) -> Outcome {
+        let Ring { start, holders } = ring;
         let n = self.n as usize;
         self.start.draw(self.n, &mut trial.rng, start);
-        holders.clear();
-        holders.extend(start.tokens.iter().map(|&holder| holder as usize));
-        holds.clear();
-        holds.resize(n, false);
-        holders.iter().for_each(|&holder| holds[holder] = true);
+        holders.reset(n, start.tokens.iter().map(|&holder| holder as usize));
         let mut time = 0;
         loop {
             if O::WATCHING {
-                let mut sorted = holders.clone();
-                sorted.sort_unstable();
-                trial.observer.see(time, Event::Tokens(&sorted));
+                trial.observer.see(time, Event::Tokens(&holders.sorted()));
             }
             if holders.len() == 1 || trial.must_stop(time) {
                 return Outcome::settled([time]).censored_if(holders.len() > 1);
             }
             time += 1;
-            let token = below(&mut trial.rng, holders.len() as u64) as usize;
-            let from = holders[token];
+            let from = holders.pick(&mut trial.rng);
             let to = neighbours(from, n)[below(&mut trial.rng, 2) as usize];
             trial.observer.see(time, Event::Moved { from, to });
-            if holds[to] {
-                holders.swap_remove(token);
+            if holders.contains(to) {
+                holders.remove(from);
             } else {
-                holders[token] = to;
+                holders.replace(from, to);
             }
-            (holds[from], holds[to]) = (false, true);
         }
     }
 
@@ -142,8 +93,10 @@ impl Protocol for IsraeliJalfon {
     }
 
     fn block_size(&self) -> usize {
-        let (n, tokens) = (u64::from(self.n), u64::from(self.start.most_tokens(self.n)));
-        let nanoseconds = (n * n).min(3000 + 300 * tokens) + 50;
+        // The rough cost of a trial, in nanoseconds, if its tokens move step by step and if they leap.
+        let by_steps = u64::from(self.n).pow(2);
+        let by_leaps = 3000 + 300 * u64::from(self.start.most_tokens(self.n));
+        let nanoseconds = by_steps.min(by_leaps) + 50;
         (1_000_000 / nanoseconds) as usize
     }
 
@@ -152,11 +105,7 @@ impl Protocol for IsraeliJalfon {
     }
 
     fn tail_scale(&self, _: usize) -> f64 {
-        self.slowest()
-    }
-
-    fn memory(&self, is_exact: bool) -> u64 {
-        if is_exact { exact::memory(self) } else { 0 }
+        self.time_constant()
     }
 
     fn reach(&self, _: usize, statistic: Statistic) -> Reach {
@@ -164,10 +113,68 @@ impl Protocol for IsraeliJalfon {
     }
 
     fn exact(&self, _: usize, statistics: &[Statistic], cancel: &Cancel) -> Result<Vec<Exact>> {
-        exact::answer(self, statistics, cancel)
+        exact::compute(self, statistics, cancel)
+    }
+
+    fn memory(&self, is_exact: bool) -> u64 {
+        if is_exact { exact::chain_cost(self).bytes() } else { 0 }
     }
 }
 
+impl IsraeliJalfon {
+    /// The most steps in which the upper tail falls by a factor of e. The last two tokens need about 2N²/π².
+    fn time_constant(&self) -> f64 {
+        f64::from(self.n).powi(2) / 4.0
+    }
+}
+
+/// The processes before and after `process` on a ring of `n`.
 fn neighbours(process: usize, n: usize) -> [usize; 2] {
-    [if process == 0 { n - 1 } else { process - 1 }, if process + 1 == n { 0 } else { process + 1 }]
+    let predecessor = if process == 0 { n - 1 } else { process - 1 };
+    [predecessor, successor(process, n)]
+}
+
+/// Herman's starts, described in terms of tokens, since a process has no bit here.
+fn start_choices() -> Vec<Choice> {
+    let mut choices = Start::choices();
+    for choice in &mut choices {
+        let help = match choice.name.as_str() {
+            "random" => "any odd set of holders with equal chance, as in Herman's ring",
+            "flip" => "one token; then at M distinct random processes, and after each, a token comes or goes",
+            "bits" => "a token wherever a bit equals the one before, as in Herman's ring",
+            _ => continue,
+        };
+        choice.help = help.to_owned();
+    }
+    choices
+}
+
+fn claims() -> Vec<Claim> {
+    let from_gaps =
+        Formula::new(0.5, "(N² − Σg²)", |point| 2.0 * mean_from_fixed_start(point).unwrap_or(f64::NAN));
+    let pairs = Formula::new(0.5, "N(N − 1)", |point| (point.n() * (point.n() - 1)) as f64);
+    vec![
+        Claim::new("israeli-jalfon-gaps", "Tokens with gaps g", "derived", Assertion::Mean(Equals, from_gaps))
+            .only_if(|point| mean_from_fixed_start(point).is_some()),
+        Claim::new("israeli-jalfon-worst", "Any start", "derived", Assertion::Mean(AtMost, pairs)),
+    ]
+}
+
+/// The mean time, if every trial starts from the same configuration and that is not stable.
+fn mean_from_fixed_start(point: &Point) -> Option<f64> {
+    let IsraeliJalfon { n, start } = IsraeliJalfon::new(point).ok()?;
+    let mean = exact::mean_from(&start.fixed(n)?, n);
+    (mean > 0).then_some(mean as f64)
+}
+
+/// The time grows as N². Rounding the positions of evenly spaced tokens adds a bounded term that is periodic in N.
+fn time_growth(point: &Point) -> Option<Growth> {
+    let square = |correction: f64, period| Growth::new(Law::Square, &[Law::power(correction)]).with_period(period);
+    let start = point.value("start");
+    match start.name() {
+        "equilateral" => Some(square(0.0, 3)),
+        "spaced" => Some(square(0.0, start.arguments()[0].as_whole()?)),
+        "full" | "random" => Some(square(1.0, 1)),
+        _ => None,
+    }
 }
