@@ -1,3 +1,5 @@
+//! Election by coin flipping.
+
 use selfstab::model::{Event, Role};
 use selfstab::protocols::registry;
 
@@ -6,10 +8,12 @@ use crate::support::{prepare, refusal, sample, watch};
 
 #[test]
 fn a_fair_coin_takes_the_known_rounds_and_2n_flips() {
-    let small = [(2, 2.0), (3, 7.0 / 3.0), (4, 8.0 / 3.0), (5, 133.0 / 45.0), (6, 3.2)];
-    for (n, rounds) in small.into_iter().chain([(100, 7.151052), (1024, 10.500690)]) {
+    let fractions = [(2, 2.0), (3, 7.0 / 3.0), (4, 8.0 / 3.0), (5, 133.0 / 45.0), (6, 3.2)];
+    let rounded = [(100, 7.151052), (1024, 10.500690)];
+    for (n, rounds) in fractions.into_iter().chain(rounded) {
+        let tolerance = if n < 100 { 1e-13 } else { 5e-7 };
         let point = format!("coin-flip --n {n}");
-        assert_exact(&point, "time", rounds, if n < 100 { 1e-13 } else { 5e-7 });
+        assert_exact(&point, "time", rounds, tolerance);
         assert_exact(&point, "flips", 2.0 * f64::from(n), 1e-10);
         sample(&point).assert_mean("time", rounds).assert_claims(&["coin-flip-flips"]);
     }
@@ -22,8 +26,8 @@ fn a_fair_coin_takes_the_known_rounds_and_2n_flips() {
 fn the_whole_law_is_that_of_a_unique_maximum() {
     for (n, rounds) in [(5, 1), (5, 7), (1000, 7), (1000, 10), (1000, 16)] {
         let values = 1 << rounds;
-        let unique = (0..values).map(|below| (f64::from(below) / f64::from(values)).powi(n - 1));
-        let within = unique.sum::<f64>() * f64::from(n) / f64::from(values);
+        let all_others_below = |value: i32| (f64::from(value) / f64::from(values)).powi(n - 1);
+        let within = (0..values).map(all_others_below).sum::<f64>() * f64::from(n) / f64::from(values);
         assert_exact(&format!("coin-flip --n {n}"), &format!("time<={rounds}"), within, 1e-12);
     }
 }
@@ -36,23 +40,29 @@ fn a_billion_processes_take_log_n_rounds() {
 
 #[test]
 fn any_bias_agrees_with_its_exact_values() {
-    // From the recurrence over all numbers of candidates.
+    // These means are from the recurrence over all numbers of candidates.
     assert_exact("coin-flip --n 200 --r 0.3", "time", 5.565_838_499_949_66, 1e-11);
     assert_exact("coin-flip --n 200 --r 0.9", "time", 47.092_553_775_326, 1e-10);
     assert_exact("coin-flip --n 2 --r 0.0001", "time", 1.0 / (2e-4 * 0.9999), 1e-6);
     let results = sample("coin-flip --n 7,1e9 --r 0.01,0.3,0.9 --variant replay,no-replay --within 9 --trials 4000");
-    assert!(results.assert_claims(&[]).rows.iter().all(|row| row.exact.is_some() && row.censored == 0));
+    results.assert_claims(&[]);
+    assert!(results.rows.iter().all(|row| row.exact.is_some() && row.censored == 0));
 }
 
 #[test]
 fn without_replay_all_may_lose() {
-    for (n, winner) in [(2, 2.0 / 3.0), (3, 5.0 / 7.0), (1_000_000, 0.72135)] {
+    // For large N the chance of a winner is close to 1/(2 ln 2).
+    const LIMIT: f64 = 0.72135;
+    for (n, winner_chance, tolerance) in [(2, 2.0 / 3.0, 1e-14), (3, 5.0 / 7.0, 1e-14), (1_000_000, LIMIT, 2e-5)] {
         let point = format!("coin-flip --variant no-replay --n {n}");
-        assert_exact(&point, "elected", winner, if n < 4 { 1e-14 } else { 2e-5 });
-        assert_share(sample(&point).assert_mean("elected", winner).violations(), 100_000, 1.0 - winner);
+        assert_exact(&point, "elected", winner_chance, tolerance);
+        let results = sample(&point);
+        results.assert_mean("elected", winner_chance);
+        assert_share(results.violations(), 100_000, 1.0 - winner_chance);
     }
     for n in 10..40 {
-        assert!((exact(&format!("coin-flip --variant no-replay --n {n}"), "elected") / 0.72135 - 1.0).abs() < 0.001);
+        let winner_chance = exact(&format!("coin-flip --variant no-replay --n {n}"), "elected");
+        assert!((winner_chance / LIMIT - 1.0).abs() < 0.001, "N = {n}: {winner_chance}");
     }
     sample("coin-flip --variant no-replay --n 10").assert_claims(&["coin-flip-elected"]);
 }
@@ -66,18 +76,22 @@ fn the_kernel_has_the_law_of_the_plain_trial() {
 
 #[test]
 fn each_process_wins_as_often_and_all_others_give_up() {
-    let (work, mut wins) = (prepare(&registry(), "coin-flip --n 5"), [0; 5]);
+    let job = prepare(&registry(), "coin-flip --n 5");
+    let mut wins = [0; 5];
     for trial in 0..10_000 {
         let mut roles = [Role::Crashed; 5];
-        watch(&work, trial, |_, event| {
+        watch(&job, trial, |_, event| {
             if let Event::Role(process, role) = event {
                 roles[process] = role;
             }
         });
         assert_eq!(roles.iter().filter(|&&role| role == Role::Passive).count(), 4);
-        wins[roles.iter().position(|&role| role == Role::Leader).unwrap()] += 1;
+        let winner = roles.iter().position(|&role| role == Role::Leader).unwrap();
+        wins[winner] += 1;
     }
-    wins.into_iter().for_each(|wins| assert_share(wins, 10_000, 0.2));
+    for count in wins {
+        assert_share(count, 10_000, 0.2);
+    }
 }
 
 #[test]

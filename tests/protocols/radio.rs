@@ -1,3 +1,5 @@
+//! Election on a radio channel.
+
 use std::f64::consts::E;
 
 use selfstab::model::{Event, Role};
@@ -14,15 +16,17 @@ fn with_n_known_the_slots_are_geometric() {
         assert_exact(&point, "messages", mean, 5e-6);
         assert_exact(&point, "time:sd", (mean * (mean - 1.0)).sqrt(), 1e-5);
         sample(&format!("{point} --beyond 5")).assert_mean("time", mean).assert_claims(&["radio-known"]);
+        // The election outlasts e ln f slots with a chance of at most 1/f.
         for f in [2f64, 100.0, 1e12] {
-            assert!(exact(&point, &format!("time>{}", (E * f.ln()).ceil())) <= 1.0 / f);
+            let slots = (E * f.ln()).ceil();
+            assert!(exact(&point, &format!("time>{slots}")) <= 1.0 / f);
         }
     }
 }
 
 #[test]
 fn with_n_unknown_the_slots_grow_as_log_squared() {
-    // From a separate sum over the slots.
+    // These means are from a separate sum over the slots.
     for (n, mean) in [(2, 2.135_558_644_180_654), (10, 7.150_807_348_476_9), (1000, 53.536_434_282_785_94)] {
         assert_exact(&format!("radio --variant unknown --n {n}"), "time", mean, 1e-11);
     }
@@ -36,18 +40,24 @@ fn a_deaf_sender_waits_for_another_to_be_heard() {
     assert_exact("radio --sender deaf --n 2", "time", 6.0, 1e-12);
     assert_exact("radio --sender deaf --n 10", "time", 2.581_174_8 * (1.0 + 10.0 / 9.0), 1e-6);
     sample("radio --sender deaf --variant known,unknown --n 2,10,1e6 --within 6 --trials 2e4").assert_claims(&[]);
+}
 
-    let work = prepare(&registry(), "radio --sender deaf --n 3");
+#[test]
+fn with_deaf_senders_the_first_to_be_heard_wins_once_a_second_is() {
+    let job = prepare(&registry(), "radio --sender deaf --n 3");
     for trial in 0..200 {
-        let (mut heard, mut leaders) = (Vec::new(), Vec::new());
-        watch(&work, trial, |_, event| match event {
+        let mut heard = Vec::new();
+        let mut leaders = Vec::new();
+        watch(&job, trial, |_, event| match event {
             Event::Note(station, note) if note.to_string() == "is heard" => heard.push(station),
             Event::Role(station, Role::Leader) => leaders.push(station),
             _ => {}
         });
         let witness = heard.pop().unwrap();
         heard.dedup();
-        assert!(heard == leaders && leaders.len() == 1 && leaders != [witness]);
+        assert_eq!(leaders.len(), 1);
+        assert_eq!(heard, leaders, "only the leader is heard before the witness");
+        assert_ne!(leaders[0], witness);
     }
 }
 

@@ -1,11 +1,13 @@
+//! Raymond's mutual exclusion on trees.
+
 use selfstab::model::Event;
 
 use crate::support::{many_entries, prepare, sample, watch};
 
 const TREES: &str = "--topology line,star,tree,random-tree";
 
-/// Its sites are not numbered outwards from site 0.
-const LISTED: &str = "--topology edges:0-4/4-1/4-3/3-2/0-5";
+/// A tree of six sites that are not numbered outwards from site 0.
+const SHUFFLED_TREE: &str = "--topology edges:0-4/4-1/4-3/3-2/0-5";
 
 #[test]
 fn it_matches_the_table() {
@@ -16,16 +18,22 @@ fn it_matches_the_table() {
 
 #[test]
 fn a_lone_request_costs_twice_the_distance() {
-    // The distances between all pairs of the 7 sites add up to 56, 36 and 48, and of the 6 to 31.
-    let trees = [("--n 7 --topology line", 56.0 / 49.0), ("--n 7 --topology star", 36.0 / 49.0)];
-    for (tree, share) in trees.into_iter().chain([("--n 7", 48.0 / 49.0), (LISTED, 31.0 / 36.0)]) {
-        sample(&format!("raymond {tree} --load low --delay exp:1 --trials 2000")).assert_mean("messages", 4.0 * share);
+    // Each tree is given with its size, and the sum of the distances over its unordered pairs of sites.
+    for (tree, n, total_distance) in [
+        ("--n 7 --topology line", 7.0, 56.0),
+        ("--n 7 --topology star", 7.0, 36.0),
+        ("--n 7", 7.0, 48.0),
+        (SHUFFLED_TREE, 6.0, 31.0),
+    ] {
+        let mean_distance = 2.0 * total_distance / (n * n);
+        sample(&format!("raymond {tree} --load low --delay exp:1 --trials 2000"))
+            .assert_mean("messages", 2.0 * mean_distance);
     }
 }
 
 #[test]
 fn a_saturated_token_tours_any_tree() {
-    for tree in ["--n 6 --topology random-tree", LISTED] {
+    for tree in ["--n 6 --topology random-tree", SHUFFLED_TREE] {
         sample(&format!("raymond {tree} --delay const:1 --cs-time 0.001,1 --drift 0,0.5 --entries 6,7 --trials 20"))
             .assert_claims(&["raymond-high-throughput"])
             .assert_mean("messages", 4.0 * 5.0 / 6.0);
@@ -61,10 +69,12 @@ fn a_pause_does_no_harm_and_other_faults_can_stall_it() {
 #[test]
 fn duplicates_die_out() {
     let command = "raymond --n 6 --load low --delay exp:1 --links reordering --duplication 0.3";
-    let work = prepare(&selfstab::protocols::registry(), command);
+    let job = prepare(&selfstab::protocols::registry(), command);
     for trial in 0..200 {
-        watch(&work, trial, |_, event| {
-            assert!(!matches!(event, Event::Remark(what) if what.contains("cap")), "{trial}")
+        watch(&job, trial, |_, event| {
+            if let Event::Remark(remark) = event {
+                assert!(!remark.contains("cap"), "trial {trial} ran into a cap");
+            }
         });
     }
 }

@@ -1,10 +1,13 @@
+//! Ricart and Agrawala's mutual exclusion.
+
 use crate::handover::{
-    TWO_INSIDE, UNSERVED, assert_always_sends, assert_faults_are_seen, assert_sound_on, assert_table, complaints,
+    TWO_INSIDE, assert_always_sends, assert_faults_are_seen, assert_matches_the_table, assert_only_stalls,
+    assert_sound_on_links, complaints,
 };
 
 #[test]
 fn it_matches_the_table() {
-    assert_table("ricart-agrawala");
+    assert_matches_the_table("ricart-agrawala");
     assert_always_sends(8.0, "ricart-agrawala --n 5 --load low --delay exp:1");
     assert_always_sends(8.0, "ricart-agrawala --n 5 --load high --cs-time 1.01");
     assert_always_sends(2.0, "ricart-agrawala --n 2 --load high --delay exp:1 --links reordering");
@@ -12,7 +15,7 @@ fn it_matches_the_table() {
 
 #[test]
 fn it_is_safe_and_serves_all_on_any_links() {
-    assert_sound_on("fifo,reordering", "ricart-agrawala");
+    assert_sound_on_links("fifo,reordering", "ricart-agrawala");
 }
 
 #[test]
@@ -22,7 +25,7 @@ fn a_repeated_reply_lets_two_sites_in() {
 
 #[test]
 fn one_site_that_is_down_stops_all() {
-    assert_eq!(Vec::from_iter(complaints("ricart-agrawala --n 4 --crashed 1")), [UNSERVED]);
+    assert_only_stalls("ricart-agrawala --n 4 --crashed 1");
 }
 
 #[test]

@@ -1,3 +1,5 @@
+//! The election with sublinear messages.
+
 use std::collections::BTreeSet;
 
 use selfstab::model::{Event, Role};
@@ -5,6 +7,9 @@ use selfstab::protocols::registry;
 
 use crate::laws::{assert_exact, assert_kernel_is_plain, assert_share};
 use crate::support::{prepare, refusal, sample, watch};
+
+/// The index of `messages` among the measures.
+const MESSAGES: usize = 1;
 
 #[test]
 fn the_requests_have_their_known_mean() {
@@ -19,16 +24,19 @@ fn a_large_network_needs_fewer_messages_than_processes() {
     let results = sample("sublinear --n 1e6,1e9 --trials 2000");
     results.assert_sound().assert_claims(&["sublinear-rounds", "sublinear-messages"]);
     assert!(results.mean("messages") < 4e5);
-    assert!(!watch(&prepare(&registry(), "sublinear --n 1e6"), 0, |_, _| {}).is_violated());
+
+    let plain_trial = watch(&prepare(&registry(), "sublinear --n 1e6"), 0, |_, _| {});
+    assert!(!plain_trial.is_violated());
 }
 
 #[test]
 fn it_fails_when_nobody_stands() {
+    let chance_of_no_candidate = |n: i32| (1.0 - 2.0 * f64::from(n).ln() / f64::from(n)).powi(n);
+    assert!((chance_of_no_candidate(100) - 6.36e-5).abs() < 1e-7);
     for (n, trials) in [(3, 50_000), (10, 50_000), (100, 500_000)] {
-        let nobody = (1.0 - 2.0 * f64::from(n).ln() / f64::from(n)).powi(n);
-        assert!(n != 100 || (nobody - 6.36e-5).abs() < 1e-7);
         let results = sample(&format!("sublinear --n {n} --trials {trials}"));
-        assert_share(results.assert_claims(&["sublinear-messages"]).violations(), trials, nobody);
+        results.assert_claims(&["sublinear-messages"]);
+        assert_share(results.violations(), trials, chance_of_no_candidate(n));
     }
 }
 
@@ -50,15 +58,21 @@ fn the_kernel_has_the_law_of_the_plain_trial() {
 
 #[test]
 fn a_trace_shows_every_message_and_the_monitor_counts_the_leaders() {
-    let work = prepare(&registry(), "sublinear --n 12 --referees 3 --candidates 2");
+    let job = prepare(&registry(), "sublinear --n 12 --referees 3 --candidates 2");
     for trial in 0..500 {
-        let (mut sent, mut leaders) = (BTreeSet::new(), 0);
-        let outcome = watch(&work, trial, |_, event| match event {
-            Event::Sent { from, to, arrives, .. } => assert!(from != to && to < 12 && sent.insert((from, to, arrives))),
+        let mut sent = BTreeSet::new();
+        let mut leaders = 0;
+        let outcome = watch(&job, trial, |_, event| match event {
+            Event::Sent { from, to, arrives, .. } => {
+                assert!(from != to && to < 12);
+                let is_new = sent.insert((from, to, arrives));
+                assert!(is_new, "{from} sends to {to} twice in one round");
+            }
             Event::Role(_, Role::Leader) => leaders += 1,
             _ => {}
         });
-        assert_eq!((outcome.value(1), outcome.is_violated()), (Some(sent.len() as u64), leaders != 1));
+        assert_eq!(outcome.value(MESSAGES), Some(sent.len() as u64));
+        assert_eq!(outcome.is_violated(), leaders != 1);
     }
 }
 

@@ -1,3 +1,5 @@
+//! The token ring, with and without recovery from the loss of its token.
+
 use crate::support::{many_entries, refusal, sample};
 
 const LOADS: &str = "--load low,high,0.05";
@@ -6,6 +8,7 @@ const LOADS: &str = "--load low,high,0.05";
 fn it_matches_the_table() {
     let points = "--n 2,7,15 --variant recovering,plain --delay const:3 --cs-time 0.1,5";
     sample(&format!("token-ring {points} {LOADS} --trials 200")).assert_sound().assert_all_claims();
+    // At N = 5 the response time is NT/2 + E, and the messages are 2N.
     sample("token-ring --n 5 --load low --delay const:1 --trials 2000")
         .assert_mean("response_time", 2.6)
         .assert_mean("messages", 10.0);
@@ -29,7 +32,9 @@ fn without_faults_recovery_costs_no_message() {
     let points = "--n 2,9 --delay const:1,exp:1,lognormal:1/2 --cs-time 0.1,50 --drift 0,0.9";
     let results = sample(&format!("token-ring {points} --trials 50"));
     results.assert_mean("messages", 1.0);
-    assert!(results.rows.iter().filter(|row| row.measure == "messages").all(|row| row.mean() == Some(1.0)));
+    for row in results.rows.iter().filter(|row| row.measure == "messages") {
+        assert_eq!(row.mean(), Some(1.0), "{}", row.point);
+    }
 }
 
 #[test]
@@ -99,7 +104,8 @@ fn the_monitor_sees_the_plain_ring_lose_its_token_or_gain_one() {
 #[test]
 fn a_ring_that_stays_broken_is_censored_but_safe() {
     let results = sample("token-ring --n 4 --faults partition:1@5 --max-events 2000 --trials 20");
-    assert_eq!((results.violations(), results.row("messages").censored), (0, 20));
+    assert_eq!(results.violations(), 0);
+    assert_eq!(results.row("messages").censored, 20);
 }
 
 #[test]

@@ -20,7 +20,7 @@ const MAX_IDS: u64 = 1_000_000_000_000_000_000;
 
 pub(super) fn description() -> Description {
     let mut description = Description::new(NAME, SUMMARY, size());
-    // Samples on a sound network are still those of the first stream version.
+    // Points on an unsound network have a stream version of their own.
     description.stream_revision = |point| u32::from(!network::is_sound(point));
     description.parameters.extend([schedule(), variant(), ids()]);
     for network_parameter in NEEDS.parameters() {

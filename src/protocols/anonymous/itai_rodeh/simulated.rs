@@ -12,7 +12,7 @@ pub(super) fn check_no_candidate_is_left(world: &mut World) {
 
 /// Drops a message that has been all round the ring and has come to a passive process.
 ///
-/// A sound network never allows this. On any other, the message would circle for ever.
+/// A sound network never allows this. On any other, the message could circle for ever.
 #[cold]
 pub(super) fn drop_circling_message(world: &mut World) {
     world.note(format_args!("drops a message that has been all round"));
