@@ -5,21 +5,36 @@ use std::path::Path;
 use selfstab::protocols::registry;
 use selfstab::sweep::Job;
 
-/// The graph in a file as `edges:` would take it, with weights as their ranks; or the refusal.
-fn graph_at(path: &Path) -> Result<String, String> {
-    let jobs = Job::parse(&registry(), &format!("ghs --topology file:{}", path.display()));
-    let topology = |jobs: Vec<Job>| jobs[0].point.value("topology").to_string().replace("edges:", "");
-    jobs.map(topology).map_err(|error| error.to_string())
+/// Parses `command`, which ends in an option, with the file at `path` as that option's value.
+/// Returns the point's topology as `edges:` would take it, with weights as their ranks, or else the refusal.
+fn topology_of(command: &str, path: &Path) -> Result<String, String> {
+    let command = format!("{command} file:{}", path.display());
+    let jobs = Job::parse(&registry(), &command).map_err(|error| error.to_string())?;
+    Ok(jobs[0].point.value("topology").to_string().replace("edges:", ""))
 }
 
-fn graph_in(name: &str, text: &str) -> Result<String, String> {
+/// The graph in a new file with this `name` and `text`, as it is read for `command`.
+fn graph_for(command: &str, name: &str, text: &str) -> Result<String, String> {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join(name), text).unwrap();
-    graph_at(&folder.path().join(name))
+    let path = folder.path().join(name);
+    std::fs::write(&path, text).unwrap();
+    topology_of(command, &path)
 }
 
+/// The graph in a new file with this `name` and `text`, as it is read for a protocol that uses weights.
+fn graph_in(name: &str, text: &str) -> Result<String, String> {
+    graph_for("ghs --topology", name, text)
+}
+
+/// The graph in one of the files in `tests/data/graphs`.
 fn sample_file(name: &str) -> Result<String, String> {
-    graph_at(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/graphs").join(name))
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/graphs").join(name);
+    topology_of("ghs --topology", &path)
+}
+
+#[track_caller]
+fn assert_refused(outcome: &Result<String, String>, cause: &str) {
+    assert!(outcome.as_ref().is_err_and(|refusal| refusal.contains(cause)), "expected {cause:?}, got {outcome:?}");
 }
 
 #[test]
@@ -51,7 +66,7 @@ fn a_doubt_or_a_foreign_format_is_named() {
         ("triangle.sif", "this is Cytoscape's SIF"),
         ("six.gml", "this is GML"),
     ] {
-        assert!(sample_file(name).is_err_and(|error| error.contains(cause)), "{name}: {:?}", sample_file(name));
+        assert_refused(&sample_file(name), cause);
     }
 }
 
@@ -124,15 +139,15 @@ fn a_bad_file_is_refused_with_its_cause() {
         ("g.graphml", "<graphml><graph>", "not well-formed GraphML"),
         ("g.xlsx", "", "save it as CSV"),
     ] {
-        assert!(graph_in(name, text).is_err_and(|error| error.contains(cause)), "{text}: {:?}", graph_in(name, text));
+        assert_refused(&graph_in(name, text), cause);
     }
 }
 
 #[test]
 fn a_lone_line_that_could_be_counts_is_refused_with_a_remedy_that_works() {
-    let refusal = graph_in("g.txt", "3 0").unwrap_err();
-    assert!(refusal.contains("or say that there are 3 processes and 0 links"), "{refusal}");
-    assert!(refusal.contains("put a header such as source,target above the link"), "{refusal}");
+    let outcome = graph_in("g.txt", "3 0");
+    assert_refused(&outcome, "or say that there are 3 processes and 0 links");
+    assert_refused(&outcome, "put a header such as source,target above the link");
     assert_eq!(graph_in("g.txt", "source,target\n3 0").as_deref(), Ok("0-1"));
 }
 
@@ -172,15 +187,9 @@ fn a_graphml_edge_can_come_from_an_entity() {
 
 #[test]
 fn an_unclear_weight_among_networkx_attributes_stops_only_what_needs_weights() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("g.txt");
-    std::fs::write(&path, "0 1 {'km': 4}\n1 2 {'km': 2.5, 'lanes': 2}").unwrap();
-    let parse = |command: &str| Job::parse(&registry(), &format!("{command} file:{}", path.display()));
-
-    let jobs = parse("flood-max --topology").unwrap();
-    assert_eq!(jobs[0].point.value("topology").to_string(), "edges:0-1/1-2");
+    let text = "0 1 {'km': 4}\n1 2 {'km': 2.5, 'lanes': 2}";
+    assert_eq!(graph_for("flood-max --topology", "g.txt", text).as_deref(), Ok("0-1/1-2"));
     for command in ["ghs --topology", "raft --link-delays"] {
-        let refusal = parse(command).err().unwrap().to_string();
-        assert!(refusal.contains("line 2 has several numbers that could be the weight"), "{refusal}");
+        assert_refused(&graph_for(command, "g.txt", text), "line 2 has several numbers that could be the weight");
     }
 }

@@ -111,7 +111,7 @@ impl EdgeList {
         value.size = Some(self.names.len() as u64 - servers);
         value.typed = Some(in_full);
         value.remarks = self.notes_on_dropped_links();
-        // The inner `Arc` is the one that `of` lends, so that a topology can share the list.
+        // The value holds an `Arc` of the list, so that a topology can share it.
         value.content = Some(Arc::new(Arc::new(self)));
         Ok(value)
     }
