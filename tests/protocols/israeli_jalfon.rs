@@ -1,25 +1,45 @@
-use selfstab::model::{Block, Cancel, Event, Kernel, Number, Statistic, Tallies};
+//! Israeli and Jalfon's ring.
+
+use selfstab::model::{Block, Cancel, Event, Exact, Kernel, Number, Statistic};
 use selfstab::protocols::registry;
 use selfstab::sampler::Sampler;
 use selfstab::sweep::PreparedJob;
 
 use crate::support::{prepare, refusal, sample, watch};
 
-fn work(options: &str) -> PreparedJob {
+fn prepared(options: &str) -> PreparedJob {
     prepare(&registry(), &format!("israeli-jalfon {options}"))
 }
 
-fn tallies(work: &PreparedJob, kernel: &dyn Kernel, trials: u64) -> Tallies {
-    Sampler::default().sample(kernel, &work.streams(), work.model.block_size(), trials, &work.empty_tallies()).unwrap()
+/// Exact statistics of the time.
+fn exact_time(options: &str, statistics: &[Statistic]) -> Vec<Exact> {
+    prepared(options).model.exact(0, statistics, &Cancel::new()).unwrap()
+}
+
+/// The histogram of the times that a kernel samples, as `(low, high, count)` for each cell.
+fn histogram(job: &PreparedJob, kernel: &dyn Kernel, trials: u64) -> Vec<(u64, u64, u64)> {
+    let block_size = job.model.block_size();
+    let tallies = Sampler::default().sample(kernel, &job.streams(), block_size, trials, &job.empty_tallies()).unwrap();
+    tallies.measures()[0].cells().collect()
+}
+
+/// The number of trials in the cells that begin at or before `time`.
+fn trials_within(histogram: &[(u64, u64, u64)], time: u64) -> f64 {
+    histogram.iter().filter(|&&(low, _, _)| low <= time).map(|&(_, _, count)| count).sum::<u64>() as f64
 }
 
 /// Smirnov's test of the kernel at one point against the plain trial at another, with a false alarm in a million.
-fn agree(tuned: &PreparedJob, plain: &PreparedJob, trials: u64) -> bool {
-    let both = [tallies(tuned, &*tuned.model.tuned(), 3 * trials), tallies(plain, &*plain.model.plain(), trials)];
-    let cells = both.each_ref().map(|tallies| tallies.measures()[0].cells().collect::<Vec<_>>());
-    let within = |side: usize, t| cells[side].iter().filter(|cell| cell.0 <= t).map(|cell| cell.2).sum::<u64>() as f64;
-    let distance = cells[1].iter().step_by(5).map(|cell| (within(0, cell.1) / 3.0 - within(1, cell.1)).abs());
-    distance.fold(0.0, f64::max) < (2e6f64.ln() / 2.0 * 4.0 / 3.0 * trials as f64).sqrt()
+/// The kernel runs three times as many `trials`.
+fn kernel_agrees(tuned: &PreparedJob, plain: &PreparedJob, trials: u64) -> bool {
+    let tuned_times = histogram(tuned, &*tuned.model.tuned(), 3 * trials);
+    let plain_times = histogram(plain, &*plain.model.plain(), trials);
+    let mut distance = 0.0f64;
+    for &(_, high, _) in plain_times.iter().step_by(5) {
+        let difference = trials_within(&tuned_times, high) / 3.0 - trials_within(&plain_times, high);
+        distance = distance.max(difference.abs());
+    }
+    let critical_distance = (2e6f64.ln() / 2.0 * 4.0 / 3.0 * trials as f64).sqrt();
+    distance < critical_distance
 }
 
 #[test]
@@ -59,9 +79,9 @@ fn the_kernel_has_the_law_of_the_plain_trial() {
         ("--n 400 --start tokens:0/4 --censor-at 3000", 20_000),
         ("--n 90 --start tokens:0/2/12/89 --censor-at 600", 20_000),
     ] {
-        assert!(agree(&work(options), &work(options), trials), "{options}");
+        assert!(kernel_agrees(&prepared(options), &prepared(options), trials), "{options}");
     }
-    assert!(!agree(&work("--n 20"), &work("--n 21"), 20_000));
+    assert!(!kernel_agrees(&prepared("--n 20"), &prepared("--n 21"), 20_000));
 }
 
 #[test]
@@ -75,45 +95,55 @@ fn every_start_agrees_with_its_exact_mean_and_tails() {
 
 #[test]
 fn the_chain_agrees_with_the_formulas() {
-    let exact = |options, statistics: &[Statistic]| work(options).model.exact(0, statistics, &Cancel::new()).unwrap();
-    // After the first step, each ends the trial with chance 1/2.
+    // On a ring of three, each step after the first ends the trial with chance 1/2.
     let asked =
         [Statistic::StdDev, Statistic::Beyond(Number::whole(101)), Statistic::Quantile(Number::fraction(9, 10))];
-    for (exact, truth) in exact("--n 3", &asked).into_iter().zip([2f64.sqrt(), 0.5f64.powi(100), 5.0]) {
-        assert!((exact.value - truth).abs() <= exact.error && exact.error < 1e-10 * truth, "{exact:?}");
+    for (exact, truth) in exact_time("--n 3", &asked).into_iter().zip([2f64.sqrt(), 0.5f64.powi(100), 5.0]) {
+        assert!((exact.value - truth).abs() <= exact.error, "{exact:?}");
+        assert!(exact.error < 1e-10 * truth, "{exact:?}");
     }
+
+    // The chain's upper tails add up to the formula's mean.
     let tails: Vec<_> = (0..600).map(|t| Statistic::Beyond(Number::whole(t))).collect();
     for options in ["--n 8 --start random", "--n 7 --start flip:2", "--n 8 --start tokens:0/1/4/6"] {
-        let sum: f64 = exact(options, &tails).iter().map(|tail| tail.value).sum();
-        assert!((sum - exact(options, &[Statistic::Mean])[0].value).abs() < 1e-9, "{options}");
+        let sum: f64 = exact_time(options, &tails).iter().map(|tail| tail.value).sum();
+        assert!((sum - exact_time(options, &[Statistic::Mean])[0].value).abs() < 1e-9, "{options}");
     }
 }
 
 #[test]
 fn each_step_moves_one_token_to_a_neighbour() {
-    let (mut expected, mut steps) = ((0..6).collect::<Vec<_>>(), 0);
-    let outcome = watch(&work("--n 6 --start full"), 0, |_, event| match event {
+    let mut expected: Vec<usize> = (0..6).collect();
+    let mut steps = 0;
+    let outcome = watch(&prepared("--n 6 --start full"), 0, |_, event| match event {
         Event::Moved { from, to } => {
-            assert!(expected.contains(&from) && [1, 5].contains(&from.abs_diff(to)));
-            expected = (0..6).filter(|at| *at == to || *at != from && expected.contains(at)).collect();
+            assert!(expected.contains(&from));
+            assert!([1, 5].contains(&from.abs_diff(to)));
+            expected.retain(|&holder| holder != from && holder != to);
+            expected.push(to);
+            expected.sort_unstable();
             steps += 1;
         }
         Event::Tokens(holders) => assert_eq!(holders, expected),
         _ => {}
     });
-    assert_eq!((expected.len(), outcome.value(0)), (1, Some(steps)));
+    assert_eq!(expected.len(), 1);
+    assert_eq!(outcome.value(0), Some(steps));
 }
 
 #[test]
 fn a_warm_kernel_hardly_allocates() {
-    let work = work("--n 300 --start random");
-    let (kernel, mut tallies, streams, cancel) =
-        (work.model.tuned(), work.empty_tallies(), work.streams(), Cancel::new());
+    let job = prepared("--n 300 --start random");
+    let kernel = job.model.tuned();
+    let mut tallies = job.empty_tallies();
+    let streams = job.streams();
+    let cancel = Cancel::new();
     let block =
         Block { streams: &streams, index: 0, first: 0, trials: 300, instructions: Default::default(), cancel: &cancel };
     let mut worker = kernel.worker();
     worker(&block, &mut tallies);
-    assert!(allocation_counter::measure(|| worker(&Block { index: 1, ..block }, &mut tallies)).count_total < 30);
+    let allocations = allocation_counter::measure(|| worker(&Block { index: 1, ..block }, &mut tallies));
+    assert!(allocations.count_total < 30);
 }
 
 #[test]

@@ -1,12 +1,18 @@
 //! Rings that are given by a local rule.
 
+use selfstab::model::Statistic;
 use selfstab::prelude::*;
 use selfstab::sweep::Job;
 
-use crate::support::{sample, sample_from};
+use crate::support::{prepare, refusal, sample, sample_from};
 
 /// Herman's passing rule in continuous time, in which a holder with the bit 1 has a rate of its own.
-struct Uneven(f64);
+struct Uneven {
+    rate_of_one: f64,
+}
+
+/// The rate of a holder with the bit 0.
+const RATE_OF_ZERO: f64 = 3.0;
 
 impl LocalRule for Uneven {
     fn states(&self) -> u8 {
@@ -18,7 +24,11 @@ impl LocalRule for Uneven {
     }
 
     fn moves(&self, predecessor: u8, own: u8) -> Vec<(u8, f64)> {
-        Vec::from_iter((predecessor == own).then_some((1 - own, if own == 1 { self.0 } else { 3.0 })))
+        if !self.holds_token(predecessor, own) {
+            return Vec::new();
+        }
+        let rate = if own == 1 { self.rate_of_one } else { RATE_OF_ZERO };
+        vec![(1 - own, rate)]
     }
 
     fn holds_token(&self, predecessor: u8, own: u8) -> bool {
@@ -31,11 +41,12 @@ impl RingProtocol for Uneven {
     const SUMMARY: &str = "two rates";
 
     fn declare(description: &mut Description) {
-        description.parameters.push(Parameter::new("rate", "the rate of a 1", Domain::Positive));
+        description.parameters.push(Parameter::new("rate", "1 more than the rate of a 1", Domain::Positive));
     }
 
     fn new(point: &Point) -> Result<Self, InputError> {
-        Ok(Self(point.number("rate").to_f64() - 1.0))
+        // The offset lets a test give the rule a negative rate.
+        Ok(Self { rate_of_one: point.number("rate").to_f64() - 1.0 })
     }
 }
 
@@ -43,20 +54,28 @@ impl RingProtocol for Uneven {
 fn a_rule_in_continuous_time_is_sampled_and_solved() {
     let registry = Registry::default().with::<Local<Uneven>>();
     let run = |options: &str| sample_from(&registry, &format!("uneven --trials 5e4 {options}"));
-    // Three tokens with gaps a, b and c take abc/DN.
+    // Both rates are 3 here, and three tokens with gaps a, b and c take abc/DN.
     let even = run("--n 9 --rate 4 --start worst");
     assert!((even.assert_mean("time", 1.0).row("time").exact.unwrap().value - 1.0).abs() < 1e-9);
     let uneven = run("--n 7 --rate 1.4");
     uneven.assert_mean("time", uneven.row("time").exact.unwrap().value);
 
     let never = run("--n 4 --rate 4");
-    assert_eq!(
-        (never.row("time").censored, never.row("time").exact),
-        (50_000, None),
-        "an even ring has no single token"
-    );
-    let refusal = Job::parse(&registry, "uneven --n 3 --rate 0.5").err().unwrap().to_string();
-    assert!(refusal.contains("the moves from state 1 behind state 1 have a weight that is negative"));
+    assert_eq!(never.row("time").censored, 50_000, "an even ring has no single token");
+    assert_eq!(never.row("time").exact, None);
+
+    let error = Job::parse(&registry, "uneven --n 3 --rate 0.5").err().unwrap().to_string();
+    assert!(error.contains("the moves from state 1 behind state 1 have a weight that is negative"));
+}
+
+#[test]
+fn a_rule_s_chain_has_the_common_limits() {
+    let reach = |command, statistic| prepare(&selfstab::protocols::registry(), command).model.reach(0, statistic);
+    let beyond = |steps| Statistic::Beyond(Number::whole(steps));
+    assert!(reach("beauquier --n 11", beyond(3000)).is_ok());
+    assert!(reach("beauquier --n 11", beyond(4000)).unwrap_err().contains("300 seconds at most"));
+    assert!(reach("beauquier --n 13", Statistic::Mean).unwrap_err().contains("up to n = 11"));
+    assert!(refusal("beauquier --n 13 --start worst").contains("up to n = 11; name a start"));
 }
 
 #[test]
