@@ -128,7 +128,7 @@ impl RadioInRow {
         other.row <= self.row || (other.row == self.row + 1 && self.position.x - other.position.x > range)
     }
 
-    /// The links from this radio to the `candidates`, which are read until they leave `row` or are too far to the right.
+    /// The links from this radio to the `candidates`, up to the first that is beyond `row` or too far to the right.
     fn links_into_row(&self, row: u64, candidates: &[Self], range: f64) -> impl Iterator<Item = (usize, usize)> {
         candidates
             .iter()

@@ -157,7 +157,8 @@ impl Trend {
 
     /// Whether the protocol declares `law`, or else declares none and no other law suits the data better.
     ///
-    /// A good fit is not enough. A wrong law can fit well, and would get a constant where the truth is zero or infinite.
+    /// A good fit is not enough. A wrong law can fit well, and would then get a constant where the truth is zero or
+    /// infinite.
     pub fn follows(&self, law: Law) -> bool {
         match self.declared_law() {
             Some(declared) => declared == law,
