@@ -85,6 +85,10 @@ impl Exclusion for Delayed {
     type State = ();
     type Message = ();
 
+    fn declare(description: &mut Description) {
+        description.stream_revision = revised_above_two;
+    }
+
     fn new(_: &Point, setup: &Setup) -> Result<Self, InputError> {
         Ok(Self(setup.delay.mean()))
     }
@@ -110,4 +114,46 @@ fn a_site_has_all_four_timers_to_itself() {
     let registry = Registry::default().with::<Exclude<Delayed>>();
     let results = sample_from(&registry, "delayed --n 2 --crashed 1 --delay const:1 --cs-time 0.5 --trials 10");
     assert_eq!(results.mean("response_time"), 1.5);
+}
+
+/// The revision of a protocol whose rules have changed ten times, but only for more than two processes.
+fn revised_above_two(point: &Point) -> u32 {
+    if point.n() > 2 { 10 } else { 0 }
+}
+
+/// An election in which nothing happens, but which has a `stream_revision` of its own.
+struct Revised;
+
+impl Election for Revised {
+    const NAME: &str = "revised";
+    const SUMMARY: &str = "does nothing";
+    const NEEDS: Needs = Needs::on(Shape::Ring);
+
+    type State = ();
+    type Message = ();
+
+    fn declare(description: &mut Description) {
+        description.stream_revision = revised_above_two;
+    }
+
+    fn new(_: &Point, _: &Setup) -> Result<Self, InputError> {
+        Ok(Self)
+    }
+
+    fn start(&self, (): &mut (), _: &mut Context<()>) {}
+
+    fn receive(&self, (): &mut (), _: usize, (): (), _: &mut Context<()>) {}
+}
+
+#[test]
+fn a_protocols_own_stream_revision_adds_to_the_simulators() {
+    let registry = Registry::default().with::<Elect<Revised>>().with::<Exclude<Delayed>>();
+    let version = |command: String| prepare(&registry, &command).point.stream_version();
+    for protocol in ["revised", "delayed"] {
+        assert_eq!(version(format!("{protocol} --n 2")), 1);
+        assert_eq!(version(format!("{protocol} --n 3")), 11);
+        // The simulator's own revision is 1 where there are faults.
+        assert_eq!(version(format!("{protocol} --n 2 --faults crash:0@1")), 2);
+        assert_eq!(version(format!("{protocol} --n 3 --faults crash:0@1")), 12);
+    }
 }

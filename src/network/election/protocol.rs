@@ -138,6 +138,25 @@ impl<E: Election> Default for Arena<E> {
 }
 
 impl<E: Election> Elect<E> {
+    /// The declaration as the election itself leaves it.
+    fn own_description() -> Description {
+        let mut description = Description::new(E::NAME, E::SUMMARY, E::NEEDS.size());
+        description.measures = vec![
+            Measure::new(TIME, "the time until the first election is decided, in the unit of the delay"),
+            Measure::new("messages", "messages sent until then, so without any announcement"),
+        ];
+        let failover = Measure::new(
+            FAILOVER,
+            "the time from a fault that leaves no working leader, such as crash:leader, until there is one",
+        );
+        description.measures.extend(E::NEEDS.failover.then_some(Measure { kind: MeasureKind::Duration, ..failover }));
+        let usual = description.measures.len();
+        E::declare(&mut description);
+        let own = description.measures.len().saturating_sub(usual);
+        assert!(own <= MAX_OWN_MEASURES, "{} adds {own} measures; `count` has room for {MAX_OWN_MEASURES}", E::NAME);
+        description
+    }
+
     /// Starts the processes.
     fn launch(&self, states: &mut Vec<E::State>, net: &mut Context<E::Message>) {
         states.resize_with(self.setup.n, E::State::default);
@@ -245,23 +264,11 @@ impl<E: Election> Protocol for Elect<E> {
     type Scratch = Arena<E>;
 
     fn describe() -> Description {
-        let mut description = Description::new(E::NAME, E::SUMMARY, E::NEEDS.size());
-        description.measures = vec![
-            Measure::new(TIME, "the time until the first election is decided, in the unit of the delay"),
-            Measure::new("messages", "messages sent until then, so without any announcement"),
-        ];
-        let failover = Measure::new(
-            FAILOVER,
-            "the time from a fault that leaves no working leader, such as crash:leader, until there is one",
-        );
-        description.measures.extend(E::NEEDS.failover.then_some(Measure { kind: MeasureKind::Duration, ..failover }));
-        let usual = description.measures.len();
-        E::declare(&mut description);
-        let own = description.measures.len().saturating_sub(usual);
-        assert!(own <= MAX_OWN_MEASURES, "{} adds {own} measures; `count` has room for {MAX_OWN_MEASURES}", E::NAME);
+        let mut description = Self::own_description();
         description.parameters.extend(E::NEEDS.parameters());
         // The simulator decides what a failover and a failed election are, so its own version of those counts too.
-        description.stream_revision = |point| u32::from(E::NEEDS.failover || !is_sound(point));
+        description.stream_revision =
+            |point| (Self::own_description().stream_revision)(point) + u32::from(E::NEEDS.failover || !is_sound(point));
         if E::NEEDS.failover && E::NEEDS.timers {
             declare_duration(&mut description);
         }

@@ -171,6 +171,14 @@ impl<E: Exclusion> Run<'_, E> {
 impl<E: Exclusion> Exclude<E> {
     const NEEDS: Needs = E::NEEDS.anonymous().all_starting().with_timers();
 
+    /// The declaration as the algorithm itself leaves it.
+    fn own_description() -> Description {
+        let mut description = Description::new(E::NAME, E::SUMMARY, Self::NEEDS.size());
+        description.measures = Workload::measures();
+        E::declare(&mut description);
+        description
+    }
+
     fn rest(&self) -> u64 {
         self.exclusion.quiet_period().unwrap_or(4 * self.setup.delay.longest())
     }
@@ -241,11 +249,10 @@ impl<E: Exclusion> Protocol for Exclude<E> {
     type Scratch = Sites<E>;
 
     fn describe() -> Description {
-        let mut description = Description::new(E::NAME, E::SUMMARY, Self::NEEDS.size());
-        description.measures = Workload::measures();
-        E::declare(&mut description);
+        let mut description = Self::own_description();
         // The simulator decides how a fault is measured, so its own version of that counts too.
-        description.stream_revision = |point| u32::from(!point.is("faults", "none"));
+        description.stream_revision =
+            |point| (Self::own_description().stream_revision)(point) + u32::from(!point.is("faults", "none"));
         description.parameters.extend(Workload::parameters().into_iter().chain(Self::NEEDS.parameters()));
         description
     }
