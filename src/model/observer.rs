@@ -1,13 +1,18 @@
 //! Watching a plain trial.
+//!
+//! A trial reports its [`Event`]s to an [`Observer`]. These events are all that a trace needs, so any protocol that
+//! reports them can be shown as text, as a diagram and as an animation.
 
 use std::fmt::{self, Debug, Display};
 
-/// Something that happens in a trial.
+/// Something that happens in a trial. It borrows its lists and texts, so an event that nobody watches costs nothing.
+///
+/// Processes are given by their numbers, from 0.
 #[derive(Clone, Copy, Debug)]
 pub enum Event<'a> {
     /// These processes, in increasing order, now hold the tokens.
     Tokens(&'a [usize]),
-    /// These are now the states of the processes, where the tokens do not tell them.
+    /// These are now the states of the processes. It follows [`Event::Tokens`] where the tokens do not imply the states.
     States(&'a [u8]),
     /// A token moves. The next [`Event::Tokens`] says whether it is still there.
     Moved {
@@ -55,7 +60,8 @@ pub enum Event<'a> {
     Violation(&'a str),
 }
 
-/// Where a process stands. Until it says otherwise, it is passive.
+/// The part that a process plays at the moment. Until it says otherwise, it is passive.
+// A diagram colours each role by its position in this list.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     /// It may still win.
@@ -76,7 +82,7 @@ pub enum Role {
 }
 
 impl Role {
-    /// Whether only one process at a time should have it.
+    /// Whether only one process at a time should have this role.
     #[inline]
     pub fn is_privileged(self) -> bool {
         matches!(self, Self::Leader | Self::Inside)
@@ -85,11 +91,21 @@ impl Role {
 
 impl Display for Role {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
+        f.write_str(match self {
+            Self::Candidate => "candidate",
+            Self::Leader => "leader",
+            Self::Waiting => "waiting",
+            Self::Inside => "inside",
+            Self::Paused => "paused",
+            Self::Passive => "passive",
+            Self::Crashed => "crashed",
+        })
     }
 }
 
-/// Receives a trial's events. The observer `()` ignores them and compiles to nothing.
+/// Receives a trial's events.
+///
+/// Any closure `|time, event| …` is an observer. The observer `()` ignores all events and compiles to nothing.
 pub trait Observer {
     /// Whether events are wanted, so that a trial can skip the work of describing them.
     const WATCHING: bool = true;

@@ -2,6 +2,19 @@
 //!
 //! A protocol is a set of handlers that change one process's state and act through a [`Context`].
 //! The simulator owns everything else: delays, order, loss, faults, clocks and the graph.
+//!
+//! To write a protocol, start from [`Election`] or [`Exclusion`]. Each has a whole example. The functions of this
+//! module, such as [`is_faultless`], state the assumptions under which a protocol's claims hold.
+//!
+//! Inside the simulator, time is a whole number of *ticks*. [`Setup`] converts between ticks and the user's unit,
+//! which is that of `--delay`.
+//!
+//! | folder | job |
+//! | --- | --- |
+//! | `config/` | Declares the network's parameters, and checks their values at a point. |
+//! | `sim/` | Simulates the network, whatever the protocol. |
+//! | `election/` | Runs an [`Election`] on the simulator, and measures it. |
+//! | `mutex/` | Runs an [`Exclusion`] on the simulator under a workload, and measures it. |
 
 mod config;
 mod election;
@@ -17,11 +30,15 @@ pub use config::ids::{has_sorted_ids, listed_ids, starter_count};
 pub use config::needs::Needs;
 pub use config::resilience::Resilience;
 pub use config::setup::Setup;
+pub use election::handlers::Election;
 pub use election::monitor::Safety;
-pub use election::protocol::{Arena, Elect, Election};
-pub use mutex::protocol::{Exclude, Exclusion, Sites};
+pub use election::protocol::{Arena, Elect};
+pub use mutex::handlers::Exclusion;
+pub use mutex::protocol::{Exclude, ExclusionScratch};
 pub use mutex::textbook::{Symbols, Textbook};
 pub use sim::context::Context;
+#[cfg(feature = "figures")]
+pub(crate) use sim::owned_event::OwnedEvent;
 pub use sim::world::World;
 
 pub use crate::graph::Shape;

@@ -1,103 +1,157 @@
 //! The conditions on a network under which claims and exact values usually hold.
+//!
+//! Each condition rules out the troubles that are marked in its column:
+//!
+//! | trouble | [`is_reliable`] | [`is_faultless`] | [`is_sound`] | [`is_punctual`] | [`is_calm`] |
+//! | --- | --- | --- | --- | --- | --- |
+//! | loss | × | × | × | × | × |
+//! | duplication, motion, or delays that differ by link | × | × | × | | × |
+//! | any fault but a single `crash:leader` without a time | × | × | × | × | × |
+//! | that `crash:leader` | × | × | × | | |
+//! | processes that are down at the start | | × | × | | |
+//! | messages that overtake others | | | × | | |
+//! | clocks that drift | | | | × | × |
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use super::delay::Delay;
-use super::ids::starter_count;
-use super::link_delays::LINK_DELAYS;
-use crate::graph::Shape;
-use crate::graph::{Survey, Topology};
-use crate::model::{Number, Point, SIZE, Value};
+use super::ids::{IdOrder, Starters, starter_count};
+use super::options::Options;
+use super::timeline::{Action, Fault, Victim};
+use crate::graph::{Shape, Survey, Topology};
+use crate::model::{Point, SIZE, Value};
 
-fn is_zero(point: &Point, name: &str) -> bool {
-    point.get(name).is_none_or(|value| value.number() == Some(Number::ZERO))
-}
-
-/// Whether all links are alike, no message is lost or duplicated, no process moves, and nothing befalls any after the start.
+/// Whether all links are alike, no message is lost or duplicated, no process moves, and there are no `--faults`.
+/// Some processes may be down from the start.
 pub fn is_reliable(point: &Point) -> bool {
-    let still = is_zero(point, "speed") || is_zero(point, "travel");
-    is_zero(point, "loss")
-        && is_zero(point, "duplication")
-        && still
-        && point.get(LINK_DELAYS).is_none()
-        && point.get("faults").is_none_or(|faults| faults.name() == "none")
+    let options = Options::at(point);
+    has_plain_links(options) && options.faults().is_empty()
 }
 
 /// Whether the network [is reliable](is_reliable), and no process is down at the start.
 pub fn is_faultless(point: &Point) -> bool {
-    is_reliable(point) && is_zero(point, "crashed")
+    is_reliable(point) && Options::at(point).crashed() == 0
 }
 
-/// Whether the network [is punctual](is_punctual), all links are alike, no message is duplicated, and no process moves.
-pub fn is_calm(point: &Point) -> bool {
-    is_punctual(point)
-        && point.get(LINK_DELAYS).is_none()
-        && is_zero(point, "duplication")
-        && (is_zero(point, "speed") || is_zero(point, "travel"))
-}
-
-/// Whether clocks keep time, no message is lost, and nothing befalls any process but for a `crash:leader` after the election.
-pub fn is_punctual(point: &Point) -> bool {
-    let spares_the_election = point.get("faults").is_none_or(|faults| {
-        faults.name() == "none" || faults.custom().is_some_and(|text| text.canonical == "crash:leader")
-    });
-    is_zero(point, "drift") && is_zero(point, "loss") && spares_the_election
-}
-
-/// Whether no message overtakes another on its link.
-pub fn has_fifo_links(point: &Point) -> bool {
-    !point.is("links", "reordering") || point.is("delay", "const")
-}
-
-/// Whether the network [is faultless](is_faultless), and its links keep their order.
+/// Whether the network [is faultless](is_faultless), and its links [keep their order](has_fifo_links).
 pub fn is_sound(point: &Point) -> bool {
     is_faultless(point) && has_fifo_links(point)
 }
 
+/// Whether clocks keep time, no message is lost, and the only fault, if any, is a `crash:leader` after the election.
+pub fn is_punctual(point: &Point) -> bool {
+    let options = Options::at(point);
+    options.drift().is_none() && options.loss().is_none() && spare_first_election(options.faults())
+}
+
+/// Whether the network [is punctual](is_punctual), all links are alike, no message is duplicated, and no process moves.
+pub fn is_calm(point: &Point) -> bool {
+    is_punctual(point) && has_plain_links(Options::at(point))
+}
+
+/// Whether all links are alike, stay where they are, and deliver each message just once.
+fn has_plain_links(options: Options<'_>) -> bool {
+    options.loss().is_none()
+        && options.duplication().is_none()
+        && options.motion().is_none()
+        && !options.has_link_delays()
+}
+
+/// Whether the faults are none, or one crash of the leader that waits until the first election is over.
+fn spare_first_election(faults: &[Fault]) -> bool {
+    match faults {
+        [] => true,
+        [fault] => fault.action == Action::Crash && fault.victims() == [Victim::Leader] && fault.time.is_none(),
+        _ => false,
+    }
+}
+
+/// Whether no message overtakes another on its link, because links keep their order or all delays are equal.
+pub fn has_fifo_links(point: &Point) -> bool {
+    Options::at(point).is_fifo() || has_constant_delay(point)
+}
+
 /// Whether there is a longest delay.
 pub fn has_bounded_delays(point: &Point) -> bool {
-    point.is("delay", "const") || point.is("delay", "uniform")
+    delay(point).is_some_and(|delay| delay.is_bounded())
 }
 
 /// Whether every live process starts by itself.
 pub fn has_every_starter(point: &Point) -> bool {
-    starter_count(point) + point.whole("crashed") >= point.n()
+    starter_count(point) + Options::at(point).crashed() >= point.n()
 }
 
 /// Whether the network, the ids and the starters are the same in every trial, as in a textbook's exercise.
 pub fn is_fixed_instance(point: &Point) -> bool {
-    let has_fixed_starters = !point.is("starter-ids", "any") || has_every_starter(point);
-    let has_fixed_ids = point.get("id-order").is_some() && !point.is("id-order", "random");
-    is_faultless(point) && point.is("delay", "const") && has_fixed_ids && has_fixed_starters
+    let has_fixed_ids = IdOrder::at(point).is_some_and(|order| order != IdOrder::Random);
+    let has_fixed_starters = has_every_starter(point) || !matches!(Starters::at(point), Starters::Any(_));
+    is_faultless(point) && has_constant_delay(point) && has_fixed_ids && has_fixed_starters
 }
 
-/// The mean time that a message takes, if it need not wait for another.
+/// The mean time that a message takes, if it need not wait for another. It is 1 at a point without a `--delay`.
 pub fn mean_delay(point: &Point) -> f64 {
-    point
-        .get("delay")
-        .and_then(|value| Delay::new(value).ok())
-        .map_or(1.0, |delay| 1.0 / delay.ticks_per_unit()[0].to_f64())
+    delay(point).map_or(1.0, |delay| delay.mean_in_units())
 }
 
 /// The time that every message takes, if all take the same.
 pub fn constant_delay(point: &Point) -> Option<f64> {
-    (point.is("delay", "const") && point.get(LINK_DELAYS).is_none()).then(|| mean_delay(point))
+    let is_same_for_all = has_constant_delay(point) && !Options::at(point).has_link_delays();
+    is_same_for_all.then(|| mean_delay(point))
 }
 
-/// The number of links and the [known diameter](super::World::diameter) of a connected `topology`, each if it is the same in every trial.
+fn has_constant_delay(point: &Point) -> bool {
+    delay(point).is_some_and(|delay| delay.is_constant())
+}
+
+/// The law of the delays, if the point has a valid one. A point with an invalid one is refused elsewhere.
+fn delay(point: &Point) -> Option<Delay> {
+    Options::at(point).delay().ok().flatten()
+}
+
+/// The values of a point that decide its graph.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct GraphKey {
+    size: Option<Value>,
+    topology: Value,
+    degree: Option<Value>,
+}
+
+#[derive(Clone, Copy)]
+struct GraphSize {
+    links: f64,
+    /// It is `None` if the graph is random.
+    diameter: Option<f64>,
+}
+
+/// The number of links and the [known diameter](crate::network::World::diameter) of a connected `--topology`.
+/// Each is given only if it is the same in every trial.
 pub fn links_and_diameter(point: &Point) -> (Option<f64>, Option<f64>) {
-    type Known = BTreeMap<[Option<Value>; 3], (Option<f64>, Option<f64>)>;
+    match graph_size(point) {
+        Some(size) => (Some(size.links), size.diameter),
+        None => (None, None),
+    }
+}
+
+fn graph_size(point: &Point) -> Option<GraphSize> {
     // Claims ask again and again, so each graph is built only once.
-    static KNOWN: Mutex<Known> = Mutex::new(BTreeMap::new());
-    let topology = match point.get("topology").map(|_| Topology::new(point, Shape::Connected)) {
-        None | Some(Err(_) | Ok(Topology::Geometric { .. })) => return (None, None),
-        Some(Ok(topology)) => topology,
+    static CACHE: Mutex<BTreeMap<GraphKey, GraphSize>> = Mutex::new(BTreeMap::new());
+
+    let key = GraphKey {
+        size: point.get(SIZE).cloned(),
+        topology: point.get("topology")?.clone(),
+        degree: point.get("degree").cloned(),
     };
-    let key = [SIZE, "topology", "degree"].map(|name| point.get(name).cloned());
-    *KNOWN.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert_with(|| {
+    let topology = Topology::new(point, Shape::Connected).ok()?;
+    if let Topology::Geometric { .. } = topology {
+        // Even its number of links differs from trial to trial.
+        return None;
+    }
+    let mut cache = CACHE.lock().unwrap_or_else(PoisonError::into_inner);
+    let size = cache.entry(key).or_insert_with(|| {
         let graph = topology.any_graph(point.n() as usize);
         let diameter = (!topology.is_random()).then(|| graph.diameter_bound(&mut Survey::default()) as f64);
-        (Some(graph.links().count() as f64), diameter)
-    })
+        GraphSize { links: graph.links().count() as f64, diameter }
+    });
+    Some(*size)
 }

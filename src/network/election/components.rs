@@ -1,58 +1,75 @@
-//! Whether each connected part of the live processes has one leader, whom all there follow.
+//! Whether each connected component of the live processes has one leader, whom all there follow.
+//!
+//! That state is called *agreement*. Two processes are in the same component if a path of working links joins them.
 
 use crate::model::Role;
-use crate::network::World;
-use crate::network::sim::world::Health;
+use crate::network::sim::processes::Health;
+use crate::network::sim::world::World;
 
-impl World {
-    /// The first thing that `find` finds in a connected part of the live processes.
-    fn find_in_parts<T>(&mut self, find: impl Fn(&Self, &[usize]) -> Option<T>) -> Option<T> {
-        let [mut hops, mut part] = std::mem::take(&mut self.search);
-        hops.clear();
-        hops.resize(self.n(), usize::MAX);
-        let found = (0..self.n()).filter(|&start| self.is_up(start)).find_map(|start| {
-            if hops[start] != usize::MAX {
-                return None;
+/// The hops to a process that the search has not reached.
+const UNVISITED: usize = usize::MAX;
+
+/// The working memory for going through the components.
+#[derive(Default)]
+pub struct ComponentSearch {
+    hops: Vec<usize>,
+    members: Vec<usize>,
+}
+
+impl ComponentSearch {
+    /// Whether there is agreement now, with some process up and no leader paused.
+    pub fn has_agreement(&mut self, world: &World) -> bool {
+        let is_paused_leader =
+            |process| world.role_of(process) == Role::Leader && world.processes.health(process) == Health::Paused;
+        (0..world.n()).any(|process| world.is_up(process))
+            && !(0..world.n()).any(is_paused_leader)
+            && self.find_disagreement(world).is_none()
+    }
+
+    /// How some component fails to agree, in the words for a violation.
+    pub fn find_disagreement(&mut self, world: &World) -> Option<&'static str> {
+        self.find_map(world, |members| disagreement_in(world, members))
+    }
+
+    /// Whether no process leads, or some component has no leader that is running.
+    pub fn has_leaderless_component(&mut self, world: &World) -> bool {
+        if world.processes.privileged_count() == 0 {
+            return true;
+        }
+        let is_running_leader =
+            |&process: &usize| world.role_of(process) == Role::Leader && world.processes.health(process) == Health::Up;
+        let leaderless =
+            self.find_map(world, |members| if members.iter().any(is_running_leader) { None } else { Some(()) });
+        leaderless.is_some()
+    }
+
+    /// Calls `inspect` with the members of each component in turn, until it finds something.
+    fn find_map<T>(&mut self, world: &World, inspect: impl Fn(&[usize]) -> Option<T>) -> Option<T> {
+        self.hops.clear();
+        self.hops.resize(world.n(), UNVISITED);
+        for start in 0..world.n() {
+            if !world.is_up(start) || self.hops[start] != UNVISITED {
+                continue;
             }
-            self.graph.explore(start, |a, b| self.works(a, b), &mut hops, &mut part);
-            find(self, &part)
-        });
-        self.search = [hops, part];
-        found
-    }
-
-    /// How that fails now, if it does.
-    pub(crate) fn disorder(&mut self) -> Option<&'static str> {
-        self.find_in_parts(|world, part| {
-            let mut leaders = part.iter().copied().filter(|&process| world.role_of(process) == Role::Leader);
-            let Some(leader) = leaders.next() else { return Some("a connected part ends with no leader") };
-            if leaders.next().is_some() {
-                return Some("a connected part ends with two leaders");
+            world.graph().explore(start, |a, b| world.link_works(a, b), &mut self.hops, &mut self.members);
+            if let Some(found) = inspect(&self.members) {
+                return Some(found);
             }
-            // A protocol that never says whom a process follows has no beliefs to check.
-            let mut beliefs =
-                part.iter().filter(|&&process| process != leader).filter_map(|&process| world.beliefs.get(process));
-            beliefs
-                .any(|belief| *belief != Some(leader))
-                .then_some("a process ends without following its part's leader")
-        })
+        }
+        None
     }
+}
 
-    /// Whether it holds now, with some process up and no leader paused.
-    pub(crate) fn is_in_order(&mut self) -> bool {
-        self.processes.iter().any(|process| process.health != Health::Crashed)
-            && self.processes.iter().all(|process| process.role != Role::Leader || process.health != Health::Paused)
-            && self.disorder().is_none()
+fn disagreement_in(world: &World, members: &[usize]) -> Option<&'static str> {
+    let mut leaders = members.iter().copied().filter(|&process| world.role_of(process) == Role::Leader);
+    let Some(leader) = leaders.next() else { return Some("a connected part ends with no leader") };
+    if leaders.next().is_some() {
+        return Some("a connected part ends with two leaders");
     }
-
-    /// Whether no process leads, or some connected part has no leader that is running.
-    pub(crate) fn has_leaderless_part(&mut self) -> bool {
-        let lacks_leader = |world: &Self, part: &[usize]| {
-            let leads = |&process: &usize| {
-                world.role_of(process) == Role::Leader && world.processes[process].health == Health::Up
-            };
-            (!part.iter().any(leads)).then_some(())
-        };
-        self.leaders == 0 || self.find_in_parts(lacks_leader).is_some()
+    // A protocol that never says whom a process follows has no beliefs to check.
+    let agrees = |&process: &usize| process == leader || world.beliefs.leader(process) == Some(leader);
+    if world.beliefs.has_any_leader() && !members.iter().all(agrees) {
+        return Some("a process ends without following its part's leader");
     }
+    None
 }

@@ -4,42 +4,46 @@
 //! both reach and hear enough processes that have not moved on to a later term.
 
 use crate::model::Role;
-use crate::network::World;
-use crate::network::sim::world::Health;
+use crate::network::sim::processes::Health;
+use crate::network::sim::world::World;
 
-impl World {
-    /// Whether some leader is working, for a protocol that needs a `quorum` of processes.
-    pub(crate) fn has_working_leader(&self, quorum: usize) -> bool {
-        let works = |process: usize| self.role_of(process) == Role::Leader && self.is_working(process, quorum);
-        match self.leaders {
-            0 => false,
-            1 if self.role_of(self.latest_leader) == Role::Leader => works(self.latest_leader),
-            _ => (0..self.n()).any(works),
-        }
-    }
+/// The number of the server, where there is one.
+const SERVER: usize = 0;
 
-    fn is_working(&self, leader: usize, quorum: usize) -> bool {
-        if !self.troubled && self.term_of(leader) == self.highest_term {
-            return true;
-        }
-        let is_running = |process: usize| matches!(self.processes[process].health, Health::Up | Health::Booting);
-        let supports = |&process: &usize| {
-            is_running(process)
-                && (process == leader || self.works(leader, process))
-                && self.term_of(process) <= self.term_of(leader)
-        };
-        if !is_running(leader) {
-            return false;
-        }
-        if self.setup.first_site > 0 {
-            return supports(&0);
-        }
-        // Where no quorum is needed, the leader of a small part must still not stand for the whole network.
-        let running = (0..self.n()).filter(|&process| is_running(process)).count();
-        (0..self.n()).filter(supports).count() >= quorum.max(running.div_ceil(2))
+/// Whether some leader is working, for a protocol that needs a `quorum` of processes.
+pub fn has_working_leader(world: &World, quorum: usize) -> bool {
+    let is_leader = |process| world.role_of(process) == Role::Leader;
+    let latest = world.processes.latest_privileged();
+    match world.processes.privileged_count() {
+        0 => false,
+        // This usual case needs no search.
+        1 if is_leader(latest) => is_working(world, latest, quorum),
+        _ => (0..world.n()).any(|process| is_leader(process) && is_working(world, process, quorum)),
     }
+}
 
-    pub(crate) fn term_of(&self, process: usize) -> u64 {
-        self.terms.get(process).copied().unwrap_or(0)
+fn is_working(world: &World, leader: usize, quorum: usize) -> bool {
+    if !world.is_disturbed && world.beliefs.term(leader) == world.beliefs.highest_term() {
+        return true;
     }
+    if !is_running(world, leader) {
+        return false;
+    }
+    if world.setup.has_server {
+        return supports(world, SERVER, leader);
+    }
+    let supporters = (0..world.n()).filter(|&process| supports(world, process, leader)).count();
+    let running = (0..world.n()).filter(|&process| is_running(world, process)).count();
+    // Even where no quorum is needed, the leader of a small part must not stand for the whole network.
+    supporters >= quorum.max(running.div_ceil(2))
+}
+
+fn supports(world: &World, process: usize, leader: usize) -> bool {
+    is_running(world, process)
+        && (process == leader || world.link_works(leader, process))
+        && world.beliefs.term(process) <= world.beliefs.term(leader)
+}
+
+fn is_running(world: &World, process: usize) -> bool {
+    matches!(world.processes.health(process), Health::Up | Health::Booting)
 }

@@ -1,131 +1,54 @@
-//! An election as handlers, and running one on the network.
+//! Running an [`Election`]'s handlers on the simulator, as a [`Protocol`].
 
-use std::fmt::Debug;
-
-use super::monitor::{Brief, Monitor, Reading, Readings, Safety};
+use super::handlers::Election;
+use super::measures::{self, DURATION, MAX_OWN_MEASURES, Quantity};
+use super::monitor::{Monitor, MonitorSettings, Safety};
 use crate::error::{InputError, Result};
-use crate::model::{
-    Cancel, Description, Domain, Exact, Fallback, Measure, MeasureKind, Number, Observer, Outcome, Parameter, Point,
-    Protocol, Reach, Statistic, TIME, Trial,
-};
-use crate::network::config::resilience::Span;
-use crate::network::sim::engine::{Halt, Input};
-use crate::network::sim::log::{Show, watched};
-use crate::network::{Context, Needs, Resilience, Setup, World, is_sound};
+use crate::model::{Cancel, Description, Exact, Number, Observer, Outcome, Point, Protocol, Reach, Statistic, Trial};
+use crate::network::config::assumptions::is_sound;
+use crate::network::config::options::Options;
+use crate::network::config::rare_trials::{Span, max_extra_ticks};
+use crate::network::config::setup::Setup;
+use crate::network::sim::context::Context;
+use crate::network::sim::engine::{Budget, Halt, Input};
+use crate::network::sim::log::{LogReader, with_log_reader};
 
-/// The measure of an election that says how soon a lost leader is replaced.
-const FAILOVER: &str = "failover";
-
-/// The parameter that keeps a trial going after its first election, and the two measures of that time.
-const DURATION: &str = "duration";
-const ELECTIONS: &str = "elections";
-const LEADERLESS: &str = "leaderless";
-
-/// The most measures that an election can add to the usual ones.
-const MAX_OWN_MEASURES: usize = 3;
+/// The mean delays that a fault without a time waits, unless the protocol has a quiet period of its own.
+const DEFAULT_QUIET_DELAYS: u64 = 10;
 
 /// A setback sends about this many messages for each process: a call to all and their answers, by two rivals.
 const MESSAGES_PER_SETBACK: f64 = 4.0;
 
-/// A leader election, as the handlers of one process. Register it as [`Elect`].
-///
-/// The network may break its assumptions, so a handler must not panic on a message that is late, repeated or unexpected.
-pub trait Election: Sized + Send + Sync + 'static {
-    /// Its name on the command line.
-    const NAME: &'static str;
-    /// What it is, in a line.
-    const SUMMARY: &'static str;
-    /// What it asks of the network.
-    const NEEDS: Needs;
+/// Within a `--duration`, one rare trouble costs up to this many failovers.
+const FAILOVERS_PER_TROUBLE: u64 = 2;
 
-    /// The variables of one process.
-    type State: Default + Send;
-    /// What processes send. A trace shows its `Debug` form.
-    type Message: Clone + Debug + Send;
+/// Keeping a leader for this many mean delays takes about as many events as electing one.
+const DELAYS_PER_ELECTION: f64 = 20.0;
 
-    /// Adds its own parameters, claims and [measures](Election::count) to the declaration.
-    fn declare(_description: &mut Description) {}
+/// A block takes about a millisecond if the links of all its elections add up to this.
+const LINKS_PER_BLOCK: f64 = 8192.0;
 
-    /// Reads and checks its own parameters.
-    fn new(point: &Point, setup: &Setup) -> Result<Self, InputError>;
-
-    /// Gives a process its first state, at the start and by default after a crash. Keep buffers here to save allocations.
-    fn boot(&self, state: &mut Self::State, _net: &mut Context<Self::Message>) {
-        *state = Self::State::default();
-    }
-
-    /// Runs at time 0 in each starter, after all have booted.
-    fn start(&self, state: &mut Self::State, net: &mut Context<Self::Message>);
-
-    /// Runs when a message arrives.
-    fn receive(&self, state: &mut Self::State, from: usize, message: Self::Message, net: &mut Context<Self::Message>);
-
-    /// Runs when a [timer](Context::set_timer) rings.
-    fn on_timer(&self, _state: &mut Self::State, _timer: usize, _net: &mut Context<Self::Message>) {}
-
-    /// Runs when the [watched](Context::watch) process has been silent for too long.
-    fn suspect(&self, _state: &mut Self::State, _peer: usize, _net: &mut Context<Self::Message>) {}
-
-    /// Runs when a link comes `up` or fails, for [`Shape::Changing`](super::Shape).
-    fn relink(&self, _state: &mut Self::State, _peer: usize, _up: bool, _net: &mut Context<Self::Message>) {}
-
-    /// Runs after a crash, with the state as it was. Only what is on stable storage may be kept.
-    fn restart(&self, state: &mut Self::State, net: &mut Context<Self::Message>) {
-        self.boot(state, net);
-        self.start(state, net);
-    }
-
-    /// What the monitor checks, and when the election counts as decided.
-    fn safety(&self) -> Safety {
-        Safety::Unique
-    }
-
-    /// If its timers never stop: the ticks for which a decided election is watched, and that a fault without a time waits.
-    /// Any other trial goes on until nothing is left to happen.
-    fn quiet_period(&self) -> Option<u64> {
-        None
-    }
-
-    /// The troubles that cannot stall it. Under any other, a mean gets no upper limit, since a rare trial may never end.
-    /// By default it survives only crashes, and those only if it has [failover](Needs::with_failover).
-    fn resilience(&self) -> Resilience {
-        Resilience {
-            quorum: Self::NEEDS.failover.then_some(1),
-            setback: self.quiet_period().unwrap_or(0),
-            ..Resilience::NONE
-        }
-    }
-
-    /// Any further check at the end of a trial that was decided and not cut short. It calls [`World::violate`].
-    fn check(&self, _states: &[Self::State], _world: &mut World) {}
-
-    /// The values of its own measures, when the first election is decided or else when the trial ends.
-    fn count(&self, _states: &[Self::State]) -> [Option<u64>; 3] {
-        [None; 3]
-    }
-
-    /// Whether the rules leave a measure only one possible value.
-    fn is_certain(&self, _measure: &str) -> bool {
-        false
-    }
-
-    /// A statistic of a measure, where a quick formula gives it. Times are in the unit of the delay.
-    fn exact(&self, _measure: &str, _statistic: Statistic) -> Option<Exact> {
-        None
-    }
-}
-
-/// An [`Election`] as a protocol.
+/// An [`Election`] as a protocol. Add `Elect<MyElection>` to a [`Registry`](crate::model::Registry).
 pub struct Elect<E> {
     election: E,
     setup: Setup,
-    measures: Vec<String>,
-    /// Whether the user has capped the events, which then holds for the whole `--duration`.
-    has_own_cap: bool,
+    /// In the order of the point's declaration.
+    measures: Vec<NamedQuantity>,
+    /// How many of the election's own counts go into an outcome.
+    own_measure_count: usize,
+    /// Whether the user has capped the events. That cap then holds for the whole `--duration`.
+    has_users_event_cap: bool,
+}
+
+/// A measure, with the name by which the election knows it.
+struct NamedQuantity {
+    name: String,
+    quantity: Quantity,
 }
 
 /// The working memory of an election at one point.
 pub struct Arena<E: Election> {
+    /// It is built for the first trial.
     context: Option<Context<E::Message>>,
     states: Vec<E::State>,
     monitor: Monitor,
@@ -138,126 +61,164 @@ impl<E: Election> Default for Arena<E> {
 }
 
 impl<E: Election> Elect<E> {
+    /// Only an election that keeps replacing its leader can run on for a `--duration`.
+    const CAN_RUN_ON: bool = E::NEEDS.has_failover && E::NEEDS.has_timers;
+
     /// The declaration as the election itself leaves it.
     fn own_description() -> Description {
         let mut description = Description::new(E::NAME, E::SUMMARY, E::NEEDS.size());
-        description.measures = vec![
-            Measure::new(TIME, "the time until the first election is decided, in the unit of the delay"),
-            Measure::new("messages", "messages sent until then, so without any announcement"),
-        ];
-        let failover = Measure::new(
-            FAILOVER,
-            "the time from a fault that leaves no working leader, such as crash:leader, until there is one",
-        );
-        description.measures.extend(E::NEEDS.failover.then_some(Measure { kind: MeasureKind::Duration, ..failover }));
-        let usual = description.measures.len();
+        description.measures = measures::standard_measures(E::NEEDS.has_failover);
+        let standard_count = description.measures.len();
         E::declare(&mut description);
-        let own = description.measures.len().saturating_sub(usual);
+        let own = description.measures.len().saturating_sub(standard_count);
         assert!(own <= MAX_OWN_MEASURES, "{} adds {own} measures; `count` has room for {MAX_OWN_MEASURES}", E::NAME);
         description
     }
 
-    /// Starts the processes.
-    fn launch(&self, states: &mut Vec<E::State>, net: &mut Context<E::Message>) {
+    /// The election's own revision of a point's samples, plus the simulator's.
+    fn stream_revision(point: &Point) -> u32 {
+        // A function pointer can capture nothing, so the election is asked for its own again.
+        let own_revision = (Self::own_description().stream_revision)(point);
+        // The simulator decides what a failover and a failed election are, so its own version of those counts too.
+        let simulator_revision = u32::from(E::NEEDS.has_failover || !is_sound(point));
+        own_revision + simulator_revision
+    }
+
+    /// The ticks that the election takes to come to rest.
+    fn quiet_period(&self) -> u64 {
+        self.election.quiet_period().unwrap_or(DEFAULT_QUIET_DELAYS * self.setup.delay.mean()).max(1)
+    }
+
+    fn monitor_settings(&self) -> MonitorSettings {
+        MonitorSettings {
+            safety: self.election.safety(),
+            quiet_period: self.election.quiet_period().map(|ticks| ticks.max(1)),
+            failover_quorum: E::NEEDS.has_failover.then(|| self.election.resilience().quorum.unwrap_or(1)),
+        }
+    }
+
+    fn run_trial(&self, arena: &mut Arena<E>, trial: &Trial<'_, ()>, mut reader: LogReader<'_>) -> Outcome {
+        let Arena { context, states, monitor } = arena;
+        let net = Context::begin_trial(context, &self.setup, self.quiet_period(), trial, reader.is_some());
+        let mut budget = Budget::new(&self.setup);
+        let settings = self.monitor_settings();
+        monitor.reset(settings);
+        self.start_processes(states, net);
+
+        let mut own_counts = None;
+        let halt = loop {
+            if !net.changes.is_empty() {
+                monitor.read_changes(net, &mut budget);
+                net.flush_signals();
+                if own_counts.is_none() && monitor.is_decided() && settings.safety != Safety::Eventual {
+                    own_counts = Some(self.election.count(states));
+                }
+            }
+            net.log.hand_over(&mut reader);
+            match net.next_input(&mut budget, trial) {
+                Ok(Input::Message { from, message }) => {
+                    self.election.receive(&mut states[net.me()], from, message, net)
+                }
+                Ok(input) => self.handle_signal(input, &mut states[net.me()], monitor, net),
+                Err(Halt::EventCap) if self.may_exceed_event_cap(monitor, net) => budget.renew(),
+                Err(halt) => break halt,
+            }
+        };
+
+        let outcome = self.conclude(halt, own_counts, states, monitor, net);
+        net.log.hand_over(&mut reader);
+        outcome
+    }
+
+    /// Boots the live processes, and then starts the starters.
+    fn start_processes(&self, states: &mut Vec<E::State>, net: &mut Context<E::Message>) {
         states.resize_with(self.setup.n, E::State::default);
         for (process, state) in states.iter_mut().enumerate() {
-            net.me = process;
-            if net.is_up(process) { self.election.boot(state, net) } else { *state = E::State::default() }
+            net.current = process;
+            if net.is_up(process) {
+                self.election.boot(state, net);
+            } else {
+                // If it is restarted, it must not find what it had stored in the trial before.
+                *state = E::State::default();
+            }
         }
         for (process, state) in states.iter_mut().enumerate() {
-            net.me = process;
+            net.current = process;
             if net.is_starter(process) {
                 self.election.start(state, net);
             }
         }
     }
 
+    /// Handles any input but a message. This is out of line to keep the loop over messages tight.
     #[inline(never)]
-    fn handle_signal(&self, state: &mut E::State, input: Input<E::Message>, net: &mut Context<E::Message>) {
+    fn handle_signal(
+        &self,
+        input: Input<E::Message>,
+        state: &mut E::State,
+        monitor: &mut Monitor,
+        net: &mut Context<E::Message>,
+    ) {
         match input {
             Input::Timer(timer) => self.election.on_timer(state, timer, net),
             Input::Restart => self.election.restart(state, net),
-            Input::Link(peer, up) => self.election.relink(state, peer, up, net),
+            Input::Link { peer, up } => self.election.relink(state, peer, up, net),
             Input::Suspect(peer) => {
                 net.note(format_args!("suspects {peer}"));
                 self.election.suspect(state, peer, net);
             }
-            Input::Message(..) | Input::Nothing => {}
+            Input::Disturbance(disturbance) => {
+                monitor.before_disturbance(net);
+                net.disturb(disturbance);
+            }
+            Input::Message { .. } | Input::Nothing => {}
         }
     }
 
-    fn run(&self, arena: &mut Arena<E>, trial: &Trial<'_, ()>, mut show: Show<'_>) -> Outcome {
-        let (Arena { context, states, monitor }, election) = (arena, &self.election);
-        let safety = election.safety();
-        let rest = election.quiet_period();
-        let quorum = E::NEEDS.failover.then(|| election.resilience().quorum.unwrap_or(1));
-        let (net, mut allowance) = Context::begin(context, &self.setup, rest, trial, show.is_some());
-        monitor.reset(net, Brief { safety, is_restless: rest.is_some(), quorum });
-        self.launch(states, net);
-        let mut counts = None;
-        let halt = loop {
-            if !net.news.is_empty() {
-                monitor.read(net, &mut allowance);
-                net.flush();
-                if counts.is_none() && monitor.is_decided() && safety != Safety::Eventual {
-                    counts = Some(election.count(states));
-                }
-            }
-            if let Some(show) = &mut show {
-                show(net);
-            }
-            match net.next(&mut allowance, trial) {
-                Ok(Input::Message(from, message)) => election.receive(&mut states[net.me], from, message, net),
-                Ok(input) => self.handle_signal(&mut states[net.me], input, net),
-                Err(Halt::Cap) if monitor.is_settled() && net.awaits_timed_fault() => allowance.renew(&self.setup),
-                Err(Halt::Cap) if monitor.is_in_window(net.now) && !self.has_own_cap => allowance.renew(&self.setup),
-                Err(halt) => break halt,
-            }
-        };
-        let readings = monitor.conclude(net, halt);
+    /// Whether a trial that has met the cap is not stuck, but only waiting out a time that the user asked for.
+    fn may_exceed_event_cap(&self, monitor: &Monitor, net: &Context<E::Message>) -> bool {
+        let awaits_fault = monitor.is_settled() && net.schedule.awaits_timed_fault(net.now);
+        let awaits_end_of_duration = monitor.is_in_window(net.now) && !self.has_users_event_cap;
+        awaits_fault || awaits_end_of_duration
+    }
+
+    /// The outcome of a trial that has halted. `own_counts` are those at its decision, if they were taken then.
+    fn conclude(
+        &self,
+        halt: Halt,
+        own_counts: Option<[Option<u64>; MAX_OWN_MEASURES]>,
+        states: &[E::State],
+        monitor: &mut Monitor,
+        net: &mut Context<E::Message>,
+    ) -> Outcome {
+        let end_time = net.end_time();
+        let readings = monitor.conclude(net, halt, end_time);
         if halt == Halt::Quiet && monitor.is_decided() {
-            election.check(states, net);
+            self.election.check(states, net);
         }
-        let outcome = self.outcome(&readings, counts.unwrap_or_else(|| election.count(states)));
+        let own_counts = own_counts.unwrap_or_else(|| self.election.count(states));
+        let outcome = readings.to_outcome(E::NEEDS.has_failover, &own_counts[..self.own_measure_count]);
         if outcome.is_censored() {
-            halt.explain(net);
+            net.explain_censoring(halt);
         }
-        show.into_iter().for_each(|show| show(net));
-        outcome.violated_if(net.violation.is_some())
-    }
-
-    /// The measures in the order of the declaration: the usual ones, the election's own `counts`, and those of the duration.
-    fn outcome(&self, readings: &Readings, counts: [Option<u64>; MAX_OWN_MEASURES]) -> Outcome {
-        let usual = [Some(readings.time), Some(readings.messages), readings.failover];
-        let usual = &usual[..2 + usize::from(E::NEEDS.failover)];
-        let of_duration = [readings.elections, readings.leaderless];
-        let of_duration = if self.setup.duration.is_some() { &of_duration[..] } else { &[] };
-        let own = counts.map(|count| count.map(|value| Reading { value, censored: readings.time.censored }));
-        let own = &own
-            [..if of_duration.is_empty() { own.len() } else { self.measures.len() - usual.len() - of_duration.len() }];
-        let all = usual.iter().chain(own).chain(of_duration);
-        Outcome::each(all.map(|reading| reading.map(|Reading { value, censored }| (value, censored))))
-    }
-
-    /// Whether it takes a `--duration`. Its measures then come last.
-    fn can_run_on(description: &Description) -> bool {
-        E::NEEDS.failover && E::NEEDS.timers && description.measures.last().is_some_and(|last| last.name == LEADERLESS)
+        outcome.violated_if(net.has_violation())
     }
 }
 
-/// Adds `--duration` and its measures, unless the election uses one of those names for something of its own.
-fn declare_duration(description: &mut Description) {
-    if description.parameter(DURATION).is_some()
-        || [ELECTIONS, LEADERLESS].iter().any(|name| description.measure(name).is_some())
-    {
-        return;
+/// Refuses a `--duration` that could not measure what the user asks for.
+fn validate_duration(point: &Point, setup: &Setup, safety: Safety) -> Result<(), InputError> {
+    let Some(duration) = setup.duration else { return Ok(()) };
+    let refuse = |problem: &str| InputError::setting(DURATION, point.value(DURATION), problem);
+    if safety == Safety::Eventual {
+        return Err(refuse("here several claim the lead at once, so there are no elections to count; leave this out"));
     }
-    let help = "the time to run on after the first election, which adds the measures elections and leaderless";
-    description.parameters.push(Parameter::new(DURATION, help, Domain::Positive).otherwise(Fallback::Absent));
-    description.measures.extend([
-        Measure::new(ELECTIONS, "with --duration, the elections won after the first"),
-        Measure::new(LEADERLESS, "with --duration, the share of that time without a working leader"),
-    ]);
+    if let Some(late) = setup.faults.iter().find(|timed| timed.ticks.is_some_and(|time| time.latest > duration)) {
+        let fault = &late.fault;
+        return Err(refuse(&format!(
+            "it could be over before {fault}, which would then go unmeasured; use a longer one"
+        )));
+    }
+    Ok(())
 }
 
 impl<E: Election> Protocol for Elect<E> {
@@ -266,71 +227,82 @@ impl<E: Election> Protocol for Elect<E> {
     fn describe() -> Description {
         let mut description = Self::own_description();
         description.parameters.extend(E::NEEDS.parameters());
-        // The simulator decides what a failover and a failed election are, so its own version of those counts too.
-        description.stream_revision =
-            |point| (Self::own_description().stream_revision)(point) + u32::from(E::NEEDS.failover || !is_sound(point));
-        if E::NEEDS.failover && E::NEEDS.timers {
-            declare_duration(&mut description);
+        description.stream_revision = Self::stream_revision;
+        if Self::CAN_RUN_ON {
+            measures::declare_duration(&mut description);
         }
         description
     }
 
     fn new(point: &Point) -> Result<Self, InputError> {
+        let description = point.description();
         let mut setup = Setup::new(point, E::NEEDS)?;
-        if Self::can_run_on(point.description()) {
+        if Self::CAN_RUN_ON && measures::has_duration(description) {
             setup.duration = setup.time(point, DURATION)?;
         }
         let election = E::new(point, &setup)?;
-        if setup.duration.is_some() && election.safety() == Safety::Eventual {
-            let problem = "here several claim the lead at once, so there are no elections to count; leave this out";
-            return Err(InputError::setting(DURATION, point.value(DURATION), problem));
+        validate_duration(point, &setup, election.safety())?;
+
+        let mut measures = Vec::new();
+        for measure in &description.measures {
+            measures
+                .push(NamedQuantity { name: measure.name.clone(), quantity: Quantity::of(measure, setup.duration) });
         }
-        let is_too_late = |time: &Option<[u64; 2]>| time.zip(setup.duration).is_some_and(|([_, last], end)| last > end);
-        if let Some((fault, _)) = setup.faults.iter().find(|(_, time)| is_too_late(time)) {
-            let problem = format!("it could be over before {fault}, which would then go unmeasured; use a longer one");
-            return Err(InputError::setting(DURATION, point.value(DURATION), problem));
-        }
-        let measures = point.description().measures.iter().map(|measure| measure.name.clone()).collect();
-        Ok(Self { election, setup, measures, has_own_cap: point.get("max-events").is_some() })
+        // The measures of a duration follow the election's own directly. Without a duration, nothing follows those.
+        let own_measure_count = match setup.duration {
+            Some(_) => measures::count_own_before_duration(description, E::NEEDS.has_failover),
+            None => MAX_OWN_MEASURES,
+        };
+        let has_users_event_cap = Options::at(point).event_cap().is_some();
+        Ok(Self { election, setup, measures, own_measure_count, has_users_event_cap })
     }
 
     fn trial<O: Observer>(&self, arena: &mut Arena<E>, trial: &mut Trial<'_, O>) -> Outcome {
-        watched(trial, |trial, show| self.run(arena, trial, show))
+        with_log_reader(trial, |trial, reader| self.run_trial(arena, trial, reader))
     }
 
     fn block_size(&self) -> usize {
-        self.setup.block_size()
+        let n = self.setup.n as f64;
+        let links = self.setup.topology.link_count(n).max(n);
+        let duration = self.setup.duration.unwrap_or(0) as f64;
+        let elections = 1.0 + duration / (DELAYS_PER_ELECTION * self.setup.delay.mean() as f64);
+        (LINKS_PER_BLOCK / links / elections) as usize
     }
 
     fn ticks_per_unit(&self, index: usize) -> [Number; 2] {
-        match (self.measures[index].as_str(), self.setup.duration) {
-            (TIME | FAILOVER, _) => self.setup.delay.ticks_per_unit(),
-            (LEADERLESS, Some(duration)) => [Number::whole(duration), Number::ONE],
-            _ => [Number::ONE; 2],
+        match self.measures[index].quantity {
+            Quantity::Time | Quantity::Failover => self.setup.delay.ticks_per_unit(),
+            Quantity::Leaderless { duration } => [Number::whole(duration), Number::ONE],
+            Quantity::Messages | Quantity::Elections | Quantity::Own => [Number::ONE; 2],
         }
     }
 
     fn is_certain(&self, index: usize) -> bool {
-        self.election.is_certain(self.measures[index].as_str())
+        self.election.is_certain(&self.measures[index].name)
     }
 
     fn tail_scale(&self, index: usize) -> f64 {
         let resilience = self.election.resilience();
-        let rest = self.setup.rest(self.election.quiet_period());
-        // These are bounded by the duration, so they have a mean whatever stalls. One upset costs a failover or two.
-        match (self.measures[index].as_str(), self.setup.duration) {
-            (ELECTIONS, Some(_)) => return 2.0,
-            (LEADERLESS, Some(duration)) => return (2 * resilience.setback.max(rest)).min(duration) as f64,
-            _ => {}
-        }
-        let span = if self.measures[index].as_str() == FAILOVER { Span::Failover } else { Span::FirstElection };
-        let ticks = self.setup.rare_delay(resilience, span, rest);
-        let setbacks = if resilience.setback > 0 { ticks / resilience.setback as f64 } else { 0.0 };
-        match self.measures[index].as_str() {
-            _ if ticks.is_infinite() => ticks,
-            TIME | FAILOVER => ticks + self.setup.delay.tail_scale(),
-            "messages" => setbacks * MESSAGES_PER_SETBACK * self.setup.n as f64,
-            _ => setbacks,
+        let extra_ticks = |span| max_extra_ticks(&self.setup, resilience, span, self.quiet_period());
+        let extra_setbacks = || {
+            let ticks = extra_ticks(Span::FirstElection);
+            match resilience.setback {
+                0 if ticks.is_finite() => 0.0,
+                0 => f64::INFINITY,
+                setback => ticks / setback as f64,
+            }
+        };
+        match self.measures[index].quantity {
+            Quantity::Time => extra_ticks(Span::FirstElection) + self.setup.delay.tail_scale(),
+            Quantity::Failover => extra_ticks(Span::Failover) + self.setup.delay.tail_scale(),
+            Quantity::Messages => extra_setbacks() * MESSAGES_PER_SETBACK * self.setup.n as f64,
+            Quantity::Own => extra_setbacks(),
+            // These two are bounded by the duration, so they have a mean whatever stalls.
+            Quantity::Elections => FAILOVERS_PER_TROUBLE as f64,
+            Quantity::Leaderless { duration } => {
+                let failover_ticks = resilience.setback.max(self.quiet_period());
+                (FAILOVERS_PER_TROUBLE * failover_ticks).min(duration) as f64
+            }
         }
     }
 
@@ -339,14 +311,15 @@ impl<E: Election> Protocol for Elect<E> {
     }
 
     fn reach(&self, index: usize, statistic: Statistic) -> Reach {
-        let known = self.election.exact(self.measures[index].as_str(), statistic);
-        known.map(|_| 0.0).ok_or_else(|| format!("{} has no formula for this here", E::NAME))
+        match self.election.exact(&self.measures[index].name, statistic) {
+            // A formula takes no time.
+            Some(_) => Ok(0.0),
+            None => Err(format!("{} has no formula for this here", E::NAME)),
+        }
     }
 
     fn exact(&self, index: usize, statistics: &[Statistic], _: &Cancel) -> Result<Vec<Exact>> {
-        Ok(statistics
-            .iter()
-            .filter_map(|&statistic| self.election.exact(self.measures[index].as_str(), statistic))
-            .collect())
+        let measure = &self.measures[index].name;
+        Ok(statistics.iter().filter_map(|&statistic| self.election.exact(measure, statistic)).collect())
     }
 }

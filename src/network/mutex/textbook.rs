@@ -1,56 +1,74 @@
 //! The entries of the classical comparison table for mutual exclusion, as claims.
+//!
+//! That table gives each algorithm's costs at low and at high load, as formulas in N, T and E.
 
-use super::protocol::Exclusion;
+use super::handlers::Exclusion;
+use super::workload::{CS_TIME, ENTRIES, HIGH, LOAD, LOW, WARM_UP};
 use crate::model::{Assertion, Claim, Formula, Point, Relation};
-use crate::network::{is_calm, is_faultless, mean_delay};
+use crate::network::config::assumptions::{constant_delay, is_calm, is_faultless, mean_delay};
 
 /// A time or a throughput is exact only to the ticks of the clock.
 const ROUNDING: f64 = 1e-6;
 
+/// The rounds of warm-up after which the formulas for high load hold.
+const MIN_WARM_UP_ROUNDS: u64 = 2;
+
 /// The symbols of the table at one point.
 #[derive(Clone, Copy, Debug)]
 pub struct Symbols {
-    /// The number of sites.
+    /// The number of sites N.
     pub n: f64,
-    /// The delay T.
+    /// The delay T of a message.
     pub t: f64,
     /// The time E in the critical section.
     pub e: f64,
 }
 
+impl Symbols {
+    fn at(point: &Point) -> Self {
+        Self { n: point.n() as f64, t: mean_delay(point), e: point.number(CS_TIME).to_f64() }
+    }
+}
+
 /// Makes the claims about one algorithm. They assume a constant delay, true clocks and no faults.
 #[derive(Clone, Copy, Debug)]
 pub struct Textbook {
-    name: &'static str,
+    algorithm: &'static str,
     source: &'static str,
 }
 
 impl Textbook {
-    /// The claims that a `source` makes of an algorithm.
+    /// The claims that a `source` makes about the algorithm `E`.
     pub fn of<E: Exclusion>(source: &'static str) -> Self {
-        Self { name: E::NAME, source }
+        Self { algorithm: E::NAME, source }
     }
 
-    /// The mean of a measure at low load, as a formula that is written `unit`.
-    pub fn low(self, measure: &str, unit: &str, value: fn(Symbols) -> f64) -> Claim {
-        self.claim("low", measure, unit, value)
+    /// The claim that the mean of a measure at low load is `value`. Tables show the formula as `text`, such as `2T + E`.
+    pub fn low(self, measure: &str, text: &str, value: fn(Symbols) -> f64) -> Claim {
+        self.claim(LOW, measure, text, value)
     }
 
-    /// The same at high load, where a trial must measure whole rounds of N entries, after two for warming up.
-    pub fn high(self, measure: &str, unit: &str, value: fn(Symbols) -> f64) -> Claim {
-        let is_steady =
-            |point: &Point| point.get("entries").is_none_or(|_| point.whole("entries").is_multiple_of(point.n()));
-        self.claim("high", measure, unit, value).only_if(move |point| is_steady(point) && point.whole("warm-up") >= 2)
+    /// The same as [`Textbook::low`] for high load.
+    /// It applies only where a trial measures whole rounds of N entries, after two for warming up.
+    pub fn high(self, measure: &str, text: &str, value: fn(Symbols) -> f64) -> Claim {
+        self.claim(HIGH, measure, text, value).only_if(measures_steady_rounds)
     }
 
-    fn claim(self, load: &'static str, measure: &str, unit: &str, value: fn(Symbols) -> f64) -> Claim {
-        let symbols =
-            |point: &Point| Symbols { n: point.n() as f64, t: mean_delay(point), e: point.number("cs-time").to_f64() };
-        let formula = Formula::new(1.0, unit, move |point| value(symbols(point))).within(ROUNDING);
-        let (id, words) = (format!("{}-{load}-{}", self.name, measure.replace('_', "-")), measure.replace('_', " "));
-        Claim::new(&id, &format!("At {load} load: {words}"), self.source, Assertion::Mean(Relation::Equals, formula))
+    fn claim(self, load: &'static str, measure: &str, text: &str, value: fn(Symbols) -> f64) -> Claim {
+        let id = format!("{}-{load}-{}", self.algorithm, measure.replace('_', "-"));
+        let statement = format!("At {load} load: {}", measure.replace('_', " "));
+        let formula = Formula::new(1.0, text, move |point| value(Symbols::at(point))).within(ROUNDING);
+        Claim::new(&id, &statement, self.source, Assertion::Mean(Relation::Equals, formula))
             .about(measure)
-            .only_if(move |point| point.is("load", load) && point.is("delay", "const") && is_faultless(point))
-            .only_if(is_calm)
+            .only_if(move |point| point.is(LOAD, load) && is_textbook_network(point))
     }
+}
+
+fn is_textbook_network(point: &Point) -> bool {
+    constant_delay(point).is_some() && is_faultless(point) && is_calm(point)
+}
+
+fn measures_steady_rounds(point: &Point) -> bool {
+    let has_whole_rounds = point.get(ENTRIES).is_none() || point.whole(ENTRIES).is_multiple_of(point.n());
+    has_whole_rounds && point.whole(WARM_UP) >= MIN_WARM_UP_ROUNDS
 }

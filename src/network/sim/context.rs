@@ -1,20 +1,25 @@
-//! What a process can do while it handles an event.
+//! What a process can do while it handles an event: send messages, set timers and watch a peer.
 
 use std::fmt::Debug;
 use std::ops::{Deref, DerefMut};
 
-use super::log::Logged;
+use super::heartbeats;
 use super::queue::Queue;
-use super::world::{OWN_TIMERS, Signal, World};
+use super::signal::{ScheduledSignal, Signal};
+use super::timers::PROTOCOL_TIMERS;
+use super::world::World;
+use crate::model::Event;
+use crate::network::config::setup::Setup;
+use crate::random::Stream;
 
 /// An event on its way to a process.
-pub(crate) struct Item<M> {
+pub(super) struct Delivery<M> {
     pub to: u32,
     pub content: Content<M>,
 }
 
-pub(crate) enum Content<M> {
-    /// It is `None` once its link has failed under it.
+pub(super) enum Content<M> {
+    /// The message is `None` once its link has failed under it.
     Message {
         from: u32,
         message: Option<M>,
@@ -22,12 +27,21 @@ pub(crate) enum Content<M> {
     Signal(Signal),
 }
 
-/// The network as one process sees it: all of [`World`], and sending messages of type `M` and setting timers.
+/// The network as the process that is handling an event sees it. Every handler is given one.
+///
+/// Its own methods send messages of type `M` and set timers. It also has all the methods of [`World`], which tell a
+/// process who it is and let it take on a role.
 pub struct Context<M> {
-    pub(crate) world: World,
-    pub(crate) queue: Queue<Item<M>>,
-    /// The events of paused processes.
-    pub(crate) held: Vec<Item<M>>,
+    pub(super) world: World,
+    pub(super) queue: Queue<Delivery<M>>,
+    /// The events that wait for paused processes to resume, oldest first.
+    pub(super) held: Vec<Delivery<M>>,
+    /// The time beyond which the trial is censored.
+    pub(super) cut: u64,
+    /// Whether a message can be lost or duplicated, has a delay that depends on its link, or is traced.
+    needs_general_send: bool,
+    /// Working memory for the processes that a fault strikes.
+    pub(super) victims: Vec<usize>,
 }
 
 impl<M> Deref for Context<M> {
@@ -47,43 +61,68 @@ impl<M> DerefMut for Context<M> {
 }
 
 impl<M: Clone + Debug> Context<M> {
-    /// Sends a message to a process.
+    /// A context that must be [reset](Self::reset) before each trial.
+    pub(super) fn new(setup: &Setup, rng: Stream) -> Self {
+        Self {
+            world: World::new(setup, rng),
+            queue: Queue::default(),
+            held: Vec::new(),
+            cut: 0,
+            needs_general_send: false,
+            victims: Vec::new(),
+        }
+    }
+
+    /// Begins a trial of a protocol that takes `quiet_period` ticks to come to rest.
+    pub(super) fn reset(&mut self, rng: Stream, cut: u64, is_watched: bool, quiet_period: u64) {
+        self.queue.clear();
+        self.held.clear();
+        self.cut = cut;
+        self.needs_general_send = is_watched || !self.world.channels.are_plain();
+        self.world.reset(rng, is_watched, quiet_period);
+        self.flush_signals();
+    }
+
+    /// Sends a message to the process with the number `to`.
     #[inline]
     pub fn send(&mut self, to: usize, message: M) {
-        self.sent += 1;
-        if self.troubled | self.sends_need_care {
-            return self.send_at_risk(to, message);
+        let world = &mut self.world;
+        world.messages_sent += 1;
+        if world.is_disturbed | self.needs_general_send {
+            self.send_in_general(to, message);
+            return;
         }
-        let ticks = self.world.setup.delay.draw(&mut self.world.rng);
-        let arrives = self.world.arrival_after(self.world.me, to, ticks);
-        self.post(arrives, to, message);
+        let arrives = world.channels.draw_plain_arrival(world.current, to, world.now, &mut world.rng);
+        self.enqueue_message(arrives, to, message);
+    }
+
+    /// Sends a message that may be lost, duplicated or traced. This is out of line, since handlers send in many places.
+    #[inline(never)]
+    fn send_in_general(&mut self, to: usize, message: M) {
+        let from = self.world.current;
+        let now = self.world.now;
+        if self.world.loses_message(from, to) {
+            // A lost message holds no other up. Its time of arrival only places it in a trace.
+            let arrives = now.saturating_add(self.world.setup.delay.mean());
+            self.world.log.record(now, Event::Sent { from, to, arrives, lost: true, message: &message });
+            return;
+        }
+        let copies = if self.world.channels.draw_duplication(&mut self.world.rng) { 2 } else { 1 };
+        for (copy, message) in std::iter::repeat_n(message, copies).enumerate() {
+            let arrives = self.world.channels.draw_arrival(from, to, now, &mut self.world.rng);
+            if self.world.log.is_watched() {
+                let suffix = if copy > 0 { " again" } else { "" };
+                let shown = format_args!("{message:?}{suffix}");
+                self.world.log.record(now, Event::Sent { from, to, arrives, lost: false, message: &shown });
+            }
+            self.enqueue_message(arrives, to, message);
+        }
     }
 
     #[inline(always)]
-    fn post(&mut self, arrives: u64, to: usize, message: M) {
-        let content = Content::Message { from: self.me as u32, message: Some(message) };
-        self.queue.push(arrives, Item { to: to as u32, content });
-    }
-
-    #[inline(never)]
-    fn send_at_risk(&mut self, to: usize, message: M) {
-        let (from, now) = (self.me, self.now);
-        let lost = self.loses(from, to);
-        let twice = !lost && self.setup.duplication.is_some_and(|coin| coin.toss(&mut self.rng));
-        for (copy, message) in std::iter::repeat_n(message, 1 + usize::from(twice)).enumerate() {
-            // A lost message holds no other up. Its time only places it in a trace.
-            let arrives = if lost { now.saturating_add(self.setup.delay.mean()) } else { self.arrival(from, to) };
-            self.log.add(now, || Logged::Sent {
-                from,
-                to,
-                arrives,
-                lost,
-                message: format!("{message:?}{}", if copy > 0 { " again" } else { "" }),
-            });
-            if !lost {
-                self.post(arrives, to, message);
-            }
-        }
+    fn enqueue_message(&mut self, arrives: u64, to: usize, message: M) {
+        let content = Content::Message { from: self.world.current as u32, message: Some(message) };
+        self.queue.push(arrives, Delivery { to: to as u32, content });
     }
 
     /// Sends a message to the next process on the ring.
@@ -94,57 +133,71 @@ impl<M: Clone + Debug> Context<M> {
 
     /// Sends a message to each neighbour.
     pub fn broadcast(&mut self, message: M) {
-        self.broadcast_except(self.me, message);
+        // No process is its own neighbour.
+        self.broadcast_except(self.me(), message);
     }
 
     /// Sends a message to each neighbour but one.
     pub fn broadcast_except(&mut self, skipped: usize, message: M) {
         for port in 0..self.peers().len() {
-            if self.peers()[port] != skipped {
-                self.send(self.peers()[port], message.clone());
+            let peer = self.peers()[port];
+            if peer != skipped {
+                self.send(peer, message.clone());
             }
         }
     }
 
-    /// Makes one of this process's timers, numbered 0 to 3, ring once after so many ticks of its clock.
+    /// Makes one of this process's timers, numbered 0 to 3, fire once after so many ticks of its clock.
     /// Any earlier setting of that timer is forgotten.
+    ///
+    /// # Panics
+    /// If there is no such timer.
     #[inline]
     pub fn set_timer(&mut self, timer: usize, ticks: u64) {
-        assert!(timer < OWN_TIMERS, "a process has {OWN_TIMERS} timers");
-        self.schedule_timer(timer, ticks);
+        assert!(timer < PROTOCOL_TIMERS, "a process has {PROTOCOL_TIMERS} timers");
+        self.set_timer_of(self.me(), timer, ticks);
     }
 
-    /// The same for any timer, also the simulator's.
-    pub(crate) fn schedule_timer(&mut self, timer: usize, ticks: u64) {
-        let me = self.me;
-        let content = Content::Signal(Signal::Timer { timer: timer as u8, stamp: self.restamp(me, timer) });
-        self.queue.push(self.world.after(me, ticks), Item { to: me as u32, content });
+    /// Sets any timer of any process, also one that belongs to the simulator.
+    pub(crate) fn set_timer_of(&mut self, process: usize, timer: usize, ticks: u64) {
+        let signal = self.world.timers.arm(process, timer);
+        let due = self.world.timers.time_after(process, self.world.now, ticks);
+        self.queue.push(due, Delivery { to: process as u32, content: Content::Signal(signal) });
     }
 
-    /// Stops one of this process's timers.
+    /// Stops one of this process's timers, if it is set.
+    ///
+    /// # Panics
+    /// If there is no such timer.
     pub fn cancel_timer(&mut self, timer: usize) {
-        assert!(timer < OWN_TIMERS, "a process has {OWN_TIMERS} timers");
-        self.world.restamp(self.world.me, timer);
+        assert!(timer < PROTOCOL_TIMERS, "a process has {PROTOCOL_TIMERS} timers");
+        self.world.timers.cancel(self.world.current, timer);
     }
 
-    /// Has the failure detector watch one process, or none, in place of any other. It reports a suspicion once.
+    /// Has the failure detector watch one process, or none, in place of any other.
+    ///
+    /// After too long a silence it calls [`Election::suspect`](crate::network::Election::suspect) once, and stops
+    /// watching. The protocol must ask for it with [`Needs::with_detector`](crate::network::Needs::with_detector).
     pub fn watch(&mut self, peer: Option<usize>) {
-        self.world.stop_watching(self.world.me);
-        peer.into_iter().for_each(|peer| self.start_watching(peer));
-        self.flush();
+        let watcher = self.me();
+        heartbeats::stop_watching(&mut self.world, watcher);
+        if let Some(peer) = peer {
+            heartbeats::start_watching(&mut self.world, watcher, peer);
+        }
+        self.flush_signals();
     }
 
-    /// Queues the signals that the world has raised.
+    /// Moves the signals that the world has scheduled to the queue.
     #[inline]
-    pub(crate) fn flush(&mut self) {
+    pub(crate) fn flush_signals(&mut self) {
         if !self.world.outbox.is_empty() {
-            self.empty_outbox();
+            self.drain_outbox();
         }
     }
 
-    fn empty_outbox(&mut self) {
-        for (time, to, signal) in self.world.outbox.drain(..) {
-            self.queue.push(time, Item { to: to as u32, content: Content::Signal(signal) });
+    fn drain_outbox(&mut self) {
+        for ScheduledSignal { time, process, signal } in self.world.outbox.drain() {
+            self.queue.push(time, Delivery { to: process as u32, content: Content::Signal(signal) });
         }
     }
 }

@@ -1,182 +1,256 @@
-//! Taking events from the queue, until one is for a process to handle.
+//! Taking events from the queue, until one is for a handler.
+//!
+//! An election and mutual exclusion each have a loop of their own, which calls [`Context::next_input`] and hands the
+//! result to the protocol. Most events are messages on an undisturbed network, so that case is inlined into the loop.
 
 use std::fmt::Debug;
 
-use super::context::{Content, Context, Item};
-use super::log::Logged;
-use super::queue::{MAX_WAITING, Queue};
-use super::world::{Health, News, SILENCE, Signal, World};
-use crate::model::Trial;
-use crate::network::Setup;
+use super::context::{Content, Context, Delivery};
+use super::processes::Health;
+use super::queue::MAX_QUEUE_LEN;
+use super::signal::Signal;
+use super::timers::SILENCE_TIMER;
+use super::{faults, heartbeats};
+use crate::model::{Event, Trial};
+use crate::network::config::setup::Setup;
 
-/// The events between two looks at the cancel flag and the caps.
-const STRETCH: u64 = 256;
-
-/// The mean delays that a fault without a time waits, unless the protocol says.
-const USUAL_REST: u64 = 10;
+/// The cancel flag and the caps are looked at once in a batch of this many events.
+const EVENTS_PER_BATCH: u64 = 256;
 
 /// What the current process is to handle.
-pub(crate) enum Input<M> {
-    Message(usize, M),
+pub enum Input<M> {
+    Message {
+        from: usize,
+        message: M,
+    },
     Timer(usize),
     Restart,
-    Link(usize, bool),
+    Link {
+        peer: usize,
+        up: bool,
+    },
+    /// The failure detector suspects this peer.
     Suspect(usize),
-    /// Nothing, but there may be news for the monitor.
+    /// A fault or a move is due. The loop may look at the network as it was, and must then call [`Context::disturb`].
+    Disturbance(Disturbance),
+    /// The event was not for a handler.
     Nothing,
+}
+
+/// A change to the network that comes from outside.
+#[derive(Clone, Copy)]
+pub enum Disturbance {
+    Fault,
+    Move,
 }
 
 /// Why there is no next event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Halt {
+pub enum Halt {
     /// Nothing more happens, at least until the deadline.
     Quiet,
     /// The trial has met its cut or was cancelled, or its messages would fill the memory.
     Cut,
-    /// The trial has had all its events. It can go on if it is allowed more.
-    Cap,
-}
-
-impl Halt {
-    /// Tells a trace why its trial was censored.
-    pub fn explain(self, world: &mut World) {
-        let reason = match self {
-            Self::Quiet => "nothing is left to happen",
-            Self::Cut if world.now <= world.cut => "too many messages are on their way",
-            Self::Cut => "the cut is reached",
-            Self::Cap => "the cap on events is reached, which --max-events raises",
-        };
-        world.log.add(world.now.min(world.cut), || Logged::Remark(reason.to_owned()));
-    }
+    /// The trial has used up its events. It can go on if its budget is renewed.
+    EventCap,
 }
 
 /// How much longer a trial may go on.
-pub(crate) struct Allowance {
+pub struct Budget {
     /// The time after which nothing is of interest.
     pub deadline: u64,
-    stretch: u64,
-    events: u64,
+    max_events: u64,
+    events_left_in_batch: u64,
+    events_left_after_batch: u64,
 }
 
-impl Setup {
-    /// The ticks that a fault without a time waits, given the protocol's `own` choice.
-    pub(crate) fn rest(&self, own: Option<u64>) -> u64 {
-        own.unwrap_or(USUAL_REST * self.delay.mean()).max(1)
+impl Budget {
+    pub fn new(setup: &Setup) -> Self {
+        Self {
+            deadline: u64::MAX,
+            max_events: setup.max_events,
+            events_left_in_batch: 0,
+            events_left_after_batch: setup.max_events,
+        }
     }
-}
 
-impl Allowance {
-    /// Gives it its full number of events again.
-    pub fn renew(&mut self, setup: &Setup) {
-        self.events = setup.most_events;
+    /// Allows the full number of events again.
+    #[inline]
+    pub fn renew(&mut self) {
+        self.events_left_after_batch = self.max_events;
+    }
+
+    #[inline]
+    fn start_batch(&mut self) -> Result<(), Halt> {
+        if self.events_left_after_batch == 0 {
+            return Err(Halt::EventCap);
+        }
+        self.events_left_in_batch = self.events_left_after_batch.min(EVENTS_PER_BATCH);
+        self.events_left_after_batch -= self.events_left_in_batch;
+        Ok(())
     }
 }
 
 impl<M: Clone + Debug> Context<M> {
-    /// The context in `slot`, made ready for a trial of a protocol that may need some ticks to come to `rest`.
-    pub(crate) fn begin<'a>(
+    /// Makes the context in `slot` ready for a trial, and builds it if this is the first.
+    /// The protocol takes `quiet_period` ticks to come to rest, which must be at least 1.
+    pub(crate) fn begin_trial<'a>(
         slot: &'a mut Option<Self>,
         setup: &Setup,
-        rest: Option<u64>,
+        quiet_period: u64,
         trial: &Trial<'_, ()>,
-        watched: bool,
-    ) -> (&'a mut Self, Allowance) {
-        let new = || Self { world: World::new(setup, trial.rng.clone()), queue: Queue::default(), held: Vec::new() };
-        let context = slot.get_or_insert_with(new);
-        context.queue.clear();
-        context.held.clear();
-        context.reset(trial.rng.clone(), watched, setup.rest(rest));
-        context.cut = trial.cut();
-        context.flush();
-        (context, Allowance { deadline: u64::MAX, stretch: 0, events: setup.most_events })
+        is_watched: bool,
+    ) -> &'a mut Self {
+        let context = slot.get_or_insert_with(|| Self::new(setup, trial.rng.clone()));
+        context.reset(trial.rng.clone(), trial.cut(), is_watched, quiet_period);
+        context
     }
 
     /// Moves on to the next event, and makes its process the current one.
     #[inline(always)]
-    pub(crate) fn next(&mut self, allowance: &mut Allowance, trial: &Trial<'_, ()>) -> Result<Input<M>, Halt> {
-        if allowance.stretch == 0 {
-            if trial.must_stop(self.now) || self.queue.len() > MAX_WAITING {
+    pub(crate) fn next_input(&mut self, budget: &mut Budget, trial: &Trial<'_, ()>) -> Result<Input<M>, Halt> {
+        if budget.events_left_in_batch == 0 {
+            if trial.must_stop(self.world.now) || self.queue.len() > MAX_QUEUE_LEN {
                 return Err(Halt::Cut);
             }
-            allowance.stretch = allowance.events.min(STRETCH);
-            allowance.events = allowance.events.checked_sub(allowance.stretch.max(1)).ok_or(Halt::Cap)?;
+            budget.start_batch()?;
         }
-        let (time, item) = self.queue.pop().filter(|(time, _)| *time <= allowance.deadline).ok_or(Halt::Quiet)?;
-        allowance.stretch -= 1;
-        (self.now, self.me) = (time, item.to as usize);
-        match item.content {
-            _ if time > self.cut => Err(Halt::Cut),
-            Content::Message { from, message: Some(message) } if !self.troubled => {
-                Ok(Input::Message(from as usize, message))
+        let Some((time, delivery)) = self.queue.pop() else { return Err(Halt::Quiet) };
+        if time > budget.deadline {
+            return Err(Halt::Quiet);
+        }
+        budget.events_left_in_batch -= 1;
+        self.world.now = time;
+        self.world.current = delivery.to as usize;
+        if time > self.cut {
+            return Err(Halt::Cut);
+        }
+        match delivery.content {
+            Content::Message { from, message: Some(message) } if !self.world.is_disturbed => {
+                Ok(Input::Message { from: from as usize, message })
             }
-            // On a large network these take long, and there may be many in one stretch.
-            Content::Signal(Signal::Fault | Signal::Travel) if trial.must_stop(time) => Err(Halt::Cut),
-            _ => Ok(self.sift(item)),
+            // On a large network these take long, and there may be many in one batch.
+            Content::Signal(Signal::Fault | Signal::Move) if trial.must_stop(time) => Err(Halt::Cut),
+            _ => Ok(self.deliver(delivery)),
         }
     }
 
+    /// Decides what becomes of an event, given the health of the current process and the state of its links.
     #[inline(never)]
-    fn sift(&mut self, item: Item<M>) -> Input<M> {
-        let (me, now) = (self.me, self.now);
-        let health = self.processes[me].health;
-        match item.content {
-            Content::Signal(Signal::Fault) => self.upset(World::strike),
-            Content::Signal(Signal::Travel) => self.upset(World::travel),
-            Content::Signal(Signal::Beat { watcher, stamp }) => self.beat(me, watcher as usize, stamp),
-            Content::Message { from, ref message }
-                if message.is_none()
-                    || matches!(health, Health::Crashed | Health::Booting)
-                    || !self.reaches(from as usize, me) =>
-            {
-                self.log.add(now, || Logged::Dropped { from: from as usize, to: me });
+    fn deliver(&mut self, delivery: Delivery<M>) -> Input<M> {
+        let process = self.world.current;
+        let health = self.world.processes.health(process);
+        match delivery.content {
+            // These three happen whatever the health of the process.
+            Content::Signal(Signal::Fault) => return Input::Disturbance(Disturbance::Fault),
+            Content::Signal(Signal::Move) => return Input::Disturbance(Disturbance::Move),
+            Content::Signal(Signal::HeartbeatDue { watcher, generation }) => {
+                heartbeats::send(&mut self.world, process, watcher as usize, generation);
             }
-            _ if health == Health::Paused => self.held.push(item),
+
+            Content::Message { from, ref message } if message.is_none() || !self.can_receive(from as usize, health) => {
+                self.world.log.record(self.world.now, Event::Dropped { from: from as usize, to: process });
+            }
+            _ if health == Health::Paused => self.held.push(delivery),
             Content::Message { from, message } => {
-                return message.map_or(Input::Nothing, |message| Input::Message(from as usize, message));
+                return message.map_or(Input::Nothing, |message| Input::Message { from: from as usize, message });
             }
+
             _ if health == Health::Crashed => {}
-            Content::Signal(Signal::Pulse { from, stamp }) => self.pulse(me, from as usize, stamp),
+            Content::Signal(Signal::Heartbeat { from, generation }) => {
+                heartbeats::receive(&mut self.world, from as usize, process, generation);
+            }
             Content::Signal(Signal::Restart) => {
-                self.processes[me].health = Health::Up;
+                self.world.processes.set_health(process, Health::Up);
                 return Input::Restart;
             }
-            Content::Signal(Signal::Link { peer, up }) => return Input::Link(peer as usize, up),
-            Content::Signal(Signal::Timer { timer, stamp }) => match usize::from(timer) {
-                timer if self.stamps[me][timer] != stamp => {}
-                SILENCE => return self.stop_watching(me).map_or(Input::Nothing, Input::Suspect),
-                timer => return Input::Timer(timer),
-            },
+            Content::Signal(Signal::Link { peer, up }) => return Input::Link { peer: peer as usize, up },
+            Content::Signal(Signal::Timer { timer, generation }) => return self.fire_timer(timer.into(), generation),
         }
-        self.flush();
+        self.flush_signals();
         Input::Nothing
     }
 
-    /// Changes the world, and then the events that are on their way.
-    fn upset(&mut self, change: fn(&mut World)) {
-        if self.seeks_order && self.is_in_order() {
-            self.news.push(News::Order);
+    /// Whether a message gets through to the current process, which has this health.
+    #[inline]
+    fn can_receive(&self, from: usize, health: Health) -> bool {
+        matches!(health, Health::Up | Health::Paused) && self.world.links.reaches(from, self.world.current)
+    }
+
+    #[inline]
+    fn fire_timer(&mut self, timer: usize, generation: u32) -> Input<M> {
+        let process = self.world.current;
+        if !self.world.timers.is_current(process, timer, generation) {
+            return Input::Nothing;
         }
-        change(&mut self.world);
-        let Self { world, queue, held } = self;
-        let mut sever = |item: &mut Item<M>| {
-            if let Content::Message { from, message } = &mut item.content
-                && world.graph.port(*from as usize, item.to as usize).is_none()
+        if timer == SILENCE_TIMER {
+            return heartbeats::stop_watching(&mut self.world, process).map_or(Input::Nothing, Input::Suspect);
+        }
+        Input::Timer(timer)
+    }
+
+    /// Carries out a fault or a move, with its effects on the events that are on their way.
+    #[inline(never)]
+    pub(crate) fn disturb(&mut self, disturbance: Disturbance) {
+        match disturbance {
+            Disturbance::Fault => faults::strike(&mut self.world, &mut self.victims),
+            Disturbance::Move => faults::move_processes(&mut self.world),
+        }
+        if self.world.setup.reports_link_changes {
+            self.destroy_messages_on_failed_links();
+        }
+        self.release_held_events();
+        self.flush_signals();
+    }
+
+    /// A process that is told that a link has failed must get nothing that was sent before, even if the link comes back.
+    fn destroy_messages_on_failed_links(&mut self) {
+        let graph = self.world.links.graph();
+        let destroy_if_link_failed = |delivery: &mut Delivery<M>| {
+            if let Content::Message { from, message } = &mut delivery.content
+                && graph.port(*from as usize, delivery.to as usize).is_none()
             {
                 *message = None;
             }
         };
-        if world.setup.notices {
-            queue.for_each(&mut sever);
-            held.iter_mut().for_each(sever);
+        self.queue.iter_mut().chain(&mut self.held).for_each(destroy_if_link_failed);
+    }
+
+    /// Puts the events of processes that are no longer paused back in the queue, ahead of all others.
+    fn release_held_events(&mut self) {
+        let now = self.world.now;
+        let processes = &self.world.processes;
+        let is_released = |delivery: &mut Delivery<M>| processes.health(delivery.to as usize) != Health::Paused;
+        let mut released_count = 0;
+        for delivery in self.held.extract_if(.., is_released) {
+            self.queue.push(now, delivery);
+            released_count += 1;
         }
-        let mut released = 0;
-        for item in held.extract_if(.., |item| world.processes[item.to as usize].health != Health::Paused) {
-            queue.push(world.now, item);
-            released += 1;
+        if released_count == 0 {
+            return;
         }
-        // What else is due at this very tick came later, so it goes behind them.
-        for _ in 0..if released > 0 { queue.count_at(world.now) - released } else { 0 } {
-            queue.pop().into_iter().for_each(|(time, item)| queue.push(time, item));
+        // Whatever else is due at this very tick came later than the held events. Queueing it again puts it behind them.
+        let others_due_now = self.queue.count_at(now) - released_count;
+        for _ in 0..others_due_now {
+            if let Some((time, delivery)) = self.queue.pop() {
+                self.queue.push(time, delivery);
+            }
         }
+    }
+
+    /// The time up to which the trial has been simulated. The event that ends a trial can lie beyond its cut.
+    pub(crate) fn end_time(&self) -> u64 {
+        self.world.now.min(self.cut)
+    }
+
+    /// Tells a trace why its trial was censored.
+    pub(crate) fn explain_censoring(&mut self, halt: Halt) {
+        let reason = match halt {
+            Halt::Quiet => "nothing is left to happen",
+            Halt::Cut if self.world.now <= self.cut => "too many messages are on their way",
+            Halt::Cut => "the cut is reached",
+            Halt::EventCap => "the cap on events is reached, which --max-events raises",
+        };
+        self.world.log.record(self.end_time(), Event::Remark(reason));
     }
 }

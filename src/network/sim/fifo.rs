@@ -1,46 +1,74 @@
-//! Keeping the messages on each link in order.
+//! When the latest message on each link arrives, which a later one on a FIFO link must not precede.
+//!
+//! This is looked up for every message, and a table of all pairs would be too large to clear for each trial. So a link
+//! is kept in the first of these places that suits it:
+//!
+//! 1. Each sender has room for the first link that it uses. On a ring there is no other.
+//! 2. On the complete graph, each sender has a row for all receivers, which is cleared only when it is first used.
+//! 3. Any other link is in a hash map.
 
 use std::collections::HashMap;
 
-/// When the latest message on each link arrives.
-#[derive(Default)]
-pub struct LinkOrder {
-    /// For each process, the receiver of its first message, and the arrival. On a ring there is no other.
-    first: Vec<(usize, u64)>,
-    /// In a complete graph, a row for each process that has sent to several. It is cleared when it is first used.
-    rows: Vec<(bool, Vec<u64>)>,
-    /// Any others. Only looked up, so its order changes nothing.
-    others: HashMap<(usize, usize), u64, foldhash::fast::FixedState>,
+/// The receiver in a [`FirstLink`] whose sender has not sent yet.
+const NO_RECEIVER: usize = usize::MAX;
+
+#[derive(Clone, Copy)]
+struct FirstLink {
+    receiver: usize,
+    arrival: u64,
 }
 
-impl LinkOrder {
-    pub fn reset(&mut self, n: usize, complete: bool) {
-        self.first.clear();
-        self.first.resize(n, (usize::MAX, 0));
-        self.rows.resize(if complete { n } else { 0 }, (false, Vec::new()));
-        self.rows.iter_mut().for_each(|row| row.0 = false);
-        self.others.clear();
+#[derive(Clone, Default)]
+struct Row {
+    /// Whether the arrivals belong to this trial.
+    is_in_use: bool,
+    arrivals: Vec<u64>,
+}
+
+/// The latest arrival on each directed link.
+#[derive(Default)]
+pub struct LatestArrivals {
+    first_links: Vec<FirstLink>,
+    /// It is empty unless the graph is complete.
+    rows: Vec<Row>,
+    /// The key is the sender and the receiver. The map is never iterated over, so its order changes nothing.
+    other_links: HashMap<(usize, usize), u64, foldhash::fast::FixedState>,
+}
+
+impl LatestArrivals {
+    pub fn reset(&mut self, process_count: usize, is_complete_graph: bool) {
+        self.first_links.clear();
+        self.first_links.resize(process_count, FirstLink { receiver: NO_RECEIVER, arrival: 0 });
+        let row_count = if is_complete_graph { process_count } else { 0 };
+        self.rows.resize(row_count, Row::default());
+        for row in &mut self.rows {
+            row.is_in_use = false;
+        }
+        self.other_links.clear();
     }
 
+    /// The latest arrival on a link, which is 0 before its first message.
     #[inline]
-    pub fn latest(&mut self, from: usize, to: usize) -> &mut u64 {
-        let first = &mut self.first[from].0;
-        if *first == to || *first == usize::MAX {
-            *first = to;
-            return &mut self.first[from].1;
+    pub fn on_link(&mut self, from: usize, to: usize) -> &mut u64 {
+        let first_receiver = &mut self.first_links[from].receiver;
+        if *first_receiver == to || *first_receiver == NO_RECEIVER {
+            *first_receiver = to;
+            return &mut self.first_links[from].arrival;
         }
-        if self.rows.get(from).is_some_and(|(used, _)| *used) {
-            return &mut self.rows[from].1[to];
+        if self.rows.get(from).is_some_and(|row| row.is_in_use) {
+            return &mut self.rows[from].arrivals[to];
         }
-        self.latest_elsewhere(from, to)
+        self.in_new_row_or_map(from, to)
     }
 
-    fn latest_elsewhere(&mut self, from: usize, to: usize) -> &mut u64 {
-        let Some((used, row)) = self.rows.get_mut(from) else { return self.others.entry((from, to)).or_default() };
-        if !std::mem::replace(used, true) {
-            row.clear();
-            row.resize(self.first.len(), 0);
-        }
-        &mut row[to]
+    /// The slow cases of [`Self::on_link`], which are not worth inlining.
+    fn in_new_row_or_map(&mut self, from: usize, to: usize) -> &mut u64 {
+        let Some(row) = self.rows.get_mut(from) else {
+            return self.other_links.entry((from, to)).or_default();
+        };
+        row.is_in_use = true;
+        row.arrivals.clear();
+        row.arrivals.resize(self.first_links.len(), 0);
+        &mut row.arrivals[to]
     }
 }

@@ -1,67 +1,76 @@
-//! What happens in a trial that someone watches, kept until the handler has returned.
+//! The events of a trial that someone watches, kept until the handler has returned.
+//!
+//! Other trials are generic over their [`Observer`]. The simulator instead checks at run time whether anyone watches,
+//! so that each protocol's handlers are compiled only once.
 
-use super::world::World;
-use crate::model::{Event, Observer, Outcome, Role, Trial};
+use super::owned_event::OwnedEvent;
+use crate::model::{Event, Observer, Outcome, Trial};
 
-pub enum Logged {
-    Role(usize, Role),
-    Note(usize, String),
-    Sent { from: usize, to: usize, arrives: u64, lost: bool, message: String },
-    Dropped { from: usize, to: usize },
-    Link(usize, usize, bool),
-    Place(usize, (f64, f64)),
-    Remark(String),
-    Violation(&'static str),
+/// Hands the events in a log to the trial's observer. It is `None` if nobody watches.
+pub type LogReader<'a> = Option<&'a mut dyn FnMut(&mut Log)>;
+
+/// The events that the observer has yet to see.
+#[derive(Default)]
+pub struct Log {
+    is_watched: bool,
+    entries: Vec<Entry>,
 }
 
-/// Entries with their times. It is `None` if nobody watches.
-#[derive(Default)]
-pub struct Log(pub Option<Vec<(u64, Logged)>>);
+struct Entry {
+    time: u64,
+    event: OwnedEvent,
+}
 
 impl Log {
-    #[inline]
-    pub fn add(&mut self, time: u64, entry: impl FnOnce() -> Logged) {
-        if let Some(entries) = &mut self.0 {
-            push(entries, time, entry);
+    pub fn reset(&mut self, is_watched: bool) {
+        self.is_watched = is_watched;
+        self.entries.clear();
+    }
+
+    /// Whether anyone watches. An event that takes work to describe should be built only then.
+    #[inline(always)]
+    pub fn is_watched(&self) -> bool {
+        self.is_watched
+    }
+
+    /// Keeps an event, if anyone watches.
+    #[inline(always)]
+    pub fn record(&mut self, time: u64, event: Event<'_>) {
+        if self.is_watched {
+            self.push(time, event);
         }
     }
 
-    /// Hands the entries over.
-    fn show(&mut self, observer: &mut impl Observer) {
-        for (time, entry) in self.0.iter_mut().flat_map(|entries| entries.drain(..)) {
-            match entry {
-                Logged::Role(process, role) => observer.see(time, Event::Role(process, role)),
-                Logged::Note(process, note) => observer.see(time, Event::Note(process, format_args!("{note}"))),
-                Logged::Sent { from, to, arrives, lost, message } => {
-                    observer.see(time, Event::Sent { from, to, arrives, lost, message: &format_args!("{message}") });
-                }
-                Logged::Dropped { from, to } => observer.see(time, Event::Dropped { from, to }),
-                Logged::Link(a, b, up) => observer.see(time, Event::Link { ends: [a, b], up }),
-                Logged::Place(process, place) => observer.see(time, Event::Place(process, place)),
-                Logged::Remark(what) => observer.see(time, Event::Remark(&what)),
-                Logged::Violation(what) => observer.see(time, Event::Violation(what)),
-            }
+    /// This is out of line to keep the copying out of the handlers' own code.
+    #[cold]
+    #[inline(never)]
+    fn push(&mut self, time: u64, event: Event<'_>) {
+        self.entries.push(Entry { time, event: OwnedEvent::new(event) });
+    }
+
+    /// Hands the events so far to the reader, if there is one.
+    #[inline(always)]
+    pub fn hand_over(&mut self, reader: &mut LogReader<'_>) {
+        if let Some(read) = reader {
+            read(self);
+        }
+    }
+
+    fn drain_into(&mut self, observer: &mut impl Observer) {
+        for entry in self.entries.drain(..) {
+            entry.event.show(|event| observer.see(entry.time, event));
         }
     }
 }
 
-/// Hands a world's log to the observer, if there is one.
-pub type Show<'a> = Option<&'a mut dyn FnMut(&mut World)>;
-
-/// Runs a trial for which being watched is a matter of data, so that each protocol is compiled once.
+/// Calls `run` with an unwatched copy of the trial, and with a reader that stands for the trial's observer.
 #[inline]
-pub fn watched<O: Observer>(
+pub fn with_log_reader<O: Observer>(
     trial: &mut Trial<'_, O>,
-    run: impl FnOnce(&Trial<'_, ()>, Show<'_>) -> Outcome,
+    run: impl FnOnce(&Trial<'_, ()>, LogReader<'_>) -> Outcome,
 ) -> Outcome {
     let unwatched = trial.unwatched();
-    let mut show = |world: &mut World| world.log.show(&mut trial.observer);
-    run(&unwatched, O::WATCHING.then_some(&mut show))
-}
-
-/// Keeps the describing out of the handlers' own code.
-#[cold]
-#[inline(never)]
-fn push(entries: &mut Vec<(u64, Logged)>, time: u64, entry: impl FnOnce() -> Logged) {
-    entries.push((time, entry()));
+    let mut read = |log: &mut Log| log.drain_into(&mut trial.observer);
+    let reader: LogReader<'_> = if O::WATCHING { Some(&mut read) } else { None };
+    run(&unwatched, reader)
 }

@@ -1,215 +1,306 @@
-//! A trace as a space-time diagram: time to the right, and the processes upward.
+//! A trace as a space-time diagram: time runs to the right, and the processes are stacked upward.
+//!
+//! A role is a bar along its process, a message is a line from its sender to its receiver, and a token is a path.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::{Entry, Recording};
+use super::recording::{Recording, format_message};
+use super::ring_paths::{Path, TokenPaths, wrap};
 use crate::error::shortened;
-use crate::model::Role;
+use crate::model::{Event, Role};
 use crate::report::digits::significant;
 use crate::report::figure::chart::{Chart, Dimension, Glyph, Key, Panel, Place, Shape, Spacing, Stroke};
 
-/// A token's path keeps at most this many points across the diagram.
-const RESOLUTION: f64 = 1500.0;
-
-/// Beyond this many laps, the diagram moves with the tokens.
+/// If the tokens go round the ring more often than this, the diagram moves with them.
 const MAX_LAPS: f64 = 2.5;
 
 /// More messages or steps than this would hide each other under their labels.
 const MAX_LABELS: usize = 60;
 
-fn labelled(labels: Vec<([Place; 2], String)>) -> Shape {
-    Shape::Labels(if labels.len() <= MAX_LABELS { labels } else { Vec::new() })
+/// A lost message is drawn for this share of its way.
+const LOST_MESSAGE_SHARE: f64 = 0.4;
+
+/// A text, with the ends of the line that it stands by.
+type Label = ([Place; 2], String);
+
+/// The diagram of a recording.
+pub fn chart(recording: &Recording, title: &str) -> Chart {
+    let has_whole_steps = recording.entries.iter().all(|entry| entry.time.fract() == 0.0);
+    let token_paths = TokenPaths::new(recording, has_whole_steps);
+    let frame_speed = frame_speed(recording, &token_paths);
+
+    let mut diagram = Diagram { recording, shapes: Vec::new(), keys: Vec::new() };
+    diagram.draw_roles();
+    diagram.draw_network();
+    diagram.draw_notes();
+    diagram.draw_tokens(&token_paths, frame_speed.unwrap_or(0.0));
+    diagram.cover_whole_recording();
+
+    let y_label = match frame_speed {
+        Some(speed) => format!("process − {} × time, modulo N", significant(speed, 3)),
+        None => "process".to_owned(),
+    };
+    Chart {
+        title: title.to_owned(),
+        x: Dimension::new("time", if has_whole_steps { Spacing::Whole } else { Spacing::Linear }),
+        y: Dimension::new(y_label, Spacing::Whole),
+        panels: vec![Panel { label: String::new(), shapes: diagram.shapes }],
+        legend: vec![diagram.keys],
+        note: format!("{}. {}", shortened(recording.command.clone()), recording.ending),
+        ..Chart::default()
+    }
 }
 
-impl Recording {
-    pub(super) fn diagram(&self, title: &str) -> Chart {
-        let whole = self.entries.iter().all(|(time, _)| time.fract() == 0.0);
-        let (mut shapes, mut keys) = (Vec::new(), Vec::new());
-        self.draw_roles(&mut shapes, &mut keys);
-        self.draw_messages(&mut shapes, &mut keys);
-        self.draw_steps(&mut shapes, &mut keys);
-        let drift = self.draw_tokens(whole, &mut shapes, &mut keys);
-        let y_label =
-            drift.map_or("process".to_owned(), |drift| format!("process − {} × time, modulo N", significant(drift, 3)));
-        // Nothing is drawn, but the axes must cover every process and the whole time.
-        shapes.extend(
-            [(self.start, 0.0), (self.end, self.n as f64 - 1.0)]
-                .map(|corner| Shape::Line(Stroke::Thread, vec![corner])),
-        );
-        Chart {
-            title: title.to_owned(),
-            x: Dimension::new("time", if whole { Spacing::Whole } else { Spacing::Linear }),
-            y: Dimension::new(y_label, Spacing::Whole),
-            panels: vec![Panel { label: String::new(), shapes }],
-            legend: vec![keys],
-            note: format!("{}. {}", shortened(self.command.clone()), self.ending),
-            ..Chart::default()
+/// How fast the diagram moves round the ring, if it does.
+///
+/// Tokens that lap the ring again and again show their meetings only to someone who travels with them.
+fn frame_speed(recording: &Recording, token_paths: &TokenPaths) -> Option<f64> {
+    let speed = token_paths.mean_speed();
+    let distance = speed.abs() * (recording.end - recording.start);
+    (distance > MAX_LAPS * recording.n as f64).then_some(speed)
+}
+
+/// A diagram that is being drawn.
+struct Diagram<'a> {
+    recording: &'a Recording,
+    /// From the back to the front.
+    shapes: Vec<Shape>,
+    /// The legend.
+    keys: Vec<Key>,
+}
+
+impl Diagram<'_> {
+    /// Puts shapes behind all those so far.
+    fn draw_behind(&mut self, shapes: impl IntoIterator<Item = Shape>) {
+        self.shapes.splice(0..0, shapes);
+    }
+
+    /// Draws all the labels, or none if they are too many.
+    fn draw_labels(&mut self, mut labels: Vec<Label>) {
+        if labels.len() > MAX_LABELS {
+            labels.clear();
+        }
+        self.shapes.push(Shape::Labels(labels));
+    }
+
+    /// Draws a bar for each role but the passive one, with a marker where the role began.
+    fn draw_roles(&mut self) {
+        let recording = self.recording;
+        let mut markers = BTreeMap::<Role, Vec<Place>>::new();
+        for spell in role_spells(recording) {
+            let height = spell.process as f64;
+            let left_end = (spell.start.max(recording.start), height);
+            self.shapes.push(Shape::Line(Stroke::Fit(spell.role as usize), vec![left_end, (spell.end, height)]));
+            let markers_of_role = markers.entry(spell.role).or_default();
+            if spell.start >= recording.start {
+                markers_of_role.push(left_end);
+            }
+        }
+        for (role, places) in markers {
+            // Each role has the colour and the marker of the series with its number.
+            let series = role as usize;
+            self.shapes.push(Shape::Glyphs(Glyph::Series(series), places));
+            self.keys.push(Key { stroke: Some(Stroke::Fit(series)), ..Key::series(series, &role.to_string()) });
         }
     }
 
-    fn draw_roles(&self, shapes: &mut Vec<Shape>, keys: &mut Vec<Key>) {
-        let mut since = BTreeMap::<usize, Vec<(f64, Role)>>::new();
-        for (time, entry) in &self.entries {
-            if let &Entry::Role(process, role) = entry {
-                since.entry(process).or_default().push((*time, role));
-            }
+    /// Draws the messages, and a vertical line for each remark or violation.
+    fn draw_network(&mut self) {
+        let remark_keys = self.draw_remarks();
+        let messages = MessageMarks::new(self.recording);
+        if !messages.losses.is_empty() {
+            self.keys.push(Key::glyph(Glyph::Cross, "lost"));
         }
-        let (mut seen, mut starts) = (BTreeSet::new(), BTreeMap::<Role, Vec<Place>>::new());
-        for (process, changes) in since {
-            let ends = changes.iter().skip(1).map(|change| change.0).chain([self.end]);
-            for (&(from, role), to) in changes.iter().zip(ends).filter(|((_, role), _)| *role != Role::Passive) {
-                let ends = [from.max(self.start), to].map(|time| (time, process as f64));
-                shapes.push(Shape::Line(Stroke::Fit(role as usize), ends.into()));
-                // A marker says that the role began here.
-                starts.entry(role).or_default().extend((from >= self.start).then_some(ends[0]));
-                seen.insert(role);
-            }
+        self.shapes.push(Shape::Glyphs(Glyph::Cross, messages.losses));
+        if !messages.lines.is_empty() {
+            self.keys.push(Key { glyph: Some(Glyph::Dot), ..Key::stroke(Stroke::Thread, "message") });
+            let lines = messages.lines.into_iter().map(|line| Shape::Line(Stroke::Thread, line));
+            self.draw_behind(lines.chain([Shape::Glyphs(Glyph::Dot, messages.arrivals)]));
         }
-        shapes.extend(starts.into_iter().map(|(role, places)| Shape::Glyphs(Glyph::Series(role as usize), places)));
-        let key = |role: Role| Key {
-            stroke: Some(Stroke::Fit(role as usize)),
-            ..Key::series(role as usize, &role.to_string())
-        };
-        keys.extend(seen.into_iter().map(key));
+        self.keys.extend(remark_keys);
+        self.draw_labels(messages.labels);
     }
 
-    /// Where there are neither messages nor tokens, what the processes do is all that there is to show.
-    fn draw_steps(&self, shapes: &mut Vec<Shape>, keys: &mut Vec<Key>) {
-        let mut steps = Vec::new();
-        for (time, entry) in &self.entries {
-            match entry {
-                Entry::Sent { .. } | Entry::Tokens(_) => return,
-                Entry::Note(process, note) => steps.push(([(*time, *process as f64); 2], note.clone())),
-                _ => {}
+    /// Returns their entries for the legend, which follow those of the messages.
+    fn draw_remarks(&mut self) -> Vec<Key> {
+        let recording = self.recording;
+        let top = recording.n as f64 - 0.5;
+        let mut keys = Vec::new();
+        recording.for_each(|time, event| {
+            if let Event::Remark(text) | Event::Violation(text) = event
+                && time >= recording.start
+            {
+                let stroke = Stroke::Claim(keys.len());
+                self.shapes.push(Shape::Line(stroke, vec![(time, -0.5), (time, top)]));
+                keys.push(Key::stroke(stroke, text));
             }
+        });
+        keys
+    }
+
+    /// Where there are neither messages nor tokens, the notes on what the processes do are all that there is to show.
+    fn draw_notes(&mut self) {
+        if self.recording.any(|event| matches!(event, Event::Sent { .. } | Event::Tokens(_))) {
+            return;
         }
+        let mut places = Vec::new();
+        let mut labels = Vec::new();
+        self.recording.for_each(|time, event| {
+            if let Event::Note(process, note) = event {
+                let place = (time, process as f64);
+                places.push(place);
+                labels.push(([place, place], note.to_string()));
+            }
+        });
+        // The passive role is never drawn, so its marker is free.
         let glyph = Glyph::Series(Role::Passive as usize);
-        keys.extend((!steps.is_empty()).then(|| Key::glyph(glyph, "a process acts")));
-        shapes.splice(0..0, [Shape::Glyphs(glyph, steps.iter().map(|(places, _)| places[0]).collect())]);
-        shapes.push(labelled(steps));
+        if !places.is_empty() {
+            self.keys.push(Key::glyph(glyph, "a process acts"));
+        }
+        self.draw_behind([Shape::Glyphs(glyph, places)]);
+        self.draw_labels(labels);
     }
 
-    fn draw_messages(&self, shapes: &mut Vec<Shape>, keys: &mut Vec<Key>) {
-        let (n, is_ring) = (self.n as f64, !self.entries.iter().any(|(_, entry)| matches!(entry, Entry::Link(..))));
-        let (mut lines, mut arrivals, mut losses) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut moments, mut labels) = (Vec::new(), Vec::new());
-        for &(time, ref entry) in &self.entries {
-            match *entry {
-                Entry::Sent { from, to, arrives, lost, ref message } => {
-                    let rise = to as f64 - from as f64;
-                    let rise = if is_ring && n > 2.0 && rise.abs() == n - 1.0 { -rise.signum() } else { rise };
-                    let stop = if lost { time + 0.4 * (arrives - time) } else { arrives };
-                    if stop < self.start {
-                        continue;
-                    }
-                    let place = |at: f64, share_if_instant: f64| {
-                        let share = if arrives > time { (at - time) / (arrives - time) } else { share_if_instant };
-                        (at, from as f64 + share * rise)
-                    };
-                    let pieces =
-                        self.fold([place(time.max(self.start), 0.0), place(stop.min(self.end), 1.0)].into_iter());
-                    let end = pieces.last().and_then(|piece| piece.last()).filter(|_| stop <= self.end);
-                    if lost { &mut losses } else { &mut arrivals }.extend(end.copied());
-                    let ends = [pieces[0][0], pieces[0][pieces[0].len() - 1]];
-                    labels.extend((time < self.end).then(|| (ends, message.clone())));
-                    lines.extend(pieces.into_iter().map(|piece| Shape::Line(Stroke::Thread, piece)));
-                }
-                Entry::Dropped(_, to) => losses.push((time, to as f64)),
-                Entry::Remark(ref what) | Entry::Violation(ref what) if time >= self.start => {
-                    let stroke = Stroke::Claim(moments.len());
-                    shapes.push(Shape::Line(stroke, vec![(time, -0.5), (time, n - 0.5)]));
-                    moments.push(Key::stroke(stroke, what));
-                }
-                _ => {}
-            }
+    /// Draws the tokens as they look from a frame that moves round the ring at `frame_speed`.
+    fn draw_tokens(&mut self, paths: &TokenPaths, frame_speed: f64) {
+        self.draw_token_paths(&paths.vanished, frame_speed, Glyph::Cross, "tokens meet");
+        self.draw_token_paths(&paths.surviving, frame_speed, Glyph::Series(1), "token at the end");
+        if !paths.surviving.is_empty() {
+            self.keys.insert(0, Key::stroke(Stroke::Series(0), "token"));
         }
-        keys.extend((!losses.is_empty()).then(|| Key::glyph(Glyph::Cross, "lost")));
-        shapes.push(Shape::Glyphs(Glyph::Cross, losses));
-        if !lines.is_empty() {
-            keys.push(Key { glyph: Some(Glyph::Dot), ..Key::stroke(Stroke::Thread, "message") });
-            shapes.splice(0..0, lines.into_iter().chain([Shape::Glyphs(Glyph::Dot, arrivals)]));
-        }
-        keys.extend(moments);
-        shapes.push(labelled(labels));
     }
 
-    /// Returns how fast the frame moves round the ring, if it does.
-    fn draw_tokens(&self, whole: bool, shapes: &mut Vec<Shape>, keys: &mut Vec<Key>) -> Option<f64> {
-        let (ended, last) = self.token_paths(whole);
-        let spans = || ended.iter().chain(&last).map(|path| (path[0], path[path.len() - 1]));
-        let speed = spans().map(|(a, b)| b.1 - a.1).sum::<f64>() / spans().map(|(a, b)| b.0 - a.0).sum::<f64>();
-        // Tokens that lap the ring again and again show their meetings only to someone who travels with them.
-        let drift = Some(speed).filter(|speed| speed.abs() * (self.end - self.start) > MAX_LAPS * self.n as f64);
-        let pieces =
-            |path: &Vec<Place>| self.fold(path.iter().map(|&(t, y)| (t, y - drift.unwrap_or(0.0) * (t - self.start))));
-        for (paths, glyph, label) in
-            [(&ended, Glyph::Cross, "tokens meet"), (&last, Glyph::Series(1), "token at the end")]
-        {
-            let paths: Vec<_> = paths.iter().map(pieces).collect();
-            let ends: Vec<_> = paths.iter().filter_map(|pieces| pieces.last()?.last().copied()).collect();
-            keys.extend((!ends.is_empty()).then(|| Key::glyph(glyph, label)));
-            shapes.splice(0..0, paths.into_iter().flatten().map(|piece| Shape::Line(Stroke::Series(0), piece)));
-            shapes.push(Shape::Glyphs(glyph, ends));
+    /// Draws paths, with a glyph at the end of each whose `meaning` the legend gives.
+    fn draw_token_paths(&mut self, paths: &[Path], frame_speed: f64, end_glyph: Glyph, meaning: &str) {
+        let start = self.recording.start;
+        let in_frame = |&(time, position): &Place| (time, position - frame_speed * (time - start));
+        let mut lines = Vec::new();
+        let mut ends = Vec::new();
+        for path in paths {
+            let pieces = wrap(path.iter().map(in_frame), self.recording.n);
+            ends.extend(last_point(&pieces));
+            lines.extend(pieces.into_iter().map(|piece| Shape::Line(Stroke::Series(0), piece)));
         }
-        keys.splice(0..0, (!last.is_empty()).then(|| Key::stroke(Stroke::Series(0), "token")));
-        drift
+        if !ends.is_empty() {
+            self.keys.push(Key::glyph(end_glyph, meaning));
+        }
+        self.draw_behind(lines);
+        self.shapes.push(Shape::Glyphs(end_glyph, ends));
     }
 
-    /// Cuts a path wherever it goes round the ring.
-    fn fold(&self, path: impl Iterator<Item = Place>) -> Vec<Vec<Place>> {
-        let (n, mut pieces, mut before) = (self.n as f64, vec![Vec::new()], None::<Place>);
-        let lap = |y: f64| ((y + 0.5) / n).floor();
-        for (t, y) in path {
-            if let Some((s, x)) = before.filter(|&(_, x)| lap(x) != lap(y)) {
-                let edge = lap(x).max(lap(y)) * n - 0.5;
-                let crossing = s + (t - s) * (edge - x) / (y - x);
-                pieces.last_mut().into_iter().for_each(|piece| piece.push((crossing, edge - lap(x) * n)));
-                pieces.push(vec![(crossing, edge - lap(y) * n)]);
-            }
-            pieces.last_mut().into_iter().for_each(|piece| piece.push((t, y - lap(y) * n)));
-            before = Some((t, y));
+    /// Makes the axes cover every process and the whole time. A line of a single point draws nothing.
+    fn cover_whole_recording(&mut self) {
+        let bottom_left = (self.recording.start, 0.0);
+        let top_right = (self.recording.end, self.recording.n as f64 - 1.0);
+        for corner in [bottom_left, top_right] {
+            self.shapes.push(Shape::Line(Stroke::Thread, vec![corner]));
         }
-        pieces
+    }
+}
+
+fn last_point(pieces: &[Path]) -> Option<Place> {
+    pieces.last()?.last().copied()
+}
+
+/// A time for which a process has one role.
+struct RoleSpell {
+    process: usize,
+    role: Role,
+    start: f64,
+    end: f64,
+}
+
+/// The spells in any role but the passive one, by process and then by time.
+fn role_spells(recording: &Recording) -> impl Iterator<Item = RoleSpell> {
+    let mut spells_by_process = BTreeMap::<usize, Vec<RoleSpell>>::new();
+    recording.for_each(|time, event| {
+        if let Event::Role(process, role) = event {
+            let spells = spells_by_process.entry(process).or_default();
+            if let Some(previous) = spells.last_mut() {
+                previous.end = time;
+            }
+            spells.push(RoleSpell { process, role, start: time, end: recording.end });
+        }
+    });
+    spells_by_process.into_values().flatten().filter(|spell| spell.role != Role::Passive)
+}
+
+/// The way of one message. Its positions are unwrapped, so on a ring the receiver's may lie beyond an edge.
+struct Flight {
+    sent_at: f64,
+    arrives_at: f64,
+    sender_position: f64,
+    /// The receiver's position less the sender's.
+    rise: f64,
+    is_lost: bool,
+}
+
+impl Flight {
+    /// When its line ends.
+    fn stops_at(&self) -> f64 {
+        if self.is_lost {
+            self.sent_at + LOST_MESSAGE_SHARE * (self.arrives_at - self.sent_at)
+        } else {
+            self.arrives_at
+        }
     }
 
-    /// The paths of the tokens that vanish, and of those that last, counting on beyond the last process.
-    ///
-    /// In `whole` steps a token moves throughout the step, and in continuous time at its end.
-    fn token_paths(&self, whole: bool) -> (Vec<Vec<Place>>, Vec<Vec<Place>>) {
-        let is_long = self.entries.len() as f64 > 2.0 * RESOLUTION;
-        let (grain, n) = (if is_long { (self.end - self.start) / RESOLUTION } else { 0.0 }, self.n as f64);
-        let (mut tokens, mut moves) = (BTreeMap::<usize, (f64, Vec<Place>)>::new(), BTreeMap::new());
-        let (mut ended, mut before) = (Vec::new(), self.start);
-        for &(time, ref entry) in &self.entries {
-            let holders = match entry {
-                Entry::Tokens(holders) => holders,
-                &Entry::Moved(from, to) => {
-                    moves.insert(from, to);
-                    continue;
-                }
-                _ => continue,
-            };
-            // Tokens that last moved before the start are drawn from there.
-            let time = time.max(self.start);
-            for (at, (y, mut path)) in std::mem::take(&mut tokens) {
-                let next = moves.get(&at).copied().unwrap_or(at);
-                let moved = y + (next as f64 - at as f64 + n / 2.0).rem_euclid(n) - n / 2.0;
-                let goes_on = holders.binary_search(&next).is_ok() && !tokens.contains_key(&next);
-                if !goes_on || next != at && time - path[path.len() - 1].0 >= grain {
-                    path.extend([(if whole { before } else { time }, y), (time, moved)]);
-                }
-                if goes_on {
-                    tokens.insert(next, (moved, path));
-                } else {
-                    ended.push(path);
-                }
-            }
-            for &holder in holders {
-                tokens.entry(holder).or_insert_with(|| (holder as f64, vec![(time, holder as f64)]));
-            }
-            moves.clear();
-            before = time;
+    /// The ends of its line, as far as that lies between two times.
+    fn line_within(&self, start: f64, end: f64) -> [Place; 2] {
+        let first_time = self.sent_at.max(start);
+        let last_time = self.stops_at().min(end);
+        let point = |time: f64, share_of_way: f64| (time, self.sender_position + share_of_way * self.rise);
+        if self.arrives_at <= self.sent_at {
+            return [point(first_time, 0.0), point(last_time, 1.0)];
         }
-        (ended, tokens.into_values().map(|(y, path)| [path, vec![(self.end, y)]].concat()).collect())
+        [first_time, last_time].map(|time| point(time, (time - self.sent_at) / (self.arrives_at - self.sent_at)))
+    }
+}
+
+/// All that is drawn for the messages.
+#[derive(Default)]
+struct MessageMarks {
+    lines: Vec<Path>,
+    arrivals: Vec<Place>,
+    losses: Vec<Place>,
+    labels: Vec<Label>,
+}
+
+impl MessageMarks {
+    fn new(recording: &Recording) -> Self {
+        let n = recording.n as f64;
+        let is_ring = n > 2.0 && !recording.any(|event| matches!(event, Event::Link { .. }));
+        let mut marks = Self::default();
+        recording.for_each(|time, event| match event {
+            Event::Sent { from, to, arrives, lost, message } => {
+                let mut rise = to as f64 - from as f64;
+                if is_ring && rise.abs() == n - 1.0 {
+                    // The first and the last process are neighbours, so the message leaves by the nearer edge.
+                    rise = -rise.signum();
+                }
+                let arrives_at = recording.clock.time(arrives);
+                let flight = Flight { sent_at: time, arrives_at, sender_position: from as f64, rise, is_lost: lost };
+                marks.add(recording, &flight, format_message(message));
+            }
+            Event::Dropped { to, .. } => marks.losses.push((time, to as f64)),
+            _ => {}
+        });
+        marks
+    }
+
+    fn add(&mut self, recording: &Recording, flight: &Flight, text: String) {
+        if flight.stops_at() < recording.start {
+            return;
+        }
+        let pieces = wrap(flight.line_within(recording.start, recording.end), recording.n);
+        if flight.stops_at() <= recording.end {
+            let ends = if flight.is_lost { &mut self.losses } else { &mut self.arrivals };
+            ends.extend(last_point(&pieces));
+        }
+        if flight.sent_at < recording.end {
+            let first_piece = &pieces[0];
+            self.labels.push(([first_piece[0], first_piece[first_piece.len() - 1]], text));
+        }
+        self.lines.extend(pieces);
     }
 }
