@@ -1,181 +1,266 @@
-//! An axis with round ticks.
+//! An axis: a range that covers some values, with round ticks whose labels do not collide.
 
 use super::chart::Spacing;
-use super::pen;
+use super::pen::text_width;
 use crate::report::digits::significant;
 
-/// The points between the outermost value and the end of an axis: room for a marker or an arrow.
-const MARGIN: f64 = 11.0;
+/// The distance in points from the outermost value to the end of an axis, which is room for a marker or an arrow.
+const PADDING: f64 = 11.0;
 
-/// A name on an axis is cut to this many characters.
-const LONGEST_NAME: usize = 28;
+/// A category's name is cut to this many characters.
+const MAX_NAME_LENGTH: usize = 28;
+
+/// An axis aims for at most this many ticks, and for fewer until their labels fit.
+const MAX_TICKS: usize = 9;
 
 /// A range of values, and the ticks along it.
 #[derive(Clone, Debug)]
 pub struct Axis {
-    log: bool,
-    /// The ends, as logarithms on a logarithmic axis.
-    from: f64,
-    to: f64,
-    pub ticks: Vec<(f64, String)>,
+    is_log: bool,
+    /// The lower end, as a logarithm on a logarithmic axis.
+    start: f64,
+    /// The upper end, in the same form.
+    end: f64,
+    pub ticks: Vec<Tick>,
     /// Whether the labels of a horizontal axis must read upward to fit.
-    pub turned: bool,
+    pub has_rotated_labels: bool,
 }
 
-/// The room that an axis has for its labels, in points.
+#[derive(Clone, Debug)]
+pub struct Tick {
+    pub value: f64,
+    pub label: String,
+}
+
+/// The room that an axis has on the page, in points.
 #[derive(Clone, Copy)]
-pub struct Room {
-    pub length: f64,
-    pub horizontal: bool,
-    pub font: f64,
+pub struct AxisRoom {
+    length: f64,
+    is_horizontal: bool,
+    font_size: f64,
 }
 
-impl Room {
-    /// How far apart ticks with these labels must be.
-    fn pitch(self, a: &str, b: &str) -> f64 {
-        if self.horizontal {
-            pen::width(a, self.font).midpoint(pen::width(b, self.font)) + self.font
+impl AxisRoom {
+    pub fn horizontal(length: f64, font_size: f64) -> Self {
+        Self { length, is_horizontal: true, font_size }
+    }
+
+    pub fn vertical(length: f64, font_size: f64) -> Self {
+        Self { length, is_horizontal: false, font_size }
+    }
+
+    /// How far apart two ticks with these labels must be.
+    fn min_distance(self, first: &str, second: &str) -> f64 {
+        if self.is_horizontal {
+            text_width(first, self.font_size).midpoint(text_width(second, self.font_size)) + self.font_size
         } else {
-            1.9 * self.font
+            1.9 * self.font_size
+        }
+    }
+}
+
+/// The smallest and the largest of some values. For a logarithmic axis they are logarithms.
+#[derive(Clone, Copy)]
+struct Extent {
+    min: f64,
+    max: f64,
+}
+
+impl Extent {
+    /// The extent of the finite `values`, or from 0 to 1 if there are none.
+    fn of(values: impl Iterator<Item = f64>) -> Self {
+        let mut finite = values.filter(|value| value.is_finite());
+        let Some(first) = finite.next() else { return Self { min: 0.0, max: 1.0 } };
+        let mut extent = Self { min: first, max: first };
+        for value in finite {
+            extent.min = extent.min.min(value);
+            extent.max = extent.max.max(value);
+        }
+        extent
+    }
+
+    fn spread(self) -> f64 {
+        self.max - self.min
+    }
+
+    /// What to add at each end of an axis that is `length` points long, in the unit of the values.
+    fn padding(self, length: f64, is_log: bool) -> f64 {
+        let is_single_value = self.spread() <= 1e-9 * self.max.abs();
+        if !is_single_value {
+            self.spread() * PADDING / (length - 2.0 * PADDING)
+        } else if is_log || self.min == 0.0 {
+            0.5
+        } else {
+            0.1 * self.min.abs()
         }
     }
 }
 
 impl Axis {
-    /// An axis with a margin around the `values` that it can show, and as many ticks as read well.
-    pub fn around(values: impl Iterator<Item = f64>, spacing: &Spacing, room: Room) -> Self {
-        if let Spacing::Names(names) | Spacing::Steps(names) = spacing {
-            return Self::named(names, matches!(spacing, Spacing::Names(_)), room);
+    /// An axis that covers those of the `values` that it can show, with as many ticks as read well.
+    pub fn covering(values: impl Iterator<Item = f64>, spacing: &Spacing, room: AxisRoom) -> Self {
+        match spacing {
+            Spacing::Names(names) => Self::categorical(names, room.is_horizontal, room),
+            Spacing::Steps(names) => Self::categorical(names, false, room),
+            Spacing::Log => Self::numeric(Extent::of(values.map(f64::log10)), spacing, room),
+            Spacing::Linear | Spacing::Whole => Self::numeric(Extent::of(values), spacing, room),
         }
-        let log = *spacing == Spacing::Log;
-        let shown = values.map(|value| if log { value.log10() } else { value }).filter(|value| value.is_finite());
-        let (least, greatest) = shown
-            .fold(None, |range: Option<(f64, f64)>, v| Some(range.map_or((v, v), |(a, b)| (a.min(v), b.max(v)))))
-            .unwrap_or((0.0, 1.0));
-        let spread = greatest - least;
-        let margin = if spread > 1e-9 * greatest.abs() {
-            spread * MARGIN / (room.length - 2.0 * MARGIN)
-        } else if log || least == 0.0 {
-            0.5
-        } else {
-            0.1 * least.abs()
-        };
-        let mut axis = Self { log, from: least - margin, to: greatest + margin, ticks: Vec::new(), turned: false };
-        for most in (2..=9).rev() {
-            let finest = if *spacing == Spacing::Whole { 1.0 } else { 0.0 };
-            let mut ticks =
-                if log { log_ticks(axis.from, axis.to, most) } else { even_ticks(axis.from, axis.to, most, finest) };
-            ticks.retain(|&tick| tick >= 0.0 || least < 0.0);
-            let scientific = ticks.iter().any(|tick| *tick != 0.0 && !(1e-4..1e6).contains(&tick.abs()));
-            // Small differences between large values are easier to see without an exponent.
-            let scientific = scientific && (log || spread > 0.01 * greatest.abs() || !(1e-4..1e12).contains(&greatest));
-            axis.ticks = ticks.into_iter().map(|tick| (tick, label(tick, scientific))).collect();
-            let apart = |[a, b]: &[(f64, String); 2]| {
-                axis.share(a.0)
-                    .zip(axis.share(b.0))
-                    .is_none_or(|(x, y)| (y - x) * room.length >= room.pitch(&a.1, &b.1))
+    }
+
+    fn numeric(extent: Extent, spacing: &Spacing, room: AxisRoom) -> Self {
+        let is_log = *spacing == Spacing::Log;
+        let padding = extent.padding(room.length, is_log);
+        let start = extent.min - padding;
+        let end = extent.max + padding;
+        let mut axis = Self { is_log, start, end, ticks: Vec::new(), has_rotated_labels: false };
+        for max_count in (2..=MAX_TICKS).rev() {
+            let mut values = match spacing {
+                Spacing::Log => log_ticks(start, end, max_count),
+                Spacing::Whole => linear_ticks(start, end, max_count, 1.0),
+                _ => linear_ticks(start, end, max_count, 0.0),
             };
-            if axis.ticks.array_windows().all(apart) {
+            if extent.min >= 0.0 {
+                // The padding may reach below zero, where the quantity has no meaning.
+                values.retain(|&value| value >= 0.0);
+            }
+            let format = if needs_exponents(&values, extent, is_log) { scientific_label } else { plain_label };
+            axis.ticks = values.into_iter().map(|value| Tick { value, label: format(value) }).collect();
+            if axis.labels_fit(room) {
                 break;
             }
         }
         axis
     }
 
-    fn named(names: &[String], show_all: bool, room: Room) -> Self {
-        let cut = |name: &String| match name.char_indices().nth(LONGEST_NAME) {
-            Some((end, _)) => format!("{}…", &name[..end]),
-            None => name.clone(),
-        };
-        let (names, pitch) = (names.iter().map(cut).collect::<Vec<_>>(), room.length / names.len() as f64);
-        let level = names.iter().map(|name| room.pitch(name, name)).fold(0.0, f64::max);
-        let turned = show_all && room.horizontal && level - room.font / 2.0 > pitch;
-        let needed = if turned || !room.horizontal { 1.2 * room.font } else { level - room.font / 2.0 };
-        let ticks =
-            (0..).map(f64::from).zip(names.clone()).step_by((needed / pitch).ceil().max(1.0) as usize).collect();
-        Self { log: false, from: -0.5, to: names.len() as f64 - 0.5, ticks, turned }
+    /// An axis with a category at each of 0, 1, 2 and so on.
+    ///
+    /// If the labels would collide, they are rotated where it `may_rotate` them. If they still would, some are skipped.
+    fn categorical(names: &[String], may_rotate: bool, room: AxisRoom) -> Self {
+        let labels: Vec<String> = names.iter().map(|name| abbreviated(name)).collect();
+        let category_length = room.length / labels.len() as f64;
+        let widest = labels.iter().map(|label| room.min_distance(label, label)).fold(0.0, f64::max);
+        let needed_side_by_side = widest - room.font_size / 2.0;
+        let has_rotated_labels = may_rotate && needed_side_by_side > category_length;
+        let needed = if has_rotated_labels || !room.is_horizontal { 1.2 * room.font_size } else { needed_side_by_side };
+        let stride = (needed / category_length).ceil().max(1.0) as usize;
+        let ticks = labels.into_iter().enumerate().map(|(index, label)| Tick { value: index as f64, label });
+        let end = names.len() as f64 - 0.5;
+        Self { is_log: false, start: -0.5, end, ticks: ticks.step_by(stride).collect(), has_rotated_labels }
     }
 
-    /// How far along the axis a value lies, from 0 to 1; `None` if the axis cannot show it.
+    fn labels_fit(&self, room: AxisRoom) -> bool {
+        self.ticks.array_windows().all(|[lower, upper]| match (self.share(lower.value), self.share(upper.value)) {
+            (Some(from), Some(to)) => (to - from) * room.length >= room.min_distance(&lower.label, &upper.label),
+            _ => true,
+        })
+    }
+
+    /// How far along the axis a value lies, from 0 to 1, if the axis can show it.
     pub fn share(&self, value: f64) -> Option<f64> {
-        let share = (if self.log { value.log10() } else { value } - self.from) / (self.to - self.from);
+        let coordinate = if self.is_log { value.log10() } else { value };
+        let share = (coordinate - self.start) / (self.end - self.start);
         (0.0..=1.0).contains(&share).then_some(share)
     }
 
-    /// How wide its widest label is.
-    pub fn widest(&self, font: f64) -> f64 {
-        self.ticks.iter().map(|(_, label)| pen::width(label, font)).fold(0.0, f64::max)
+    /// The width of its widest label.
+    pub fn label_width(&self, font_size: f64) -> f64 {
+        self.ticks.iter().map(|tick| text_width(&tick.label, font_size)).fold(0.0, f64::max)
     }
 }
 
-/// The least of 1, 2 or 5 times a power of ten that is at least `size`.
+fn abbreviated(name: &str) -> String {
+    match name.char_indices().nth(MAX_NAME_LENGTH) {
+        Some((end, _)) => format!("{}…", &name[..end]),
+        None => name.to_owned(),
+    }
+}
+
+/// The smallest number of at least `size` that is 1, 2 or 5 times a power of ten.
 pub fn round_up(size: f64) -> f64 {
     let power = 10f64.powf(size.log10().floor());
-    [1.0, 2.0, 5.0, 10.0].map(|digit| digit * power).into_iter().find(|&step| step >= size).unwrap_or(size)
+    let candidates = [1.0, 2.0, 5.0, 10.0].map(|digit| digit * power);
+    candidates.into_iter().find(|&candidate| candidate >= size).unwrap_or(size)
 }
 
-fn even_ticks(from: f64, to: f64, most: usize, finest: f64) -> Vec<f64> {
-    let step = round_up(((to - from) / most as f64).max(finest));
-    ((from / step).ceil() as i64..=(to / step).floor() as i64).map(|multiple| multiple as f64 * step).collect()
+/// The multiples of a round step between `start` and `end`. The step divides that range into at most `max_count` parts.
+fn linear_ticks(start: f64, end: f64, max_count: usize, min_step: f64) -> Vec<f64> {
+    let step = round_up(((end - start) / max_count as f64).max(min_step));
+    let first = (start / step).ceil() as i64;
+    let last = (end / step).floor() as i64;
+    (first..=last).map(|multiple| multiple as f64 * step).collect()
 }
 
-fn log_ticks(from: f64, to: f64, most: usize) -> Vec<f64> {
-    let within = |digits: &[f64], stride: i32| {
-        let decades = (from.floor() as i32..=to.ceil() as i32).filter(|decade| decade % stride == 0);
-        let ticks = decades.flat_map(|decade| digits.iter().map(move |digit| digit * 10f64.powi(decade)));
-        ticks.filter(|tick| (from..=to).contains(&tick.log10())).collect::<Vec<_>>()
-    };
-    let dense = [&[1.0, 1.5, 2.0, 3.0, 5.0, 7.0][..], &[1.0, 2.0, 5.0], &[1.0, 3.0]].map(|digits| within(digits, 1));
-    if dense[0].len() < 3 {
-        return even_ticks(10f64.powf(from), 10f64.powf(to), most, 0.0);
-    }
-    dense
-        .into_iter()
-        .chain((0..).map(|i| [1, 2, 5][i % 3] * 10i32.pow(i as u32 / 3)).map(|stride| within(&[1.0], stride)))
-        .find(|ticks| ticks.len() <= most)
-        .unwrap_or_default()
-}
+/// The densest pattern of at most `max_count` round values whose logarithms lie between `start` and `end`.
+fn log_ticks(start: f64, end: f64, max_count: usize) -> Vec<f64> {
+    /// The ticks within one decade, from the densest pattern to the sparsest.
+    const PATTERNS: [&[f64]; 3] = [&[1.0, 1.5, 2.0, 3.0, 5.0, 7.0], &[1.0, 2.0, 5.0], &[1.0, 3.0]];
+    /// A pattern is used in each decade whose exponent is a multiple of a stride. No `f64` needs a longer one.
+    const STRIDES: [i32; 10] = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000];
 
-/// A number with a real minus sign, and if `scientific` a raised exponent.
-pub fn label(tick: f64, scientific: bool) -> String {
-    let text = format!("{tick:.11e}");
-    let plain = match text.split_once('e') {
-        Some((mantissa, exponent)) if scientific && tick != 0.0 => {
-            let raised = exponent
-                .chars()
-                .map(|c| c.to_digit(10).and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize)).unwrap_or('⁻'));
-            let mantissa = mantissa.trim_end_matches('0').trim_end_matches('.');
-            format!(
-                "{}10{}",
-                if mantissa == "1" { String::new() } else { format!("{mantissa}×") },
-                raised.collect::<String>()
-            )
+    let ticks_of = |pattern: &[f64], stride: i32| {
+        let mut ticks = Vec::new();
+        for exponent in (start.floor() as i32..=end.ceil() as i32).filter(|exponent| exponent % stride == 0) {
+            ticks.extend(pattern.iter().map(|mantissa| mantissa * 10f64.powi(exponent)));
         }
-        _ => significant(tick, 12),
+        ticks.retain(|tick| (start..=end).contains(&tick.log10()));
+        ticks
     };
-    plain.replace('-', "−")
+    if ticks_of(PATTERNS[0], 1).len() < 3 {
+        // Over so short a range, the axis is nearly linear.
+        return linear_ticks(10f64.powf(start), 10f64.powf(end), max_count, 0.0);
+    }
+    let within_decades = PATTERNS.into_iter().map(|pattern| ticks_of(pattern, 1));
+    let whole_decades = STRIDES.into_iter().map(|stride| ticks_of(&[1.0], stride));
+    within_decades.chain(whole_decades).find(|ticks| ticks.len() <= max_count).unwrap_or_default()
+}
+
+/// Whether the labels of some ticks should have exponents.
+fn needs_exponents(ticks: &[f64], extent: Extent, is_log: bool) -> bool {
+    let has_long_label = ticks.iter().any(|&tick| tick != 0.0 && !(1e-4..1e6).contains(&tick.abs()));
+    // Small differences between large values are easier to see without an exponent.
+    let is_narrow = !is_log && extent.spread() <= 0.01 * extent.max.abs() && (1e-4..1e12).contains(&extent.max);
+    has_long_label && !is_narrow
+}
+
+/// A number with a real minus sign.
+fn plain_label(value: f64) -> String {
+    significant(value, 12).replace('-', "−")
+}
+
+/// A number such as `2×10⁻⁵` or `10⁶`.
+fn scientific_label(value: f64) -> String {
+    let text = format!("{value:.11e}");
+    let Some((mantissa, exponent)) = text.split_once('e') else { return plain_label(value) };
+    let exponent: String = exponent.chars().map(superscript).collect();
+    match mantissa.trim_end_matches('0').trim_end_matches('.') {
+        _ if value == 0.0 => plain_label(value),
+        "1" => format!("10{exponent}"),
+        mantissa => format!("{}×10{exponent}", mantissa.replace('-', "−")),
+    }
+}
+
+/// The raised form of a digit or a minus sign.
+fn superscript(character: char) -> char {
+    const DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+    character.to_digit(10).map_or('⁻', |digit| DIGITS[digit as usize])
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn labels(values: &[f64], log: bool) -> String {
-        let room = Room { length: 130.0, horizontal: false, font: 8.0 };
-        Axis::around(values.iter().copied(), if log { &Spacing::Log } else { &Spacing::Linear }, room)
-            .ticks
-            .into_iter()
-            .map(|(_, label)| label)
-            .collect::<Vec<_>>()
-            .join(" ")
+    fn labels(values: &[f64], spacing: Spacing) -> String {
+        let axis = Axis::covering(values.iter().copied(), &spacing, AxisRoom::vertical(130.0, 8.0));
+        let labels: Vec<_> = axis.ticks.into_iter().map(|tick| tick.label).collect();
+        labels.join(" ")
     }
 
     #[test]
     fn ticks_are_round_on_any_range() {
-        assert_eq!(labels(&[0.1, 0.9], false), "0.2 0.4 0.6 0.8");
-        assert_eq!(labels(&[3.0, 999.0], true), "3 10 30 100 300 1000");
-        assert_eq!(labels(&[1e-9, 0.0, 1.0], true), "10⁻⁸ 10⁻⁶ 10⁻⁴ 10⁻² 10⁰");
-        assert_eq!(labels(&[11.0, 14.0], true), "11 11.5 12 12.5 13 13.5 14");
-        assert_eq!(labels(&[12.0], false), "11 11.5 12 12.5 13");
+        assert_eq!(labels(&[0.1, 0.9], Spacing::Linear), "0.2 0.4 0.6 0.8");
+        assert_eq!(labels(&[3.0, 999.0], Spacing::Log), "3 10 30 100 300 1000");
+        assert_eq!(labels(&[1e-9, 0.0, 1.0], Spacing::Log), "10⁻⁸ 10⁻⁶ 10⁻⁴ 10⁻² 10⁰");
+        assert_eq!(labels(&[11.0, 14.0], Spacing::Log), "11 11.5 12 12.5 13 13.5 14");
+        assert_eq!(labels(&[12.0], Spacing::Linear), "11 11.5 12 12.5 13");
     }
 }

@@ -12,7 +12,7 @@
 //! | | `claim_lines/` | Makes lines of published claims. |
 //! | | `chart` | Holds the outcome: shapes in the coordinates of the data. |
 //! | Draw | `layout`, `axis` | Give everything its place on the page, and choose the ticks. |
-//! | | `draw`, `labels` | Draw the chart there. |
+//! | | `draw`, `panel`, `labels` | Draw the frame of the figure, the shapes of each panel, and their labels. |
 //! | | `pen`, `font` | Supply lines, markers and text. |
 //! | Export | `image` | Encodes the drawing in each file format. |
 
@@ -25,8 +25,10 @@ mod draw;
 mod font;
 mod image;
 mod kinds;
+mod labels;
 mod layout;
 mod options;
+mod panel;
 mod pen;
 mod plot;
 mod settings;

@@ -1,4 +1,7 @@
-//! Lines, markers and text on plotters' SVG back end, in points.
+//! Lines, markers and text on the SVG back end of plotters. All lengths are in points.
+
+use std::f64::consts::TAU;
+use std::sync::Once;
 
 use plotters::coord::Shift;
 use plotters::prelude::*;
@@ -7,22 +10,25 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use super::chart::{Glyph, Place, Stroke};
 use super::font;
 
-/// plotters takes whole coordinates, so the drawing is this many times its size in points.
-pub const FINE: f64 = 20.0;
+pub type DrawError = DrawingAreaErrorKind<std::io::Error>;
+pub type DrawResult = Result<(), DrawError>;
 
-/// plotters writes a font's size divided by this.
-const NOMINAL: f64 = 1.24;
-/// It measures text as if the size were the height of a line, which is this many em in this font.
-const LINE: f64 = 1.164;
+/// plotters takes whole coordinates, so it draws in units that are this much finer than a point.
+const UNITS_PER_POINT: f64 = 20.0;
 
-pub type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+/// plotters divides a font's size by this when it writes the SVG.
+const FONT_SIZE_DIVISOR: f64 = 1.24;
 
+/// plotters measures text as if its size were the height of a line, which in this font is so many em.
+const LINE_HEIGHT_IN_EM: f64 = 1.164;
+
+/// The colour of axes and ordinary text.
 pub const INK: RGBColor = RGBColor(34, 34, 34);
-pub const FAINT: RGBColor = RGBColor(96, 96, 96);
-pub const GRID: RGBColor = RGBColor(228, 228, 228);
+pub const DARK_GREY: RGBColor = RGBColor(96, 96, 96);
+pub const LIGHT_GREY: RGBColor = RGBColor(228, 228, 228);
 
 /// Okabe and Ito's colours for colour-blind readers, less the yellow.
-const COLOURS: [RGBColor; 7] = [
+const SERIES_COLOURS: [RGBColor; 7] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
@@ -32,152 +38,228 @@ const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 0, 0),
 ];
 
-/// The colour of the group at `index`.
-pub fn colour(index: usize) -> RGBColor {
-    COLOURS[index % COLOURS.len()]
+/// The markers of series: a circle, a square, a triangle, a diamond and a triangle that points down.
+const MARKERS: [RegularPolygon; 5] = [
+    RegularPolygon { corners: 20, rotation: 0.0, enlargement: 1.0 },
+    RegularPolygon { corners: 4, rotation: 0.125, enlargement: 1.25 },
+    RegularPolygon { corners: 3, rotation: 0.0, enlargement: 1.35 },
+    RegularPolygon { corners: 4, rotation: 0.0, enlargement: 1.3 },
+    RegularPolygon { corners: 3, rotation: 0.5, enlargement: 1.35 },
+];
+
+/// The dash patterns of claims. Each gives the lengths of a dash, a gap, a dash and so on.
+const DASH_PATTERNS: [&[f64]; 5] =
+    [&[6.0, 2.5], &[1.0, 1.8], &[5.0, 1.8, 1.0, 1.8], &[2.6, 2.2], &[8.0, 1.6, 1.0, 1.6, 1.0, 1.6]];
+
+/// Once the patterns have all been used, they are used again in the next of these colours.
+const DASH_COLOURS: [RGBColor; 3] = [INK, RGBColor(170, 170, 170), RGBColor(136, 34, 85)];
+
+/// Draws on one page.
+pub struct Pen<'page> {
+    area: DrawingArea<SVGBackend<'page>, Shift>,
 }
 
-fn font(size: f64) -> FontDesc<'static> {
-    static REGISTERED: std::sync::Once = std::sync::Once::new();
-    REGISTERED.call_once(|| {
-        assert!(
-            plotters::style::register_font(font::NAME, FontStyle::Normal, font::bytes()).is_ok(),
-            "the embedded font is sound"
-        );
+/// The shape of a marker.
+struct RegularPolygon {
+    corners: u8,
+    /// How far its first corner lies clockwise from the top, in turns.
+    rotation: f64,
+    /// The factor that makes it look as large as a circle of the same radius.
+    enlargement: f64,
+}
+
+/// The SVG of a white page, with whatever `draw` puts on it.
+pub fn draw_page(width: f64, height: f64, draw: impl FnOnce(&Pen<'_>) -> DrawResult) -> Result<String, DrawError> {
+    let width_in_units = (width * UNITS_PER_POINT) as u32;
+    let height_in_units = (height * UNITS_PER_POINT) as u32;
+    let mut svg = String::new();
+    {
+        let pen =
+            Pen { area: SVGBackend::with_string(&mut svg, (width_in_units, height_in_units)).into_drawing_area() };
+        pen.area.fill(&WHITE)?;
+        draw(&pen)?;
+        pen.area.present()?;
+    }
+    // The view box stays in the finer units, and the page gets its true size.
+    let size_in_units = format!(r#"width="{width_in_units}" height="{height_in_units}""#);
+    let size_in_points = format!(r#"width="{width}pt" height="{height}pt" stroke-linejoin="round""#);
+    Ok(svg.replacen(&size_in_units, &size_in_points, 1))
+}
+
+impl Pen<'_> {
+    pub fn line(&self, path: &[Place], colour: impl Color, thickness: f64) -> DrawResult {
+        let style = colour.stroke_width((thickness * UNITS_PER_POINT) as u32);
+        self.area.draw(&PathElement::new(path_in_units(path), style))
+    }
+
+    /// Fills a polygon.
+    pub fn polygon(&self, outline: &[Place], colour: impl Color) -> DrawResult {
+        self.area.draw(&Polygon::new(path_in_units(outline), colour.filled()))
+    }
+
+    /// Fills a rectangle.
+    pub fn rectangle(&self, top_left: Place, bottom_right: Place, colour: impl Color) -> DrawResult {
+        self.area.draw(&Rectangle::new([in_units(top_left), in_units(bottom_right)], colour.filled()))
+    }
+
+    fn circle(&self, centre: Place, radius: f64, style: ShapeStyle) -> DrawResult {
+        self.area.draw(&Circle::new(in_units(centre), (radius * UNITS_PER_POINT) as i32, style))
+    }
+
+    /// Draws a line in one of a chart's styles.
+    pub fn stroke(&self, stroke: Stroke, path: &[Place]) -> DrawResult {
+        match stroke {
+            Stroke::Series(series) => self.line(path, series_colour(series), 0.7),
+            Stroke::Fit(series) => self.line(path, series_colour(series).mix(0.3), 3.0),
+            Stroke::Claim(index) => {
+                let colour = DASH_COLOURS[index / DASH_PATTERNS.len() % DASH_COLOURS.len()];
+                let dashes = dashes(path, DASH_PATTERNS[index % DASH_PATTERNS.len()]);
+                dashes.iter().try_for_each(|dash| self.line(dash, colour, 0.8))
+            }
+            Stroke::Thread => self.line(path, DARK_GREY, 0.4),
+        }
+    }
+
+    /// Draws a glyph, among markers of this `radius`.
+    pub fn glyph(&self, glyph: Glyph, centre: Place, radius: f64) -> DrawResult {
+        match glyph {
+            Glyph::Series(series) => self.marker(series, centre, radius),
+            Glyph::Ring(series) => {
+                let colour = series.map_or(INK, series_colour);
+                self.circle(centre, 1.8 * radius, colour.stroke_width((0.18 * radius * UNITS_PER_POINT) as u32))
+            }
+            Glyph::Cross => {
+                let (x, y) = centre;
+                let thickness = 0.35 * radius;
+                self.line(&[(x - radius, y - radius), (x + radius, y + radius)], INK, thickness)?;
+                self.line(&[(x - radius, y + radius), (x + radius, y - radius)], INK, thickness)
+            }
+            Glyph::Dot => self.circle(centre, 0.5 * radius, DARK_GREY.filled()),
+        }
+    }
+
+    /// Draws the marker of a series. Shapes, fills and colours repeat with different periods, so that 70 series differ.
+    fn marker(&self, series: usize, centre: Place, radius: f64) -> DrawResult {
+        let shape = &MARKERS[series % MARKERS.len()];
+        let is_hollow = series / MARKERS.len() % 2 == 1;
+        self.polygon(&shape.outline(centre, radius), series_colour(series))?;
+        if is_hollow {
+            self.polygon(&shape.outline(centre, 0.55 * radius), WHITE)?;
+        }
+        Ok(())
+    }
+
+    /// Writes a line of text, which has its `anchor` and half its height at `position`.
+    pub fn text(&self, text: &str, position: Place, font_size: f64, colour: RGBColor, anchor: HPos) -> DrawResult {
+        let style = font_of_size(font_size).color(&colour).pos(Pos::new(anchor, VPos::Center));
+        self.area.draw_text(text, &style, in_units(position))
+    }
+
+    /// Writes a line of text that reads upward, so that the anchor `Right` is at its top.
+    pub fn upward_text(&self, text: &str, position: Place, font_size: f64, anchor: HPos) -> DrawResult {
+        let font = font_of_size(font_size).transform(FontTransform::Rotate270);
+        self.area.draw_text(text, &font.color(&INK).pos(Pos::new(anchor, VPos::Center)), in_units(position))
+    }
+}
+
+impl RegularPolygon {
+    fn outline(&self, (x, y): Place, radius: f64) -> Vec<Place> {
+        let radius = self.enlargement * radius;
+        let corner = |index: u8| {
+            let turns = f64::from(index) / f64::from(self.corners) + self.rotation;
+            let (sin, cos) = libm::sincos(turns * TAU);
+            (x + radius * sin, y - radius * cos)
+        };
+        (0..self.corners).map(corner).collect()
+    }
+}
+
+/// The ends of each dash along a path. The `pattern` runs on round the path's corners, which split a dash in two.
+fn dashes(path: &[Place], pattern: &[f64]) -> Vec<[Place; 2]> {
+    let mut dashes = Vec::new();
+    // The even phases of a pattern are its dashes, and the odd ones its gaps.
+    let mut phase = 0;
+    let mut left_in_phase = pattern[0];
+    for &[(from_x, from_y), (to_x, to_y)] in path.array_windows() {
+        let dx = to_x - from_x;
+        let dy = to_y - from_y;
+        let length = dx.hypot(dy);
+        let position_at = |distance: f64| (from_x + dx * distance / length, from_y + dy * distance / length);
+        let mut covered = 0.0;
+        while covered < length {
+            if left_in_phase <= 0.0 {
+                phase = (phase + 1) % pattern.len();
+                left_in_phase = pattern[phase];
+            }
+            let piece = left_in_phase.min(length - covered);
+            if phase % 2 == 0 {
+                dashes.push([position_at(covered), position_at(covered + piece)]);
+            }
+            // The lower limit makes sure of progress where rounding leaves a tiny piece.
+            covered += piece.max(1e-9);
+            left_in_phase -= piece;
+        }
+    }
+    dashes
+}
+
+pub fn series_colour(series: usize) -> RGBColor {
+    SERIES_COLOURS[series % SERIES_COLOURS.len()]
+}
+
+fn in_units((x, y): Place) -> (i32, i32) {
+    ((x * UNITS_PER_POINT).round() as i32, (y * UNITS_PER_POINT).round() as i32)
+}
+
+fn path_in_units(path: &[Place]) -> Vec<(i32, i32)> {
+    path.iter().copied().map(in_units).collect()
+}
+
+fn font_of_size(font_size: f64) -> FontDesc<'static> {
+    static REGISTRATION: Once = Once::new();
+    REGISTRATION.call_once(|| {
+        let registered = plotters::style::register_font(font::NAME, FontStyle::Normal, font::bytes());
+        assert!(registered.is_ok(), "the embedded font is sound");
     });
-    FontDesc::new(FontFamily::Name(font::NAME), size * FINE * NOMINAL, FontStyle::Normal)
+    FontDesc::new(FontFamily::Name(font::NAME), font_size * UNITS_PER_POINT * FONT_SIZE_DIVISOR, FontStyle::Normal)
 }
 
-/// How wide `text` is at a font size.
-pub fn width(text: &str, size: f64) -> f64 {
-    font(size).box_size(text).map_or(0.0, |(width, _)| f64::from(width) / FINE * LINE / NOMINAL)
+pub fn text_width(text: &str, font_size: f64) -> f64 {
+    let Ok((width, _)) = font_of_size(font_size).box_size(text) else { return 0.0 };
+    f64::from(width) / UNITS_PER_POINT * LINE_HEIGHT_IN_EM / FONT_SIZE_DIVISOR
 }
 
 /// Whether XML can hold a character, and a line can show it.
-pub fn is_printable(c: char) -> bool {
-    !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}')
+pub fn is_printable(character: char) -> bool {
+    !character.is_control() && !matches!(character, '\u{fffe}' | '\u{ffff}')
 }
 
-/// Breaks text into lines no wider than `room`, between words where it can.
-pub fn wrap(text: &str, size: f64, room: f64) -> Vec<String> {
+/// Breaks a text into lines no wider than `max_width`, between words where it can.
+pub fn wrap(text: &str, font_size: f64, max_width: f64) -> Vec<String> {
+    const NO_BREAK_SPACE: char = '\u{a0}';
+    let separates_words = |c: char| (c.is_whitespace() && c != NO_BREAK_SPACE) || !is_printable(c);
+    let fits = |line: &str| text_width(line, font_size) <= max_width;
     let mut lines: Vec<String> = Vec::new();
-    for word in
-        text.split(|c: char| c.is_whitespace() && c != '\u{a0}' || !is_printable(c)).filter(|word| !word.is_empty())
-    {
+    for word in text.split(separates_words).filter(|word| !word.is_empty()) {
         match lines.last_mut() {
-            Some(line) if width(&format!("{line} {word}"), size) <= room => *line = format!("{line} {word}"),
-            _ if width(word, size) <= room => lines.push(word.to_owned()),
-            _ => {
-                let mut line = String::new();
-                for c in word.chars() {
-                    if width(&format!("{line}{c}"), size) > room {
-                        lines.push(std::mem::take(&mut line));
-                    }
-                    line.push(c);
-                }
-                lines.push(line);
-            }
+            Some(line) if fits(&format!("{line} {word}")) => *line = format!("{line} {word}"),
+            _ if fits(word) => lines.push(word.to_owned()),
+            _ => lines.extend(break_word(word, fits)),
         }
     }
     lines
 }
 
-fn fine((x, y): Place) -> (i32, i32) {
-    ((x * FINE).round() as i32, (y * FINE).round() as i32)
-}
-
-/// Draws on one page.
-pub struct Pen<'a>(pub DrawingArea<SVGBackend<'a>, Shift>);
-
-impl Pen<'_> {
-    pub fn line(&self, path: &[Place], colour: impl Color, thickness: f64) -> Drawn {
-        let style = colour.stroke_width((thickness * FINE) as u32);
-        self.0.draw(&PathElement::new(path.iter().copied().map(fine).collect::<Vec<_>>(), style))
-    }
-
-    pub fn fill(&self, outline: &[Place], colour: impl Color) -> Drawn {
-        self.0.draw(&Polygon::new(outline.iter().copied().map(fine).collect::<Vec<_>>(), colour.filled()))
-    }
-
-    pub fn block(&self, from: Place, to: Place, colour: impl Color) -> Drawn {
-        self.0.draw(&Rectangle::new([fine(from), fine(to)], colour.filled()))
-    }
-
-    pub fn stroke(&self, stroke: Stroke, path: &[Place]) -> Drawn {
-        match stroke {
-            Stroke::Series(index) => self.line(path, colour(index), 0.7),
-            Stroke::Fit(index) => self.line(path, colour(index).mix(0.3), 3.0),
-            Stroke::Claim(index) => self.dashed(path, index),
-            Stroke::Thread => self.line(path, FAINT, 0.4),
+/// Breaks a word that is too long for one line into pieces that each fit.
+fn break_word(word: &str, fits: impl Fn(&str) -> bool) -> Vec<String> {
+    let mut pieces = Vec::new();
+    let mut piece = String::new();
+    for character in word.chars() {
+        if !fits(&format!("{piece}{character}")) {
+            pieces.push(std::mem::take(&mut piece));
         }
+        piece.push(character);
     }
-
-    pub fn glyph(&self, glyph: Glyph, (x, y): Place, radius: f64) -> Drawn {
-        match glyph {
-            Glyph::Series(index) => self.marker((x, y), index, radius),
-            Glyph::Ring(index) => {
-                let style = index.map_or(INK, colour).stroke_width((0.18 * radius * FINE) as u32);
-                self.0.draw(&Circle::new(fine((x, y)), (1.8 * radius * FINE) as i32, style))
-            }
-            Glyph::Cross => [radius, -radius]
-                .into_iter()
-                .try_for_each(|rise| self.line(&[(x - radius, y - rise), (x + radius, y + rise)], INK, 0.35 * radius)),
-            Glyph::Dot => self.0.draw(&Circle::new(fine((x, y)), (0.5 * radius * FINE) as i32, FAINT.filled())),
-        }
-    }
-
-    /// A broken line, whose pattern tells the reference at `index` from the others.
-    fn dashed(&self, path: &[Place], index: usize) -> Drawn {
-        const PATTERNS: [&[f64]; 5] =
-            [&[6.0, 2.5], &[1.0, 1.8], &[5.0, 1.8, 1.0, 1.8], &[2.6, 2.2], &[8.0, 1.6, 1.0, 1.6, 1.0, 1.6]];
-        const INKS: [RGBColor; 3] = [INK, RGBColor(170, 170, 170), RGBColor(136, 34, 85)];
-        let mut pattern =
-            PATTERNS[index % PATTERNS.len()].iter().copied().zip([true, false].into_iter().cycle()).cycle();
-        let (mut left, mut inked) = (0.0, false);
-        for pair in path.windows(2) {
-            let (dx, dy) = (pair[1].0 - pair[0].0, pair[1].1 - pair[0].1);
-            let (length, mut done) = (dx.hypot(dy), 0.0);
-            let at = |distance: f64| (pair[0].0 + dx * distance / length, pair[0].1 + dy * distance / length);
-            while done < length {
-                if left <= 0.0 {
-                    (left, inked) = pattern.next().unwrap_or_default();
-                }
-                let piece = left.min(length - done);
-                if inked {
-                    self.line(&[at(done), at(done + piece)], INKS[index / PATTERNS.len() % INKS.len()], 0.8)?;
-                }
-                (done, left) = (done + piece.max(1e-9), left - piece);
-            }
-        }
-        Ok(())
-    }
-
-    /// The marker of the group at `index`. Shapes, fills and colours repeat with different periods.
-    fn marker(&self, (x, y): Place, index: usize, radius: f64) -> Drawn {
-        let (corners, turn, stretch) =
-            [(20, 0.0, 1.0), (4, 0.125, 1.25), (3, 0.0, 1.35), (4, 0.0, 1.3), (3, 0.5, 1.35)][index % 5];
-        let outline = |radius: f64| {
-            let corner = |i: i32| {
-                let (sin, cos) = libm::sincos((f64::from(i) / f64::from(corners) + turn) * std::f64::consts::TAU);
-                fine((x + stretch * radius * sin, y - stretch * radius * cos))
-            };
-            (0..corners).map(corner).collect::<Vec<_>>()
-        };
-        self.0.draw(&Polygon::new(outline(radius), colour(index).filled()))?;
-        if index / 5 % 2 == 1 {
-            self.0.draw(&Polygon::new(outline(0.55 * radius), WHITE.filled()))?;
-        }
-        Ok(())
-    }
-
-    /// Text that is centred vertically on `place`.
-    pub fn text(&self, text: &str, place: Place, size: f64, colour: RGBColor, side: HPos) -> Drawn {
-        self.0.draw_text(text, &font(size).color(&colour).pos(Pos::new(side, VPos::Center)), fine(place))
-    }
-
-    /// Text that reads upward. Its right is its top.
-    pub fn upward_text(&self, text: &str, place: Place, size: f64, side: HPos) -> Drawn {
-        let style = font(size).transform(FontTransform::Rotate270).color(&INK);
-        self.0.draw_text(text, &style.pos(Pos::new(side, VPos::Center)), fine(place))
-    }
+    pieces.push(piece);
+    pieces
 }

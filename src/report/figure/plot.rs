@@ -264,7 +264,7 @@ mod tests {
 
     #[test]
     fn rows_alone_give_a_figure_with_fits_and_published_claims() {
-        let rows = rows("herman --n 3..21 --trials 1e3");
+        let rows = rows("herman --n 3..21 --r 0.3,0.5 --trials 1e3");
         let svg = Plot::new().x("n").by("r").title("Herman's ring").render(&rows).unwrap().svg();
         for text in ["Herman's ring", "r = 0.5", "fit", "et al."] {
             assert!(svg.contains(text), "{text}");
