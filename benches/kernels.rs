@@ -43,7 +43,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("| point | tuned, ns | plain, ns | ratio |\n| --- | ---: | ---: | ---: |");
     for text in if asked.is_empty() { SWEEPS.map(String::from).to_vec() } else { asked } {
         for point in Sweep::from_key(&text).points(&registry)? {
-            let job = Job::new(&registry, point, Sampling::default().into())?.prepare(&Cancel::new())?;
+            let job = Job::new(&registry, point, Sampling::default())?.prepare(&Cancel::new())?;
             let tuned = time(&job, &*job.model.tuned(), job.model.block_size() as u64);
             let plain = time(&job, &*job.model.plain(), 8);
             let show = |value: Option<f64>| value.map_or(String::new(), |value| format!("{value:.0}"));

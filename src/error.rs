@@ -50,46 +50,57 @@ impl Error {
 /// One line that names the value at fault, the rule that it breaks and the remedy.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct InputError {
-    setting: Option<(String, String)>,
-    place: Option<String>,
+    setting: Option<Setting>,
+    /// The file and line, if the input came from a file.
+    location: Option<String>,
+    /// The rule and the remedy.
     problem: String,
+}
+
+/// An option or study key, with the value that the user gave it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Setting {
+    name: String,
+    value: String,
 }
 
 impl InputError {
     /// A problem with the request as a whole.
     pub fn new(problem: impl Into<String>) -> Self {
-        Self { setting: None, place: None, problem: problem.into() }
+        Self { setting: None, location: None, problem: problem.into() }
     }
 
     /// A problem with `value`, given for the option or study key `name`.
     pub fn setting(name: &str, value: impl Display, problem: impl Into<String>) -> Self {
-        Self { setting: Some((name.to_owned(), abridged(&value.to_string()))), ..Self::new(problem) }
+        let setting = Setting { name: name.to_owned(), value: abridged(&value.to_string()) };
+        Self { setting: Some(setting), ..Self::new(problem) }
     }
 
     /// The option or study key at fault.
     pub fn name(&self) -> Option<&str> {
-        self.setting.as_ref().map(|(name, _)| name.as_str())
+        self.setting.as_ref().map(|setting| setting.name.as_str())
     }
 
     /// The same problem, for a setting that was written as `name=value` after an `option`.
     #[must_use]
     pub fn within(self, option: &str) -> Self {
-        Self { setting: self.setting.map(|(name, value)| (option.to_owned(), format!("{name}={value}"))), ..self }
+        let nest = |Setting { name, value }| Setting { name: option.to_owned(), value: format!("{name}={value}") };
+        Self { setting: self.setting.map(nest), ..self }
     }
 
-    /// The same problem, found at `place` in a file instead of on the command line.
+    /// The same problem, found at a `location` in a file instead of on the command line.
     #[must_use]
-    pub fn at(self, place: String) -> Self {
-        Self { place: Some(place), ..self }
+    pub fn at(self, location: String) -> Self {
+        Self { location: Some(location), ..self }
     }
 }
 
 impl Display for InputError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.place, &self.setting) {
-            (Some(place), Some((name, value))) => write!(f, "{place}: {name} = {value}: ")?,
-            (Some(place), None) => write!(f, "{place}: ")?,
-            (None, Some((name, value))) => write!(f, "--{name} {value}: ")?,
+        match (&self.location, &self.setting) {
+            (Some(location), Some(Setting { name, value })) => write!(f, "{location}: {name} = {value}: ")?,
+            (Some(location), None) => write!(f, "{location}: ")?,
+            (None, Some(Setting { name, value })) => write!(f, "--{name} {value}: ")?,
             (None, None) => {}
         }
         f.write_str(&self.problem)
@@ -98,15 +109,16 @@ impl Display for InputError {
 
 /// Keeps a value that is echoed back to one short line.
 fn abridged(value: &str) -> String {
-    const LONGEST: usize = 100;
-    let mut shown: String = value.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect();
-    if value.chars().nth(LONGEST).is_some() {
+    const MAX_CHARS: usize = 100;
+    let mut shown: String = value.chars().take(MAX_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    if value.chars().nth(MAX_CHARS).is_some() {
         shown.push('…');
     }
     if shown.is_empty() { "\"\"".to_owned() } else { shown }
 }
 
-/// A text that may be as long as a timeline of 500 faults, cut down for a note or a legend. Unlike texts stay unlike.
+/// Cuts the middle out of a long text, such as a timeline of 500 faults, so that it fits a note or a legend.
+/// A digest takes its place, so that different texts still look different.
 pub(crate) fn shortened(text: String) -> String {
     const KEPT: usize = 160;
     if text.chars().nth(2 * KEPT).is_none() {
@@ -119,11 +131,12 @@ pub(crate) fn shortened(text: String) -> String {
 
 /// The remedy for an unknown name: the nearest known one, or else all of them.
 pub(crate) fn suggestion<S: AsRef<str>>(unknown: &str, known: impl IntoIterator<Item = S>) -> String {
+    const MIN_SIMILARITY: f64 = 0.6;
     let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
     let unknown = abridged(unknown).to_lowercase();
-    let likeness = |name: &String| strsim::normalized_damerau_levenshtein(&unknown, name);
-    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        Some(nearest) if likeness(nearest) >= 0.6 => format!("did you mean {nearest}?"),
+    let similarity = |name: &String| strsim::normalized_damerau_levenshtein(&unknown, name);
+    match known.iter().max_by(|a, b| similarity(a).total_cmp(&similarity(b))) {
+        Some(nearest) if similarity(nearest) >= MIN_SIMILARITY => format!("did you mean {nearest}?"),
         _ => format!("use one of {}", known.join(", ")),
     }
 }

@@ -2,26 +2,34 @@
 
 use std::io::Read;
 
-/// The text of a file of at most `limit` bytes, which is a kind of `thing`. The error gives the rule and a remedy.
-pub fn read_text(path: &str, thing: &str, limit: u64, to_shorten: &str) -> Result<String, String> {
+/// The text of a file of at most `max_bytes`.
+///
+/// The error gives the rule and a remedy. It calls the file a `kind`, and offers `to_shorten` if the file is too long.
+pub fn read_text(path: &str, kind: &str, max_bytes: u64, to_shorten: &str) -> Result<String, String> {
     let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
-    if read.map_err(|cause| format!("cannot read this {thing} ({cause}); check its path"))? as u64 > limit {
-        return Err(format!("this {thing} has over {} MB, the most that is read; {to_shorten}", limit >> 20));
+    std::fs::File::open(path)
+        .and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes))
+        .map_err(|cause| format!("cannot read this {kind} ({cause}); check its path"))?;
+    if bytes.len() as u64 > max_bytes {
+        return Err(format!("this {kind} has over {} MB, the most that is read; {to_shorten}", max_bytes >> 20));
     }
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        _ => Err(format!("this {thing} is not Unicode text; save it as UTF-8")),
+    // This follows a byte-order mark, so it reads UTF-16 too.
+    let (text, _, has_errors) = encoding_rs::UTF_8.decode(&bytes);
+    if has_errors {
+        return Err(format!("this {kind} is not Unicode text; save it as UTF-8"));
     }
+    Ok(text.into_owned())
 }
 
-/// The name of an option or a column, in the one spelling that all of its spellings share.
+/// The name of an option or a column in lower case with hyphens, however it was typed.
 pub fn plain_name(name: &str) -> String {
     name.trim().to_lowercase().replace('_', "-")
 }
 
-/// The first words of a text like `herman --n 3..9 --r 0.3`, and then each option with its value.
+/// Splits a text like `herman --n 3..9 --r 0.3` into its first words, and the name and value of each option.
 pub fn split_command(text: &str) -> (&str, impl Iterator<Item = (&str, &str)>) {
     let mut parts = text.split(" --");
-    (parts.next().unwrap_or_default(), parts.map(|part| part.split_once(' ').unwrap_or((part, ""))))
+    let first_words = parts.next().unwrap_or_default();
+    let options = parts.map(|part| part.split_once(' ').unwrap_or((part, "")));
+    (first_words, options)
 }

@@ -29,6 +29,7 @@ pub mod study;
 pub mod sweep;
 #[cfg(test)]
 mod testing;
+mod threads;
 pub mod tokens;
 
 pub use error::{Error, InputError, Result};

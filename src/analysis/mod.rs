@@ -1,9 +1,18 @@
 //! What follows from result rows: fitted growth laws, verdicts on claims, and searches for an optimum.
+//!
+//! - A [`Series`] is one measure at several sizes. A [`SeriesFit`] is a growth law fitted to it.
+//! - [`judge`] holds claims against rows, and gives each a [`Verdict`].
+//! - [`optimize`] searches for the value of a parameter with the least mean.
+//! - [`Findings`] holds all of these for one run.
 
-mod optimize;
+mod findings;
+mod fit;
+mod search;
 mod series;
 mod verdict;
 
-pub use optimize::{Optimization, Searched, run_all};
-pub use series::{Quality, Series, SeriesFit};
-pub use verdict::{FALSE_ALARMS, Judgement, Test, Verdict, judge};
+pub use findings::Findings;
+pub use fit::{Quality, SeriesFit};
+pub use search::{Objective, Optimization, SearchResults, optimize, run_searches};
+pub use series::Series;
+pub use verdict::{AttributedClaim, FALSE_ALARMS, Judgement, Test, Verdict, judge};

@@ -1,104 +1,85 @@
-//! The command line. Each command parses its options, calls the library and prints.
+//! The command line.
+//!
+//! Each file of `commands/` declares one command's options, calls the library and prints. The other files are what
+//! the commands share: `call` and `options` read options, `launch` runs a study, `stored` opens a result folder, and
+//! `output` and `notes` print.
 
-mod completions;
+mod call;
+mod commands;
 mod dry_run;
-mod exact;
-mod fit;
 mod interrupt;
 mod launch;
-mod list;
-mod merge;
 mod notes;
-mod optimize;
+mod options;
 mod output;
-mod plot;
 mod progress;
-mod report;
-mod reproduce;
-mod request;
-mod run;
 mod stored;
-mod submit;
-mod table;
-mod trace;
 mod usage;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
-
-use clap::Command;
 
 use crate::error::{Error, Result};
 use crate::model::Registry;
+use call::Call;
 
-const EXIT_STATUS: &str = "Exit status: 0 done, 1 failed, 2 bad input, 3 a claim was violated, 130 interrupted.";
-
-/// How a command that did its work ended.
-enum Ending {
-    Done,
-    ClaimViolated,
-}
-
-fn command(registry: &Registry) -> Command {
-    Command::new("selfstab")
-        .version(env!("CARGO_PKG_VERSION"))
-        .about(env!("CARGO_PKG_DESCRIPTION"))
-        .after_help(EXIT_STATUS)
-        .arg_required_else_help(true)
-        .subcommand_required(true)
-        .subcommands([
-            reproduce::command(),
-            run::command(registry),
-            exact::command(registry),
-            optimize::command(registry),
-            table::command(),
-            fit::command(),
-            plot::command(),
-            report::command(),
-            trace::command(registry),
-            submit::command(),
-            merge::command(),
-            list::command(),
-            completions::command(),
-        ])
+/// How a command ended, with the exit status that says so.
+#[derive(Clone, Copy)]
+enum Status {
+    Done = 0,
+    Failed = 1,
+    BadInput = 2,
+    ClaimViolated = 3,
+    Interrupted = 130,
 }
 
 /// Runs the command that this process was started with, on the protocols of `registry`.
 pub fn main(registry: &Registry) -> ExitCode {
-    match dispatch(registry) {
-        Ok(Ending::Done) => ExitCode::SUCCESS,
-        Ok(Ending::ClaimViolated) => ExitCode::from(3),
-        Err(error) => {
-            output::message(&format!("error: {error}"));
-            ExitCode::from(match error {
-                Error::Failed { .. } => 1,
-                Error::Input(_) => 2,
-                Error::Interrupted => interrupt::EXIT_STATUS,
-            })
-        }
-    }
+    run_words(registry, &std::env::args_os().collect::<Vec<_>>())
 }
 
-fn dispatch(registry: &Registry) -> Result<Ending> {
-    let command = command(registry);
-    request::check_names(&command, registry)?;
-    let matches = command
-        .mut_subcommands(|command| request::focus_help(command, registry))
-        .try_get_matches()
-        .map_err(usage::one_line)?;
-    match matches.subcommand() {
-        Some(("reproduce", matches)) => reproduce::execute(registry, matches),
-        Some(("run", matches)) => run::execute(registry, matches),
-        Some(("exact", matches)) => exact::execute(registry, matches),
-        Some(("optimize", matches)) => optimize::execute(registry, matches),
-        Some(("table", matches)) => table::execute(registry, matches),
-        Some(("fit", matches)) => fit::execute(registry, matches),
-        Some(("plot", matches)) => plot::execute(registry, matches),
-        Some(("report", matches)) => report::execute(registry, matches),
-        Some(("trace", matches)) => trace::execute(registry, matches),
-        Some(("completions", matches)) => completions::execute(registry, matches),
-        Some(("submit", matches)) => submit::execute(registry, matches),
-        Some(("merge", matches)) => merge::execute(registry, matches),
-        Some(("list", matches)) => list::execute(registry, matches),
-        _ => unreachable!("clap requires one of the commands"),
-    }
+/// Runs the command that some `arguments` give, without the program's name. It can be called any number of times.
+///
+/// A command that samples takes over Ctrl-C and SIGTERM, which from then on end the process once the work is saved.
+///
+/// ```
+/// use std::process::ExitCode;
+///
+/// let registry = selfstab::protocols::registry();
+/// assert_eq!(selfstab::cli::run(&registry, ["exact", "herman", "--n", "9"]), ExitCode::SUCCESS);
+/// assert_eq!(selfstab::cli::run(&registry, ["exact", "herman", "--n", "10"]), ExitCode::from(2));
+/// assert_eq!(selfstab::cli::run(&registry, ["--version"]), ExitCode::SUCCESS);
+/// ```
+pub fn run(registry: &Registry, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    let mut words = vec![OsString::from("selfstab")];
+    words.extend(arguments.into_iter().map(Into::into));
+    run_words(registry, &words)
+}
+
+/// The first of the `words` is the program's name, which the help shows.
+fn run_words(registry: &Registry, words: &[OsString]) -> ExitCode {
+    let status = dispatch(registry, words).unwrap_or_else(|error| {
+        output::message(&format!("error: {error}"));
+        match error {
+            Error::Failed { .. } => Status::Failed,
+            Error::Input(_) => Status::BadInput,
+            Error::Interrupted => Status::Interrupted,
+        }
+    });
+    ExitCode::from(status as u8)
+}
+
+fn dispatch(registry: &Registry, words: &[OsString]) -> Result<Status> {
+    let arguments = words.get(1..).unwrap_or_default();
+    let program = commands::program(registry);
+    options::check_parameter_names(&program, registry)?;
+    let parsed = program
+        .mut_subcommands(|command| options::focus_help(command, registry, arguments))
+        .try_get_matches_from(words);
+    let matches = match parsed {
+        Ok(matches) => matches,
+        Err(error) => return usage::answer(&error),
+    };
+    let (name, matches) = matches.subcommand().expect("clap requires a command");
+    commands::execute(name, &Call::new(registry, matches, arguments))
 }

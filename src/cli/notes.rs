@@ -1,12 +1,15 @@
 //! What the user is told beside the tables.
 
-use super::{Ending, output};
+use std::path::Path;
+
+use super::{Status, output};
+use crate::analysis::Findings;
 use crate::report::table::display;
 use crate::report::warnings;
 use crate::store::Kept;
-use crate::study::{Findings, Report};
+use crate::study::FolderReport;
 
-/// What the printed tables may not show, and how the command ends.
+/// The notes that end a command: what its tables may not show, and which claims are violated.
 pub struct Conclusion {
     lines: Vec<String>,
     /// The ids of the claims that are violated.
@@ -35,14 +38,17 @@ impl Conclusion {
         }
     }
 
-    pub fn tell(self) -> Ending {
-        self.lines.iter().for_each(|line| output::message(line));
-        if self.violated.is_empty() { Ending::Done } else { Ending::ClaimViolated }
+    /// Prints the notes, and gives the command's status.
+    pub fn tell(self) -> Status {
+        for line in &self.lines {
+            output::message(line);
+        }
+        if self.violated.is_empty() { Status::Done } else { Status::ClaimViolated }
     }
 }
 
 /// Says which of a folder's files were moved, and which were not brought up to date.
-pub fn mention_files(report: &Report) {
+pub fn mention_files(report: &FolderReport) {
     mention_outdated(report.outdated);
     mention_kept(&report.kept);
     if let Some(error) = &report.unread_study {
@@ -56,6 +62,7 @@ pub fn mention_files(report: &Report) {
     }
 }
 
+/// Says which files were moved out of the way.
 pub fn mention_kept(files: &[Kept]) {
     let Some(first) = files.first() else { return };
     let names = Vec::from_iter(files.iter().map(|file| file.path.file_name().unwrap_or_default().to_string_lossy()));
@@ -66,7 +73,7 @@ pub fn mention_kept(files: &[Kept]) {
     ));
 }
 
-/// Says that so many points have exact values that their protocol has since corrected.
+/// Says that `count` points have exact values that their protocol has since corrected.
 pub fn mention_outdated(count: usize) {
     if count > 0 {
         output::message(&format!(
@@ -76,7 +83,7 @@ pub fn mention_outdated(count: usize) {
 }
 
 /// Says what a folder has already of some points, given the share of each that is `missing`.
-pub fn mention_earlier_work(missing: &[f64], folder: &std::path::Path) {
+pub fn mention_earlier_work(missing: &[f64], folder: &Path) {
     let finished = missing.iter().filter(|&&share| share == 0.0).count();
     let begun = missing.iter().filter(|&&share| share < 1.0).count();
     if begun > 0 {

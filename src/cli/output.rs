@@ -2,8 +2,9 @@
 
 use std::io::{ErrorKind, Write};
 
-use clap::{Arg, ArgMatches, ValueEnum, value_parser};
+use clap::{Arg, ValueEnum, value_parser};
 
+use super::{Call, options};
 use crate::error::{Error, Result};
 use crate::model::{Point, remarks_on};
 use crate::report::{Forms, Markup};
@@ -19,45 +20,39 @@ pub enum Format {
     Latex,
 }
 
-impl Format {
-    pub fn option() -> Arg {
-        Arg::new("format")
-            .long("format")
-            .value_name("FORMAT")
-            .value_parser(value_parser!(Self))
-            .ignore_case(true)
-            .default_value("table")
-            .help("How to print the table; csv and json keep every column at full precision")
+pub fn format_option() -> Arg {
+    options::valued("format", "FORMAT", "How to print the table; csv and json keep every column at full precision")
+        .value_parser(value_parser!(Format))
+        .ignore_case(true)
+        .default_value("table")
+}
+
+pub fn title_option() -> Arg {
+    options::valued("title", "TEXT", "A heading, or in LaTeX a caption").allow_hyphen_values(true)
+}
+
+impl Call<'_> {
+    /// The value of `--format`.
+    pub fn format(&self) -> Format {
+        self.matches.get_one("format").copied().unwrap_or(Format::Table)
     }
 
-    pub fn of(matches: &ArgMatches) -> Self {
-        matches.get_one("format").copied().unwrap_or(Self::Table)
+    /// A table in the format that was asked for: its full form for programs, or its short form for people.
+    pub fn encode_table(&self, table: &dyn Forms) -> Result<Vec<u8>> {
+        let markup = match self.format() {
+            Format::Csv => return encode(table.full(), Encoding::Csv),
+            Format::Json => return encode(table.full(), Encoding::Json),
+            Format::Table => Markup::Terminal,
+            Format::Markdown => Markup::Markdown,
+            Format::Latex => Markup::Latex,
+        };
+        let title = self.text("title").unwrap_or_default();
+        Ok(table.short().titled(&title, markup).into_bytes())
     }
 
-    pub fn title_option() -> Arg {
-        Arg::new("title")
-            .long("title")
-            .value_name("TEXT")
-            .allow_hyphen_values(true)
-            .help("A heading, or in LaTeX a caption")
-    }
-
-    /// The full or the short form of a table, whichever the format that was asked for takes.
-    pub fn encode(matches: &ArgMatches, table: &dyn Forms) -> Result<Vec<u8>> {
-        let title = super::request::given(matches, "title").unwrap_or_default();
-        let text = |markup| Ok(table.short().titled(&title, markup).into_bytes());
-        match Self::of(matches) {
-            Self::Csv => encode(table.full(), Encoding::Csv),
-            Self::Json => encode(table.full(), Encoding::Json),
-            Self::Table => text(Markup::Terminal),
-            Self::Markdown => text(Markup::Markdown),
-            Self::Latex => text(Markup::Latex),
-        }
-    }
-
-    /// Prints that.
-    pub fn print(matches: &ArgMatches, table: &dyn Forms) -> Result<()> {
-        print(&Self::encode(matches, table)?)
+    /// Prints a table in the format that was asked for.
+    pub fn print_table(&self, table: &dyn Forms) -> Result<()> {
+        print(&self.encode_table(table)?)
     }
 }
 
@@ -65,9 +60,7 @@ impl Format {
 pub fn print(bytes: &[u8]) -> Result<()> {
     let mut out = std::io::stdout().lock();
     match out.write_all(bytes).and_then(|()| out.flush()) {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::failed(format!("cannot write the output: {cause}")))
-        }
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::caused_by("cannot write the output", cause)),
         _ => Ok(()),
     }
 }

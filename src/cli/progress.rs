@@ -1,7 +1,6 @@
 //! Showing how far a run has come: a bar on a terminal, and plain lines in a log.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
@@ -12,12 +11,13 @@ use crate::report::table::display;
 use crate::sampler::Sampler;
 use crate::study::Study;
 use crate::sweep::{Balance, Runner};
+use crate::threads::{WorkInProgress, watch};
 
 const TICK: Duration = Duration::from_millis(200);
 
 /// The first line of a log comes after this long. The intervals then double.
 const FIRST_LOG_LINE: Duration = Duration::from_secs(5);
-const LONGEST_LOG_INTERVAL: Duration = Duration::from_secs(300);
+const MAX_LOG_INTERVAL: Duration = Duration::from_secs(300);
 
 /// A run that is shorter than this does not report its length.
 const NOTICEABLE: Duration = Duration::from_secs(1);
@@ -30,47 +30,50 @@ const TIMING_SHARE: f64 = 0.03;
 
 const BAR_STEPS: u64 = 1000;
 
-/// A run that is being watched.
-struct Watch<'a> {
+/// The progress of one run.
+struct ProgressDisplay<'a> {
     runner: Runner<'a>,
     threads: usize,
     began: Instant,
-    /// Whether any point has been timed, and whether one has outlasted that.
+    /// Whether any point has been timed.
     is_timed: AtomicBool,
+    /// Whether any point was too slow to be timed, so that the time to go is only a lower limit.
     is_lower_limit: AtomicBool,
 }
 
-fn goes_on_for(ended: &Receiver<()>, time: Duration) -> bool {
-    ended.recv_timeout(time) == Err(RecvTimeoutError::Timeout)
-}
-
 /// Does the `work` of a study, and shows the progress of its `runner` until it ends or is cancelled.
-pub fn showing<T>(study: &Study, runner: Runner<'_>, threads: usize, work: impl FnOnce() -> T) -> T {
-    let watch = &Watch { runner, threads, began: Instant::now(), is_timed: false.into(), is_lower_limit: false.into() };
-    let is_over = &Cancel::new();
-    let result = std::thread::scope(|scope| {
-        // Dropping a sender ends its thread, even if the work panics.
-        let (_showing, ended) = channel();
-        scope.spawn(move || watch.keep_showing(&ended));
-        let (_timing, ended) = channel();
-        scope.spawn(move || watch.keep_timing(study, &ended, is_over));
+pub fn show_during<T>(study: &Study, runner: Runner<'_>, threads: usize, work: impl FnOnce() -> T) -> T {
+    let display = ProgressDisplay {
+        runner,
+        threads,
+        began: Instant::now(),
+        is_timed: false.into(),
+        is_lower_limit: false.into(),
+    };
+    // This stops a probe that is still running when the work ends.
+    let is_over = Cancel::new();
+    let work = || {
         let result = work();
         is_over.raise();
         result
-    });
+    };
+    let timed_work = || watch(|work| display.keep_timing(study, work, &is_over), work).work;
+    let result = watch(|work| display.keep_showing(work), timed_work).work;
+
     let trials = runner.progress.trials();
-    let elapsed = watch.began.elapsed();
+    let elapsed = display.began.elapsed();
     if trials > 0 && elapsed > NOTICEABLE {
         output::message(&format!("Sampled {} trials in {:.1} s.", HumanCount(trials), elapsed.as_secs_f64()));
     }
     result
 }
 
-impl Watch<'_> {
-    fn keep_timing(&self, study: &Study, ended: &Receiver<()>, is_over: &Cancel) {
+impl ProgressDisplay<'_> {
+    /// Times the points of a long run beside it, with pauses that keep the timing to its share of the processor.
+    fn keep_timing(&self, study: &Study, work: &WorkInProgress, is_over: &Cancel) {
         let progress = self.runner.progress;
         while progress.tasks().is_empty() || self.began.elapsed() < TIMING_BEGINS {
-            if !goes_on_for(ended, TICK) {
+            if !work.goes_on_for(TICK) {
                 return;
             }
         }
@@ -81,13 +84,13 @@ impl Watch<'_> {
         }
         let mut spent = Duration::ZERO;
         let mut probe_began = Instant::now();
-        let goes_on = |at_least: bool| {
+        let goes_on = |is_lower_limit: bool| {
             self.is_timed.store(true, Ordering::Relaxed);
-            self.is_lower_limit.fetch_or(at_least, Ordering::Relaxed);
+            self.is_lower_limit.fetch_or(is_lower_limit, Ordering::Relaxed);
             spent += probe_began.elapsed();
             let whole_run = || self.began.elapsed().as_secs_f64() * self.threads as f64 + progress.balance().left;
             while spent.as_secs_f64() > TIMING_SHARE * whole_run() {
-                if !goes_on_for(ended, TICK) {
+                if !work.goes_on_for(TICK) {
                     return false;
                 }
             }
@@ -98,23 +101,26 @@ impl Watch<'_> {
         let _ = study.time_tasks(&tasks, Sampler { cancel: is_over, ..self.runner.sampler }, goes_on);
     }
 
-    fn keep_showing(&self, ended: &Receiver<()>) {
+    /// Updates the bar, or where there is no terminal prints a line now and then.
+    fn keep_showing(&self, work: &WorkInProgress) {
         let style = ProgressStyle::with_template("{wide_bar} {msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::new(BAR_STEPS).with_style(style);
         let mut next_line = FIRST_LOG_LINE;
-        while goes_on_for(ended, TICK) && !self.runner.sampler.cancel.is_raised() {
+        while work.goes_on_for(TICK) && !self.runner.sampler.cancel.is_raised() {
             let elapsed = self.began.elapsed();
             if bar.is_hidden() && elapsed < next_line {
                 continue;
             }
             let balance = self.runner.progress.balance();
             let share = balance.done / (balance.done + balance.left).max(f64::MIN_POSITIVE);
-            let trials = Some(self.runner.progress.trials()).filter(|&trials| trials > 0);
-            let trials = trials.map_or(String::new(), |trials| format!("{} trials, ", HumanCount(trials)));
-            let line =
-                format!("{:.0}%, {trials}{}", (100.0 * share).floor(), self.outlook(balance, elapsed.as_secs_f64()));
+            let trials = match self.runner.progress.trials() {
+                0 => String::new(),
+                trials => format!("{} trials, ", HumanCount(trials)),
+            };
+            let percent = (100.0 * share).floor();
+            let line = format!("{percent:.0}%, {trials}{}", self.outlook(balance, elapsed.as_secs_f64()));
             if bar.is_hidden() {
-                next_line += elapsed.min(LONGEST_LOG_INTERVAL);
+                next_line += elapsed.min(MAX_LOG_INTERVAL);
                 output::message(&line);
             } else {
                 bar.set_position((BAR_STEPS as f64 * share) as u64);
@@ -126,17 +132,17 @@ impl Watch<'_> {
 
     /// The time that is left, or where that is unknown the time so far.
     fn outlook(&self, Balance { done, left }: Balance, elapsed: f64) -> String {
-        let by_timing = left / self.threads as f64;
+        let is_timed = self.is_timed.load(Ordering::Relaxed);
         // While long trials are under way, little is counted as done, and the rate so far would mislead.
-        let has_headway = done > elapsed / 10.0 || done > 0.0 && !self.is_timed.load(Ordering::Relaxed);
-        let (qualifier, seconds) = match () {
-            () if has_headway && left > 0.0 => ("about", elapsed * left / done),
-            () if !self.is_timed.load(Ordering::Relaxed) || by_timing < 2.0 * elapsed => {
-                return format!("{} so far", display::duration(elapsed));
-            }
-            () if self.is_lower_limit.load(Ordering::Relaxed) => ("over", by_timing),
-            () => ("about", by_timing),
-        };
-        format!("{qualifier} {} to go", display::duration(seconds))
+        let has_headway = done > elapsed / 10.0 || done > 0.0 && !is_timed;
+        if has_headway && left > 0.0 {
+            return format!("about {} to go", display::duration(elapsed * left / done));
+        }
+        let by_timing = left / self.threads as f64;
+        if !is_timed || by_timing < 2.0 * elapsed {
+            return format!("{} so far", display::duration(elapsed));
+        }
+        let qualifier = if self.is_lower_limit.load(Ordering::Relaxed) { "over" } else { "about" };
+        format!("{qualifier} {} to go", display::duration(by_timing))
     }
 }

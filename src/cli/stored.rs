@@ -3,43 +3,35 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, value_parser};
 
-use super::{notes, output};
+use super::{Call, notes, options, output};
 use crate::error::{InputError, Result};
 use crate::input::plain_name;
-use crate::model::Registry;
 use crate::store::{Files, Manifest, replace};
 use crate::study::{Stored, Study};
 use crate::sweep::{Conditions, Filter, Row};
 
-/// A command whose argument is a result folder.
-pub fn command(name: &'static str) -> Command {
-    let folder = Arg::new("folder").required(true).value_name("DIR").value_parser(value_parser!(PathBuf));
-    Command::new(name).arg(folder.help("A result folder"))
+pub fn folder_argument() -> Arg {
+    Arg::new("folder").required(true).value_name("DIR").value_parser(value_parser!(PathBuf)).help("A result folder")
 }
 
 pub fn where_option() -> Arg {
-    Arg::new("where")
-        .long("where")
-        .value_name("COLUMN=VALUES")
-        .action(ArgAction::Append)
-        .help("Keep the rows with these values, such as measure=time or n=9..99; it may be repeated")
+    let help = "Keep the rows with these values, such as measure=time or n=9..99; it may be repeated";
+    options::valued("where", "COLUMN=VALUES", help).action(ArgAction::Append)
 }
 
-pub fn out_option(help: &'static str) -> Arg {
-    Arg::new("out").long("out").value_name("FILE").value_parser(value_parser!(PathBuf)).help(help)
+fn folder<'a>(call: &Call<'a>) -> &'a Path {
+    call.path("folder").expect("clap requires a folder")
 }
 
-pub fn folder(matches: &ArgMatches) -> &Path {
-    matches.get_one::<PathBuf>("folder").map_or(Path::new(""), PathBuf::as_path)
-}
-
-pub fn open(registry: &Registry, matches: &ArgMatches) -> Result<Stored> {
-    let stored = Stored::open(registry, folder(matches))?;
+/// Reads the folder, and says what it leaves out.
+pub fn open(call: &Call<'_>) -> Result<Stored> {
+    let stored = Stored::open(call.registry, folder(call))?;
     if stored.unfinished > 0 {
         output::message(&format!(
-            "note: a run was cut short or shared out, so {} unfinished point(s) or search(es) and any that it had not begun are left out; run it again to finish",
+            "note: a run was cut short or shared out, so {} unfinished point(s) or search(es) and any that it had not \
+             begun are left out; run it again to finish",
             stored.unfinished
         ));
     }
@@ -47,65 +39,78 @@ pub fn open(registry: &Registry, matches: &ArgMatches) -> Result<Stored> {
     Ok(stored)
 }
 
-/// The folder's study. The results stand without it, as when a file that it names has moved.
-pub fn study(registry: &Registry, matches: &ArgMatches, stored: &Stored) -> Study {
-    let note = |error: &InputError| {
-        output::message(&format!("note: the study's own claims and figures are left out: {error}"))
-    };
-    Study::kept_in(registry, folder(matches), &stored.rows).inspect_err(note).unwrap_or_default()
+/// The folder's study, or else an empty one. The results stand without it, as when a file that it names has moved.
+pub fn study(call: &Call<'_>, stored: &Stored) -> Study {
+    match Study::last_in(call.registry, folder(call), &stored.rows) {
+        Ok(study) => study.unwrap_or_default(),
+        Err(error) => {
+            output::message(&format!("note: the study's own claims and figures are left out: {error}"));
+            Study::default()
+        }
+    }
+}
+
+/// One condition of `--where`, as it was written.
+struct WrittenCondition {
+    column: String,
+    values: String,
+}
+
+/// Splits a text such as `n=9,99,r=0.5`. A comma joins values, unless another condition follows it.
+fn split_conditions(text: &str) -> Result<Vec<WrittenCondition>, InputError> {
+    let mut conditions: Vec<WrittenCondition> = Vec::new();
+    for item in text.split(',') {
+        // The sign in `time<=20` belongs to a measure's name, and `n!=9` is no condition that we have.
+        let assignment = item.split_once('=').filter(|(column, _)| !column.contains(['<', '>', '!']));
+        if let Some((column, values)) = assignment {
+            conditions.push(WrittenCondition { column: plain_name(column), values: values.to_owned() });
+        } else if let Some(last) = conditions.last_mut() {
+            last.values.extend([",", item]);
+        } else {
+            let problem = "a condition is COLUMN=VALUES; write one like measure=time or n=9..99";
+            return Err(InputError::setting("where", text, problem));
+        }
+    }
+    Ok(conditions)
 }
 
 /// The conditions of `--where`, which must pick some of the `rows`.
-pub fn filter(registry: &Registry, matches: &ArgMatches, rows: &[Row]) -> Result<Filter, InputError> {
-    let mut given: Vec<(String, String)> = Vec::new();
-    for text in matches.get_many::<String>("where").into_iter().flatten() {
-        let refuse = |problem: &str| InputError::setting("where", text, problem);
-        // A comma joins values, unless another condition follows it.
-        for (index, item) in text.split(',').enumerate() {
-            match (item.split_once('=').filter(|(name, _)| !name.contains(['<', '>', '!'])), given.last_mut()) {
-                (Some((name, values)), _) => given.push((plain_name(name), values.to_owned())),
-                (None, Some((_, values))) if index > 0 => *values += &format!(",{item}"),
-                (None, _) => {
-                    return Err(refuse("a condition is COLUMN=VALUES; write one like measure=time or n=9..99"));
-                }
-            }
-        }
-    }
+pub fn filter(call: &Call<'_>, rows: &[Row]) -> Result<Filter, InputError> {
     let mut conditions = Conditions::default();
-    for (index, (name, values)) in given.iter().enumerate() {
-        if given[..index].iter().any(|(other, _)| other == name) {
-            return Err(InputError::setting(
-                "where",
-                name,
-                "this column has two conditions; join its values with commas",
-            ));
+    let mut columns = BTreeSet::new();
+    for text in call.items("where") {
+        for WrittenCondition { column, values } in split_conditions(&text)? {
+            if !columns.insert(column.clone()) {
+                let problem = "this column has two conditions; join its values with commas";
+                return Err(InputError::setting("where", column, problem));
+            }
+            conditions.require(call.registry, &column, &values).map_err(|error| error.within("where"))?;
         }
-        conditions.require(registry, name, values).map_err(|error| error.within("where"))?;
     }
     let admitted = rows.iter().filter(|row| conditions.admits(&row.point) && conditions.admits_seed(row.sampling.seed));
     let measures: BTreeSet<_> = admitted.map(|row| row.measure.clone()).collect();
     conditions.check(&measures).map_err(|error| error.within("where"))?;
-    Ok(Filter(vec![conditions]))
+    Ok(conditions.into())
 }
 
-/// The rows that `--where` picks; where there are no others, the minima of the searches.
-pub fn chosen_rows(registry: &Registry, matches: &ArgMatches, stored: Stored) -> Result<Vec<Row>> {
-    let Stored { rows, optima, .. } = stored;
-    let mut rows = if rows.is_empty() { optima } else { rows };
-    let filter = filter(registry, matches, &rows)?;
+/// The rows that `--where` picks. Where the folder has no others, they are the minima of its searches.
+pub fn chosen_rows(call: &Call<'_>, stored: Stored) -> Result<Vec<Row>> {
+    let mut rows = if stored.rows.is_empty() { stored.optima } else { stored.rows };
+    let filter = filter(call, &rows)?;
     rows.retain(|row| filter.admits_row(row, true));
     Ok(rows)
 }
 
 /// Writes to `--out`, or else to the file `name` in the folder, unless that is someone else's.
-pub fn write(matches: &ArgMatches, name: &str, bytes: Vec<u8>) -> Result<()> {
-    if let Some(path) = matches.get_one::<PathBuf>("out") {
-        return write_file(path, &bytes);
+pub fn write(call: &Call<'_>, name: &str, bytes: &[u8]) -> Result<()> {
+    if let Some(path) = call.path("out") {
+        return write_file(path, bytes);
     }
-    let folder = folder(matches);
+    let folder = folder(call);
     Files::check(folder, &[name.to_owned()])?;
     let mut files = Files::lock(folder)?;
-    notes::mention_kept(&files.commit(vec![files.draft_of(name, &bytes)?])?);
+    let draft = files.draft_of(name, bytes)?;
+    notes::mention_kept(&files.commit(vec![draft])?);
     output::message(&format!("Wrote {}.", folder.join(name).display()));
     Ok(())
 }

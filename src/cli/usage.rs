@@ -1,22 +1,34 @@
-//! The parser's complaints, as one line like every other.
+//! What clap has to say: help, or a complaint that is reworded as one line like every other.
 
 use clap::error::{ContextKind, Error, ErrorKind};
 
-use crate::error::{InputError, suggestion};
+use super::Status;
+use crate::error::{InputError, Result, suggestion};
 
-/// The line for a usage error. A request for help or the version is answered here, and ends the process.
-pub fn one_line(error: Error) -> InputError {
-    let context = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
-    let nearest = |kind| match context(kind).split(", ").last().filter(|name| !name.is_empty()) {
-        Some(name) => format!("did you mean {name}?"),
-        None => "--help lists those that there are".to_owned(),
+/// Prints the help or the version if that is what `error` holds, and otherwise returns the complaint.
+pub fn answer(error: &Error) -> Result<Status> {
+    let status = match error.kind() {
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => Status::Done,
+        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => Status::BadInput,
+        _ => return Err(one_line(error).into()),
     };
-    let (argument, value) = (context(ContextKind::InvalidArg), context(ContextKind::InvalidValue));
+    // A reader that has gone away, such as `head`, is no error.
+    let _ = error.print();
+    Ok(status)
+}
+
+fn one_line(error: &Error) -> InputError {
+    let context = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
+    // clap lists its suggestions with the nearest last.
+    let nearest = |kind| match context(kind).split(", ").last() {
+        Some("") | None => "--help lists those that there are".to_owned(),
+        Some(name) => format!("did you mean {name}?"),
+    };
+    // For an option this has its placeholder too: `--format <FORMAT>`.
+    let argument = context(ContextKind::InvalidArg);
     let option = argument.split(' ').next().unwrap_or_default().trim_start_matches('-');
+    let value = context(ContextKind::InvalidValue);
     match error.kind() {
-        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
-            error.exit()
-        }
         ErrorKind::UnknownArgument if argument.starts_with('-') => {
             InputError::new(format!("{argument}: there is no such option; {}", nearest(ContextKind::SuggestedArg)))
         }

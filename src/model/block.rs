@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::{Tallies, Trial};
 use crate::random::{InstructionSet, Streams};
+use crate::threads::{WorkInProgress, watch};
 
 /// A flag that stops sampling when raised.
 #[derive(Debug, Default)]
@@ -27,19 +28,19 @@ impl Cancel {
         self.0.load(Ordering::Relaxed)
     }
 
-    /// Runs `work` with a flag that is raised once `patience` has passed.
-    pub fn after<T>(patience: Duration, work: impl FnOnce(&Self) -> T) -> T {
-        let (cancel, (running, ended)) = (&Self::new(), std::sync::mpsc::channel::<()>());
-        std::thread::scope(|scope| {
-            scope.spawn(move || ended.recv_timeout(patience).inspect_err(|_| cancel.raise()));
-            // Dropping the sender ends the wait, even if the work panics.
-            let _running = running;
-            work(cancel)
-        })
+    /// Runs `work` with a flag that is raised once `timeout` has passed.
+    pub fn after<T>(timeout: Duration, work: impl FnOnce(&Self) -> T) -> T {
+        let cancel = Self::new();
+        let timer = |running: &WorkInProgress| {
+            if running.goes_on_for(timeout) {
+                cancel.raise();
+            }
+        };
+        watch(timer, || work(&cancel)).work
     }
 }
 
-/// A run of trials whose result depends on nothing but the seed, the point, its index and its length.
+/// Consecutive trials, whose result depends on nothing but the seed, the point, its index and its length.
 #[derive(Clone, Copy)]
 pub struct Block<'a> {
     /// The point's streams.
@@ -57,7 +58,8 @@ pub struct Block<'a> {
 }
 
 impl<'a> Block<'a> {
-    /// Its trials with their numbers, each with a stream of its own, until it is cancelled.
+    /// Yields each trial with its number and a stream of its own, until the block is cancelled.
+    /// A trial is censored beyond the time `cut`, in ticks.
     #[inline]
     pub fn trials(&self, cut: u64) -> impl Iterator<Item = (u64, Trial<'a, ()>)> + use<'a> {
         let Self { streams, cancel, .. } = *self;

@@ -27,7 +27,7 @@ impl Cell {
         }
     }
 
-    /// The same, except that a number which only rounding keeps from a short decimal becomes that: 0.1 × 0.9 is 0.09.
+    /// Replaces a number by a short decimal that it differs from only by rounding, so that 0.1 × 0.9 prints as 0.09.
     #[must_use]
     pub fn without_rounding_noise(self) -> Self {
         let Self::Real(value) = self else { return self };

@@ -22,7 +22,7 @@ pub struct Claim {
     scope: Arc<dyn Fn(&Point) -> Scope + Send + Sync>,
 }
 
-/// How a claim stands to a point.
+/// Whether a claim covers a point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     /// The point does not meet its conditions.
@@ -36,26 +36,27 @@ pub enum Scope {
 /// What a claim says about the mean.
 #[derive(Clone, Debug)]
 pub enum Assertion {
-    /// At each point, it stands in this relation to the formula.
+    /// At each point, the mean has this relation to the formula.
     Mean(Relation, Formula),
-    /// As N grows, it stands in this relation to the formula, which follows this law.
+    /// As N grows, the mean comes to have this relation to the formula, which follows this law.
     Limit(Relation, Formula, Law),
-    /// It grows no faster than this law.
+    /// The mean grows no faster than this law.
     Growth(Law),
-    /// Its sampled value is its exact one.
+    /// The sampled mean agrees with the exact one.
     Exact,
-    /// The least values of the parameter `over` at which it is least, each with its size N, pass a test.
+    /// The best values of the parameter `over`, at which the mean is least, pass a test.
     Optimum {
         /// The parameter.
         over: String,
         /// What the test says, in a few words.
         says: String,
-        /// The test, which gets the sizes in increasing order. It has no answer if they are too few.
+        /// The test. It gets each size N, in increasing order, with the lowest of the best values there.
+        /// It has no answer if the sizes are too few.
         test: fn(&[(u64, f64)]) -> Option<bool>,
     },
 }
 
-/// How a mean stands to a formula.
+/// How a mean compares with a formula.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
     /// ≤
@@ -75,14 +76,20 @@ pub struct Formula {
     pub unit: String,
     /// The share by which a mean may differ from it and still count as equal.
     pub tolerance: f64,
-    size: Arc<dyn Fn(&Point) -> f64 + Send + Sync>,
+    unit_at: Arc<dyn Fn(&Point) -> f64 + Send + Sync>,
 }
 
 impl Claim {
     /// A claim about `time` at every point.
     pub fn new(id: &str, statement: &str, source: &str, assertion: Assertion) -> Self {
-        let [id, statement, source, measure] = [id, statement, source, TIME].map(str::to_owned);
-        Self { id, statement, source, measure, assertion, scope: Arc::new(|_| Scope::Inside) }
+        Self {
+            id: id.to_owned(),
+            statement: statement.to_owned(),
+            source: source.to_owned(),
+            measure: TIME.to_owned(),
+            assertion,
+            scope: Arc::new(|_| Scope::Inside),
+        }
     }
 
     /// Makes it a claim about another measure.
@@ -109,7 +116,7 @@ impl Claim {
         Self { scope: Arc::new(scope), ..self }
     }
 
-    /// How it stands to `point`.
+    /// Whether it covers `point`.
     pub fn scope(&self, point: &Point) -> Scope {
         (self.scope)(point)
     }
@@ -127,8 +134,12 @@ impl Assertion {
     /// The sign between the mean and the published value: `≤`, `→`, `O` and so on.
     pub fn sign(&self) -> &'static str {
         match *self {
-            Self::Mean(relation, _) => ["≤", "≥", "equals"][relation as usize],
-            Self::Limit(relation, ..) => ["→ ≤", "→ ≥", "→"][relation as usize],
+            Self::Mean(Relation::AtMost, _) => "≤",
+            Self::Mean(Relation::AtLeast, _) => "≥",
+            Self::Mean(Relation::Equals, _) => "equals",
+            Self::Limit(Relation::AtMost, ..) => "→ ≤",
+            Self::Limit(Relation::AtLeast, ..) => "→ ≥",
+            Self::Limit(Relation::Equals, ..) => "→",
             Self::Growth(_) => "O",
             Self::Exact => "equals",
             Self::Optimum { .. } => "best",
@@ -137,9 +148,9 @@ impl Assertion {
 }
 
 impl Formula {
-    /// `constant` times a unit, which is written `unit` and has the size `size`.
-    pub fn new(constant: f64, unit: &str, size: impl Fn(&Point) -> f64 + Send + Sync + 'static) -> Self {
-        Self { constant, unit: unit.to_owned(), tolerance: 0.0, size: Arc::new(size) }
+    /// `constant` times a unit, which is written `unit` and whose value at a point `unit_at` gives.
+    pub fn new(constant: f64, unit: &str, unit_at: impl Fn(&Point) -> f64 + Send + Sync + 'static) -> Self {
+        Self { constant, unit: unit.to_owned(), tolerance: 0.0, unit_at: Arc::new(unit_at) }
     }
 
     /// Makes it a value that was published as approximate, to within this share.
@@ -154,9 +165,9 @@ impl Formula {
         Self::new(constant, &unit, move |point| law.at(point.n() as f64))
     }
 
-    /// The size of the unit at `point`.
+    /// The value of the unit at `point`.
     pub fn unit_at(&self, point: &Point) -> f64 {
-        (self.size)(point)
+        (self.unit_at)(point)
     }
 }
 

@@ -15,7 +15,8 @@ pub struct Description {
     pub summary: String,
     /// Raised whenever a seed gives other samples than before.
     pub stream_version: u32,
-    /// Added to that at a point, where a change has touched only some points. Folders can go on with the others.
+    /// Added to `stream_version` at a point. It serves for a change that touches only some points, so that result
+    /// folders can go on with the others.
     pub stream_revision: fn(&Point) -> u32,
     /// Raised whenever an exact value is corrected, so that result folders compute theirs again.
     pub exact_version: u32,
@@ -49,7 +50,8 @@ pub enum MeasureKind {
     Plain,
     /// Also by the chances that `--within` and `--beyond` ask for. It has the ticks of `time`.
     Duration,
-    /// By one over their mean, as each is the time that one of something takes. The mean of each trial's rate would be too high.
+    /// As a rate. Each value is the time that one event takes, and the rate is one over their mean.
+    /// The mean of the trials' own rates would be too high.
     Rate,
     /// As the chance of a 1, since each is 0 or 1.
     Indicator,
@@ -137,7 +139,7 @@ impl Description {
         parameters.chain(self.derived.iter().map(|column| column.name.as_str())).chain(["protocol", "measure"])
     }
 
-    /// Where the named measure stands among the measures.
+    /// The index of the named measure.
     pub fn measure(&self, name: &str) -> Option<usize> {
         self.measures.iter().position(|measure| measure.name == name)
     }

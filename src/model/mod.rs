@@ -1,9 +1,21 @@
 //! What a protocol is: its parameters, measures and claims, and how one trial of it runs.
+//!
+//! - A [`Description`] declares a protocol's [`Parameter`]s, [`Measure`]s and [`Claim`]s.
+//! - A [`Point`] gives each parameter a [`Value`].
+//! - A [`Protocol`] is set up at one point. It runs a [`Trial`], reports [`Event`]s to an [`Observer`], and returns
+//!   an [`Outcome`]. Outcomes are counted in [`Tallies`].
+//! - A [`Kernel`] is an optional faster way to sample a whole [`Block`] of trials.
+//! - A [`Registry`] lists the protocols that a program knows.
+//!
+//! Trials count in whole *ticks*, so that their results add exactly. [`Protocol::ticks_per_unit`] converts them to
+//! the unit that tables show.
 
 mod block;
 mod cell;
 mod claim;
+mod condition;
 mod description;
+mod domain;
 mod number;
 mod observer;
 mod parameter;
@@ -18,10 +30,13 @@ mod value;
 pub use block::{Block, Cancel, Kernel, Worker};
 pub use cell::Cell;
 pub use claim::{Assertion, Claim, Formula, Relation, Scope};
+pub use condition::Condition;
 pub use description::{Derived, Description, Measure, MeasureKind, TIME};
+pub(crate) use domain::switch;
+pub use domain::{Arguments, Choice, Domain, Parser};
 pub use number::Number;
 pub use observer::{Event, Observer, Role};
-pub use parameter::{Arguments, Choice, Condition, Domain, Fallback, Parameter, Parser, Purpose, SIZE, switch};
+pub use parameter::{Fallback, Parameter, Purpose, SIZE};
 pub use point::{Point, protocols_of, remarks_on};
 pub use protocol::{Model, Protocol};
 pub use registry::{RegisteredProtocol, Registry};

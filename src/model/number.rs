@@ -16,6 +16,7 @@ pub struct Number(Ratio<i128>);
 pub(super) const NOT_A_NUMBER: &str = "this is not a number; write one like 9, 0.3, 3/10 or 1e6";
 const TOO_LONG: &str = "a number may have at most 19 digits, counting the zeros of its exponent; write a shorter one";
 
+/// The most decimal places: 10¹⁹ is the greatest power of ten that fits in 64 bits.
 const MAX_PLACES: u32 = 19;
 
 impl Number {
@@ -29,19 +30,40 @@ impl Number {
         Self(Ratio::new_raw(value as i128, 1))
     }
 
+    /// A fraction.
+    ///
     /// # Panics
     /// If the denominator is zero.
     pub fn fraction(numerator: u64, denominator: u64) -> Self {
         Self(Ratio::new(numerator.into(), denominator.into()))
     }
 
+    /// The shortest decimal that converts to `value`, so that `0.3` gives exactly 3/10.
+    /// The error gives the rule and the remedy.
+    pub fn from_f64(value: f64) -> Result<Self, &'static str> {
+        format!("{value:e}").parse()
+    }
+
+    /// `value` rounded to so many significant decimal digits, unless that has too many places.
+    pub(crate) fn with_digits(value: f64, digits: usize) -> Option<Self> {
+        format!("{value:.0$e}", digits - 1).parse().ok()
+    }
+
+    /// `mantissa` × 10^`exponent`, unless that has too many digits.
+    pub(crate) fn decimal(mantissa: i128, exponent: i64) -> Option<Self> {
+        let power = 10i128.checked_pow(exponent.unsigned_abs().try_into().ok()?)?;
+        let ratio = if exponent < 0 { Ratio::new(mantissa, power) } else { mantissa.checked_mul(power)?.into() };
+        Self::bounded(Some(ratio))
+    }
+
+    /// The result of a checked operation, if it succeeded and both of its parts fit in 64 bits.
     fn bounded(ratio: Option<Ratio<i128>>) -> Option<Self> {
         ratio.filter(|ratio| ratio.numer().abs().max(*ratio.denom()) <= i128::from(u64::MAX)).map(Self)
     }
 
     /// The value, if it is whole and not negative.
     pub fn as_whole(self) -> Option<u64> {
-        self.0.is_integer().then(|| u64::try_from(*self.0.numer()).ok())?
+        if self.0.is_integer() { u64::try_from(*self.0.numer()).ok() } else { None }
     }
 
     /// The value in floating point.
@@ -49,19 +71,20 @@ impl Number {
         *self.0.numer() as f64 / *self.0.denom() as f64
     }
 
-    /// So many `ticks` in a unit whose own are the product of two factors.
+    /// Converts a tick count to a measure's unit. One unit has as many ticks as the product of `per_unit`.
     pub(crate) fn units(ticks: u64, per_unit: [Self; 2]) -> f64 {
         ticks as f64 / per_unit[0].to_f64() / per_unit[1].to_f64()
     }
 
-    /// The numerator's size and the denominator, in lowest terms.
+    /// The absolute value of the numerator, and the denominator, in lowest terms.
     pub fn parts(self) -> (u64, u64) {
         (self.0.numer().unsigned_abs() as u64, *self.0.denom() as u64)
     }
 
     /// A coin that shows heads with this probability, which is below 1.
     pub fn coin(self) -> Coin {
-        Coin::new(self.parts().0, self.parts().1)
+        let (numerator, denominator) = self.parts();
+        Coin::new(numerator, denominator)
     }
 
     /// The sum, unless it has too many digits.
@@ -108,12 +131,8 @@ fn parse_decimal(text: &str) -> Result<Number, &'static str> {
         return Ok(Number::ZERO);
     }
     let shift = i64::from(exponent) + (digits.len() - significant.len()) as i64 - fraction.len() as i64;
-    let scaled = || {
-        let value = sign * significant.parse::<i128>().ok()?;
-        let power = 10i128.checked_pow(shift.unsigned_abs().try_into().ok()?)?;
-        Some(if shift < 0 { Ratio::new(value, power) } else { value.checked_mul(power)?.into() })
-    };
-    Number::bounded(scaled()).ok_or(TOO_LONG)
+    let significant: i128 = significant.parse().map_err(|_| TOO_LONG)?;
+    Number::decimal(sign * significant, shift).ok_or(TOO_LONG)
 }
 
 impl FromStr for Number {
@@ -122,15 +141,17 @@ impl FromStr for Number {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let Some((numerator, denominator)) = text.split_once('/') else {
+            let number = parse_decimal(text)?;
             // A decimal must be written back as one, since a slash also separates arguments.
-            return parse_decimal(text).and_then(|number| {
-                10u64.pow(MAX_PLACES).is_multiple_of(number.parts().1).then_some(number).ok_or(TOO_LONG)
-            });
+            let (_, denominator) = number.parts();
+            return if 10u64.pow(MAX_PLACES).is_multiple_of(denominator) { Ok(number) } else { Err(TOO_LONG) };
         };
-        match (parse_decimal(numerator)?, parse_decimal(denominator)?) {
-            (_, denominator) if denominator == Self::ZERO => Err(NOT_A_NUMBER),
-            (numerator, denominator) => numerator.over(denominator).ok_or(TOO_LONG),
+        let numerator = parse_decimal(numerator)?;
+        let denominator = parse_decimal(denominator)?;
+        if denominator == Self::ZERO {
+            return Err(NOT_A_NUMBER);
         }
+        numerator.over(denominator).ok_or(TOO_LONG)
     }
 }
 

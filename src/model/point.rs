@@ -1,7 +1,7 @@
 //! A protocol with a value for each parameter that applies.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use super::{Cell, Condition, Description, Fallback, Number, Parameter, SIZE, Value};
@@ -27,8 +27,8 @@ impl Point {
         self.values[index] = value;
     }
 
-    /// This point at a size, which the parameters that follow the size take too.
-    pub(crate) fn sized(&self, size: &Arc<Value>) -> Self {
+    /// This point with a size. The parameters that default to the size, and have no value yet, get it too.
+    pub(crate) fn with_size(&self, size: &Arc<Value>) -> Self {
         let mut point = self.clone();
         for (parameter, value) in self.description.parameters.iter().zip(&mut point.values) {
             let follows_size = parameter.fallback == Fallback::Size && self.meets(parameter.condition.as_ref());
@@ -40,7 +40,6 @@ impl Point {
     }
 
     /// This point with another value for one parameter alone.
-    #[cfg(feature = "store")]
     pub(crate) fn with(mut self, name: &str, value: &Value) -> Self {
         if let Some(index) = self.description.parameters.iter().position(|parameter| parameter.name == name) {
             self.set(index, Some(Arc::new(value.clone())));
@@ -48,19 +47,23 @@ impl Point {
         self
     }
 
-    /// This point with another value for a parameter. Parameters that follow the size go on doing so if they do at
-    /// the `neighbour` too.
+    /// A point on the line from this one to a `neighbour`, at which the parameter `name` has `value`.
+    ///
+    /// If that parameter is the size, any other that equals the size at both ends changes with it.
     pub(crate) fn toward(&self, neighbour: &Self, name: &str, value: &Value) -> Self {
         let mut point = self.clone();
-        for (parameter, own) in self.description.parameters.iter().zip(&mut point.values) {
-            let follows = |point: &Self| point.get(&parameter.name) == point.get(SIZE);
-            let follows_size =
-                name == SIZE && parameter.fallback == Fallback::Size && follows(self) && follows(neighbour);
-            if parameter.name == name || follows_size {
-                *own = Some(Arc::new(value.clone()));
+        for (parameter, own_value) in self.description.parameters.iter().zip(&mut point.values) {
+            let moves_along = name == SIZE && self.follows_size(parameter) && neighbour.follows_size(parameter);
+            if parameter.name == name || moves_along {
+                *own_value = Some(Arc::new(value.clone()));
             }
         }
         point
+    }
+
+    /// Whether a parameter defaults to the size, and has that value here.
+    pub(crate) fn follows_size(&self, parameter: &Parameter) -> bool {
+        parameter.fallback == Fallback::Size && self.get(&parameter.name) == self.get(SIZE)
     }
 
     /// The declaration of its protocol.
@@ -103,7 +106,7 @@ impl Point {
         self.number(name).as_whole().unwrap_or_else(|| panic!("{name} is not a whole number"))
     }
 
-    /// The entry in a column that describes it, given the values of its `derived` columns.
+    /// Its entry in the column `protocol`, in that of a parameter, or in one of the `derived` columns.
     pub(crate) fn cell(&self, derived: &[Cell], column: &str) -> Cell {
         match self.description.derived.iter().position(|derived| derived.name == column) {
             Some(index) => derived.get(index).cloned().unwrap_or_default(),
@@ -122,8 +125,10 @@ impl Point {
         self.get(parameter).is_some_and(|value| value.name() == choice)
     }
 
+    /// Whether it meets a condition, if there is one.
     pub(crate) fn meets(&self, condition: Option<&Condition>) -> bool {
-        condition.is_none_or(|c| c.choices.iter().any(|choice| self.is(&c.parameter, choice)))
+        let Some(Condition { parameter, choices }) = condition else { return true };
+        choices.iter().any(|choice| self.is(parameter, choice))
     }
 
     /// The value that a parameter has here when it is not given.
@@ -139,29 +144,50 @@ impl Point {
     ///
     /// It leaves out defaults and lists the rest by name, so that a new parameter changes no key.
     pub fn key(&self) -> String {
-        self.format_command(Value::to_string, None)
+        self.format_command(|parameter, value| self.text_unless_default(parameter, value, Value::to_string))
     }
 
-    /// The key of the points that differ from it only in one parameter.
+    /// The key without one parameter, which the points that differ only in that parameter share.
     pub(crate) fn key_without(&self, name: &str) -> String {
-        self.format_command(Value::to_string, Some(name))
-    }
-
-    /// The same, except that a value from a file is given by the file's path, if that is known.
-    pub fn command(&self) -> String {
-        self.format_command(Value::typed, None)
-    }
-
-    fn format_command(&self, spell: fn(&Value) -> String, left_out: Option<&str>) -> String {
-        let is_needed = |(parameter, value): &(&Parameter, &Value)| {
-            self.fallback(parameter) != Some(value) && Some(parameter.name.as_str()) != left_out
-        };
-        let mut settings: Vec<_> = self.settings().filter(is_needed).collect();
-        settings.sort_by_key(|(parameter, _)| parameter.name.as_str());
-        settings.iter().fold(self.description.name.to_owned(), |mut key, (parameter, value)| {
-            let _ = write!(key, " --{} {}", parameter.name, spell(value));
-            key
+        self.format_command(|parameter, value| {
+            self.text_unless_default(parameter, value, Value::to_string).filter(|_| parameter.name != name)
         })
+    }
+
+    /// The key with a list or range of `sizes` in place of the size, and without the parameter `left_out`.
+    pub(crate) fn key_at_sizes(&self, sizes: &str, left_out: Option<&str>) -> String {
+        self.format_command(|parameter, value| match parameter.name.as_str() {
+            name if Some(name) == left_out => None,
+            SIZE => Some(sizes.to_owned()),
+            _ => self.text_unless_default(parameter, value, Value::to_string),
+        })
+    }
+
+    /// The arguments that ask for it. They are its key, except that a value from a file is given by the file's path.
+    pub fn command(&self) -> String {
+        self.format_command(|parameter, value| self.text_unless_default(parameter, value, Value::typed))
+    }
+
+    fn text_unless_default(
+        &self,
+        parameter: &Parameter,
+        value: &Value,
+        format: fn(&Value) -> String,
+    ) -> Option<String> {
+        (self.fallback(parameter) != Some(value)).then(|| format(value))
+    }
+
+    /// The protocol's name, and in alphabetical order an option for each value that `format` has a text for.
+    fn format_command<'a>(&'a self, format: impl Fn(&Parameter, &Value) -> Option<String>) -> String {
+        let option =
+            |(parameter, value): (&'a Parameter, &Value)| format(parameter, value).map(|text| (&parameter.name, text));
+        let mut options: Vec<(&String, String)> = self.settings().filter_map(option).collect();
+        options.sort_unstable();
+        let mut command = self.description.name.clone();
+        for (name, text) in options {
+            command.extend([" --", name, " ", &text]);
+        }
+        command
     }
 }
 
@@ -178,7 +204,7 @@ pub fn protocols_of<'a>(points: impl IntoIterator<Item = &'a Point>) -> Vec<&'a 
     all.into_values().collect()
 }
 
-/// What the user should hear about how the values of some points were read, each once.
+/// The notes on how the values of some points were read, such as what a graph file held. Each comes once.
 pub fn remarks_on<'a>(points: impl IntoIterator<Item = &'a Point>) -> Vec<&'a str> {
     let texts = points.into_iter().flat_map(Point::settings).filter_map(|(_, value)| value.custom());
     let mut heard = HashSet::new();

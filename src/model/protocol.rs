@@ -40,7 +40,8 @@ pub trait Protocol: Sized + Send + Sync + 'static {
         256
     }
 
-    /// How many ticks of the measure at `index` make one unit of it, as the product of two factors.
+    /// How many ticks of the measure at `index` make one unit of it.
+    /// It is given as two factors, since their product may have too many digits for a [`Number`].
     fn ticks_per_unit(&self, _index: usize) -> [Number; 2] {
         [Number::ONE; 2]
     }
@@ -51,13 +52,14 @@ pub trait Protocol: Sized + Send + Sync + 'static {
     }
 
     /// How long rare trials last, in ticks of the measure at `index`, if they can far outlast the usual ones.
-    /// An interval has no upper limit until there are trials enough to absorb one such, and never if this is infinite,
-    /// as it is where a trial can stall for ever. It may be asked before [`Protocol::prepare`].
+    ///
+    /// An interval has no upper limit until there are so many trials that one of this length would hardly move the mean.
+    /// Where a trial can stall for ever this is infinite, and there is never an upper limit. It may be asked before [`Protocol::prepare`].
     fn tail_scale(&self, _index: usize) -> f64 {
         0.0
     }
 
-    /// Whether trials check a safety property, so that no violations means something.
+    /// Whether trials check a safety property. If not, tables leave the count of violations empty instead of 0.
     fn is_monitored(&self) -> bool {
         false
     }
@@ -86,7 +88,7 @@ pub trait Protocol: Sized + Send + Sync + 'static {
     }
 }
 
-/// Any [`Protocol`] at one point.
+/// A [`Protocol`] at one point, behind a trait object. `Protocol` cannot be one, since its trials are generic.
 pub trait Model: Send + Sync {
     /// See [`Protocol::prepare`].
     fn prepare(&mut self, cancel: &Cancel) -> Result<()>;
@@ -94,7 +96,7 @@ pub trait Model: Send + Sync {
     fn tuned(&self) -> Box<dyn Kernel + '_>;
     /// The kernel that runs plain trials.
     fn plain(&self) -> Box<dyn Kernel + '_>;
-    /// Runs one plain trial before an observer.
+    /// Runs one plain trial, and shows the `observer` each event with its time.
     fn replay(&self, replay: Replay<'_>, observer: &mut dyn FnMut(u64, Event<'_>)) -> Outcome;
     /// See [`Protocol::block_size`].
     fn block_size(&self) -> usize;
@@ -129,7 +131,7 @@ impl<P: Protocol> Model for Erased<P> {
     }
 
     fn plain(&self) -> Box<dyn Kernel + '_> {
-        Box::new(Plain(&self.0))
+        Box::new(PlainKernel(&self.0))
     }
 
     fn replay(
@@ -178,9 +180,10 @@ impl<P: Protocol> Model for Erased<P> {
     }
 }
 
-struct Plain<'a, P>(&'a P);
+/// The kernel that runs a protocol's plain trials one by one.
+struct PlainKernel<'a, P>(&'a P);
 
-impl<P: Protocol> Kernel for Plain<'_, P> {
+impl<P: Protocol> Kernel for PlainKernel<'_, P> {
     fn worker(&self) -> Worker<'_> {
         let mut scratch = P::Scratch::default();
         Box::new(move |block: &Block<'_>, tallies: &mut Tallies| {

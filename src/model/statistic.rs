@@ -20,21 +20,23 @@ pub enum Statistic {
 }
 
 impl Statistic {
-    /// A probability or a quantile of a value with these `tails`, which is `whole` or continuous, and about `guess`.
+    /// Computes a probability or a quantile of a value from its `tails` at any time. There is none for a moment.
+    ///
+    /// The value `is_whole` or else continuous. The search for a quantile starts from `guess`.
     pub(crate) fn of_tails(
         self,
-        whole: bool,
+        is_whole: bool,
         guess: f64,
         mut tails: impl FnMut(f64) -> Option<Tails>,
     ) -> Option<Exact> {
         let time = |t: Number| {
-            if whole { Number::whole_part_of_product([t, Number::ONE, Number::ONE]) as f64 } else { t.to_f64() }
+            if is_whole { Number::whole_part_of_product([t, Number::ONE, Number::ONE]) as f64 } else { t.to_f64() }
         };
         match self {
             Self::Within(t) => Some(tails(time(t))?.within),
             Self::Beyond(t) => Some(tails(time(t))?.beyond),
             Self::Quantile(level) => {
-                quantile(whole, (level.to_f64(), Number::ONE.minus(level)?.to_f64()), guess, tails)
+                quantile(is_whole, (level.to_f64(), Number::ONE.minus(level)?.to_f64()), guess, tails)
             }
             Self::Mean | Self::StdDev => None,
         }
@@ -53,11 +55,16 @@ impl Statistic {
 
     /// The measure and the statistic that a [`Statistic::label`] names.
     pub fn parse(label: &str) -> Option<(&str, Self)> {
-        let kinds = [("<=", Self::Within as fn(Number) -> Self), (">", Self::Beyond), (":q", Self::Quantile)];
-        match kinds.into_iter().find_map(|(sign, kind)| Some((label.split_once(sign)?, kind))) {
-            Some(((measure, number), kind)) => Some((measure.trim(), kind(number.parse().ok()?))),
-            None => Some((label, Self::Mean)),
+        if let Some((measure, time)) = label.split_once("<=") {
+            return Some((measure.trim(), Self::Within(time.parse().ok()?)));
         }
+        if let Some((measure, time)) = label.split_once('>') {
+            return Some((measure.trim(), Self::Beyond(time.parse().ok()?)));
+        }
+        if let Some((measure, level)) = label.split_once(":q") {
+            return Some((measure.trim(), Self::Quantile(level.parse().ok()?)));
+        }
+        Some((label, Self::Mean))
     }
 
     /// Whether it is a probability, and so has no unit.

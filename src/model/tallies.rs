@@ -8,17 +8,49 @@ use crate::stats::Tally;
 #[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 pub struct Tallies {
     measures: Vec<Tally>,
+    /// The index of the measure `time`.
     time: Option<usize>,
+    /// The time, in ticks, beyond which a trial is censored.
     cut: u64,
     #[cfg_attr(feature = "store", serde(default, skip_serializing_if = "crate::is_default"))]
     violations: u64,
-    /// The first plain trial that broke the safety property, and the first that was censored.
     #[cfg_attr(feature = "store", serde(default, skip_serializing_if = "crate::is_default"))]
-    first_bad: [Option<u64>; 2],
+    first_bad: FirstBad,
+}
+
+/// The numbers of the first plain trials that went wrong. Result folders store it as a pair.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "store", serde(from = "[Option<u64>; 2]", into = "[Option<u64>; 2]"))]
+struct FirstBad {
+    violated: Option<u64>,
+    censored: Option<u64>,
+}
+
+impl FirstBad {
+    /// Keeps the earlier trial of each kind.
+    fn merge(&mut self, other: Self) {
+        let earlier = |a: Option<u64>, b: Option<u64>| a.into_iter().chain(b).min();
+        self.violated = earlier(self.violated, other.violated);
+        self.censored = earlier(self.censored, other.censored);
+    }
+}
+
+impl From<[Option<u64>; 2]> for FirstBad {
+    fn from([violated, censored]: [Option<u64>; 2]) -> Self {
+        Self { violated, censored }
+    }
+}
+
+impl From<FirstBad> for [Option<u64>; 2] {
+    fn from(first: FirstBad) -> Self {
+        [first.violated, first.censored]
+    }
 }
 
 impl Tallies {
-    /// Empty tallies. The `cut` applies to `time`, and the `limits` to each duration. Both are in the ticks of `time`.
+    /// Empty tallies. Trials are censored where their `time` exceeds `cut`, and each duration counts the trials
+    /// within each of the `limits`. Both are in the ticks of `time`.
     pub fn new(description: &Description, cut: Option<u64>, limits: &[u64]) -> Self {
         let time = description.measure(TIME);
         let tally = |measure: &Measure| Tally::new(if measure.kind == MeasureKind::Duration { limits } else { &[] });
@@ -28,7 +60,7 @@ impl Tallies {
             time,
             cut,
             violations: 0,
-            first_bad: [None; 2],
+            first_bad: FirstBad::default(),
         }
     }
 
@@ -57,7 +89,10 @@ impl Tallies {
     pub(super) fn record_numbered(&mut self, trial: u64, outcome: Outcome) {
         let outcome = self.after_cut(outcome);
         if outcome.is_violated() || outcome.is_censored() {
-            self.note_bad([outcome.is_violated(), outcome.is_censored()].map(|bad| bad.then_some(trial)));
+            self.first_bad.merge(FirstBad {
+                violated: outcome.is_violated().then_some(trial),
+                censored: outcome.is_censored().then_some(trial),
+            });
         }
         self.add(&outcome);
     }
@@ -74,16 +109,9 @@ impl Tallies {
         }
     }
 
-    fn note_bad(&mut self, trials: [Option<u64>; 2]) {
-        self.first_bad
-            .iter_mut()
-            .zip(trials)
-            .for_each(|(first, trial)| *first = first.iter().copied().chain(trial).min());
-    }
-
     /// The first trial that broke the safety property, or else that was censored, if it can be replayed.
     pub fn first_bad(&self) -> Option<u64> {
-        self.first_bad[0].or(self.first_bad[1])
+        self.first_bad.violated.or(self.first_bad.censored)
     }
 
     /// Records trials that measured nothing but their time. Any time beyond the cut stands for a censored trial.
@@ -96,9 +124,11 @@ impl Tallies {
 
     /// Adds other trials of the same point.
     pub fn merge(&mut self, other: &Self) {
-        self.measures.iter_mut().zip(&other.measures).for_each(|(ours, theirs)| ours.merge(theirs));
+        for (ours, theirs) in self.measures.iter_mut().zip(&other.measures) {
+            ours.merge(theirs);
+        }
         self.violations += other.violations;
-        self.note_bad(other.first_bad);
+        self.first_bad.merge(other.first_bad);
     }
 
     /// A tally for each measure, in the order of the declaration.

@@ -10,7 +10,7 @@ pub const MAX_MEASURES: usize = 16;
 pub struct Trial<'a, O> {
     /// Its only source of chance.
     pub rng: Stream,
-    /// Whoever watches.
+    /// Hears of each event. It is `()` unless the trial is being traced.
     pub observer: O,
     pub(super) cut: u64,
     pub(super) cancel: &'a Cancel,
@@ -36,7 +36,7 @@ impl<'a, O> Trial<'a, O> {
         self.cut
     }
 
-    /// A copy that nobody watches.
+    /// A copy without an observer, and with the generator in the same state.
     #[inline]
     pub fn unwatched(&self) -> Trial<'a, ()> {
         Trial { rng: self.rng.clone(), observer: (), cut: self.cut, cancel: self.cancel }
@@ -88,11 +88,11 @@ impl Outcome {
         outcome
     }
 
-    /// The same with the measures at these places, in this order.
+    /// The same trial with only the measures at these `indices`, in this order.
     #[must_use]
-    pub fn reordered<const N: usize>(self, places: [usize; N]) -> Self {
+    pub fn reordered<const N: usize>(self, indices: [usize; N]) -> Self {
         let reading = |index| Some((self.value(index)?, self.is_censored_at(index)));
-        Self::each(places.map(reading)).violated_if(self.violated)
+        Self::each(indices.map(reading)).violated_if(self.violated)
     }
 
     /// Marks a trial that was cut short or met a dead end, so that its values are lower bounds.

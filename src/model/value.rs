@@ -32,7 +32,7 @@ pub struct CustomValue {
     pub size: Option<u64>,
     /// What the parser made of it.
     pub content: Option<Arc<dyn Any + Send + Sync>>,
-    /// What the user should hear about how it was read.
+    /// Notes for the user on how it was read.
     pub remarks: Vec<String>,
     /// The file that a result folder must keep for it, if the canonical text is only a digest.
     pub source_file: Option<SourceFile>,
@@ -50,7 +50,7 @@ pub struct SourceFile {
 }
 
 impl CustomValue {
-    /// A text and nothing more.
+    /// A value that has only its canonical text.
     pub fn new(canonical: String) -> Self {
         Self { canonical, typed: None, size: None, content: None, remarks: Vec::new(), source_file: None }
     }
@@ -94,7 +94,7 @@ impl Value {
         if let Self::Custom(text) = self { Some(text) } else { None }
     }
 
-    /// What its parser made of a text.
+    /// What the parser made of a custom value, if that has the type `T`.
     pub fn content<T: Any>(&self) -> Option<&T> {
         self.custom()?.content.as_ref()?.downcast_ref()
     }
@@ -134,12 +134,17 @@ impl Display for Value {
         match self {
             Self::Number(number) => number.fmt(f),
             Self::Choice(_, arguments) => {
-                let first = if self.name().is_empty() { "" } else { ":" };
-                arguments.iter().enumerate().try_for_each(|(i, x)| write!(f, "{}{x}", if i == 0 { first } else { "/" }))
+                let mut separator = if self.name().is_empty() { "" } else { ":" };
+                for argument in arguments {
+                    write!(f, "{separator}{argument}")?;
+                    separator = "/";
+                }
+                Ok(())
             }
-            Self::Custom(text) => f.write_str(&text.canonical),
+            Self::Custom(custom) => f.write_str(&custom.canonical),
             Self::Bits(_, bits) => {
-                write!(f, ":{}", bits.iter().map(|&bit| if bit { '1' } else { '0' }).collect::<String>())
+                let digits: String = bits.iter().map(|&bit| if bit { '1' } else { '0' }).collect();
+                write!(f, ":{digits}")
             }
         }
     }

@@ -1,26 +1,52 @@
 //! Cuts a point's trials into blocks and samples them on all threads.
+//!
+//! A *block* is about a millisecond of trials with random streams of its own, so its result does not depend on the
+//! thread that samples it. Threads take *batches* of consecutive blocks from a queue. They report their work in
+//! [`BlockRun`]s, which are the pieces that a result folder keeps.
 
 mod runs;
+mod shard;
 
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-pub use runs::{BlockRun, Extent, Shard};
+
+use runs::aligned_pieces;
+pub use runs::{BlockRun, Extent};
+pub use shard::Shard;
 
 use crate::error::{Error, Result};
-use crate::model::{Block, Cancel, Kernel, Tallies};
+use crate::model::{Block, Cancel, Kernel, Tallies, Worker};
 use crate::random::{InstructionSet, Streams};
 
 /// The most blocks that a thread takes at once. Few enough that all threads finish together, and
 /// enough that setting up a worker costs little.
-const BLOCKS_AT_ONCE: u64 = 32;
+const MAX_BATCH: u64 = 32;
+
+/// Batches are shortened until each thread has about this many.
+const BATCHES_PER_THREAD: u64 = 16;
 
 /// Runs stop growing when they take this long, which is what an interruption can lose.
 const LONG_RUN: Duration = Duration::from_millis(100);
 
 /// How sampling is carried out. None of it changes a result.
+///
+/// Sampling runs on the current rayon pool. To stop it from another thread, raise its flag:
+///
+/// ```
+/// use selfstab::{Error, model::Cancel, sampler::Sampler, sweep::Job};
+///
+/// let job = &Job::parse(&selfstab::protocols::registry(), "herman --n 99 --trials 1e12")?[0];
+/// let cancel = Cancel::new();
+/// let result = std::thread::scope(|scope| {
+///     scope.spawn(|| cancel.raise());
+///     job.run(&Sampler { cancel: &cancel, ..Sampler::default() })
+/// });
+/// assert!(matches!(result, Err(Error::Interrupted)));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Sampler<'a> {
     /// The instructions for vector lanes.
@@ -38,12 +64,12 @@ impl Default for Sampler<'_> {
 
 /// What fixes the trials of one point.
 #[derive(Clone, Copy)]
-pub struct SampleRequest<'a> {
-    /// Samples the blocks.
+pub(crate) struct SampleRequest<'a> {
+    /// The kernel that samples the blocks.
     pub kernel: &'a dyn Kernel,
-    /// Their random streams.
+    /// The random streams of the point.
     pub streams: &'a Streams,
-    /// Their sizes.
+    /// The trial count and the block size.
     pub extent: Extent,
     /// Tallies with the cut and the thresholds, and no trials.
     pub empty: &'a Tallies,
@@ -63,59 +89,74 @@ impl Sampler<'_> {
         self.sample_blocks(SampleRequest { kernel, streams, extent, empty }, &[extent.blocks()], &|_, _| {})
     }
 
-    /// Samples some of the blocks, and shows `finished` each run of them as it is done.
-    pub fn sample_blocks(
+    /// Samples the `wanted` blocks, and shows `on_finished` each run of them as it is done.
+    pub(crate) fn sample_blocks(
         &self,
-        source: SampleRequest<'_>,
+        request: SampleRequest<'_>,
         wanted: &[Range<u64>],
-        finished: &(dyn Fn(BlockRun, &Tallies) + Sync),
+        on_finished: &(dyn Fn(BlockRun, &Tallies) + Sync),
     ) -> Result<Tallies> {
-        let count: u64 = wanted.iter().map(|blocks| blocks.end - blocks.start).sum();
-        let length = 1 << (count / (16 * rayon::current_num_threads() as u64)).clamp(1, BLOCKS_AT_ONCE).ilog2();
-        let all = Mutex::new(source.empty.clone());
-        let tasks = wanted.iter().flat_map(|blocks| {
-            (blocks.start / length..blocks.end.div_ceil(length))
-                .map(move |task| blocks.start.max(task * length)..blocks.end.min((task + 1) * length))
-        });
-        // Threads take tasks in order, so that finished runs lie together and can be joined.
-        let tasks = Mutex::new(tasks);
-        (0..count.min(rayon::current_num_threads() as u64) as usize).into_par_iter().with_max_len(1).try_for_each(
-            |_| {
-                let mut worker = None;
-                while let Some(mut blocks) = tasks.lock().ok().and_then(|mut tasks| tasks.next()) {
-                    let (worker, mut most) = (worker.get_or_insert_with(|| source.kernel.worker()), 1);
-                    while !blocks.is_empty() {
-                        let (run, began, mut tallies) =
-                            (source.extent.run(&blocks, most), Instant::now(), source.empty.clone());
-                        for index in run.first..run.first + run.blocks {
-                            let (first, trials) = (
-                                index * source.extent.block_size,
-                                source.extent.trials_in(&(index..index + 1)) as usize,
-                            );
-                            worker(
-                                &Block {
-                                    streams: source.streams,
-                                    index,
-                                    first,
-                                    trials,
-                                    instructions: self.instructions,
-                                    cancel: self.cancel,
-                                },
-                                &mut tallies,
-                            );
-                            if self.cancel.is_raised() {
-                                return Err(Error::Interrupted);
-                            }
-                        }
-                        finished(run, &tallies);
-                        all.lock().iter_mut().for_each(|all| all.merge(&tallies));
-                        blocks.start += run.blocks;
-                        most = if began.elapsed() < LONG_RUN { 2 * run.blocks } else { run.blocks };
-                    }
-                }
-                Ok(())
-            },
-        )?;
-        all.into_inner().map_err(|_| Error::failed("a sampling thread panicked"))
+        let block_count: u64 = wanted.iter().map(|blocks| blocks.end - blocks.start).sum();
+        let threads = rayon::current_num_threads() as u64;
+        let batch_length = 1 << (block_count / (BATCHES_PER_THREAD * threads)).clamp(1, MAX_BATCH).ilog2();
+
+        // Threads take batches in order, so that finished runs lie together and can be joined.
+        let queue = Mutex::new(wanted.iter().flat_map(|blocks| aligned_pieces(blocks, batch_length)));
+        let next_batch = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let total = Mutex::new(request.empty.clone());
+        let hand_in = |run: BlockRun, tallies: &Tallies| {
+            on_finished(run, tallies);
+            total.lock().unwrap_or_else(PoisonError::into_inner).merge(tallies);
+        };
+
+        let busy_threads = block_count.min(threads) as usize;
+        (0..busy_threads).into_par_iter().with_max_len(1).try_for_each(|_| -> Result<()> {
+            // A thread that finds the queue empty need not set up a worker.
+            let mut worker = None;
+            while let Some(batch) = next_batch() {
+                let worker = worker.get_or_insert_with(|| request.kernel.worker());
+                self.sample_batch(request, worker, batch, &hand_in)?;
+            }
+            Ok(())
+        })?;
+        Ok(total.into_inner().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Samples a batch in runs, which double in length until one takes [`LONG_RUN`].
+    fn sample_batch(
+        &self,
+        request: SampleRequest<'_>,
+        worker: &mut Worker<'_>,
+        mut blocks: Range<u64>,
+        hand_in: &dyn Fn(BlockRun, &Tallies),
+    ) -> Result<()> {
+        let mut max_blocks = 1;
+        while !blocks.is_empty() {
+            let began = Instant::now();
+            let run = request.extent.run(&blocks, max_blocks);
+            hand_in(run, &self.sample_run(request, worker, run)?);
+            blocks.start += run.blocks;
+            max_blocks = if began.elapsed() < LONG_RUN { 2 * run.blocks } else { run.blocks };
+        }
+        Ok(())
+    }
+
+    fn sample_run(&self, request: SampleRequest<'_>, worker: &mut Worker<'_>, run: BlockRun) -> Result<Tallies> {
+        let mut tallies = request.empty.clone();
+        for index in run.first..run.first + run.blocks {
+            let block = Block {
+                streams: request.streams,
+                index,
+                first: index * request.extent.block_size,
+                trials: request.extent.trials_in(&(index..index + 1)) as usize,
+                instructions: self.instructions,
+                cancel: self.cancel,
+            };
+            worker(&block, &mut tallies);
+            if self.cancel.is_raised() {
+                return Err(Error::Interrupted);
+            }
+        }
+        Ok(tallies)
     }
 }

@@ -1,41 +1,58 @@
-//! Studies: sweeps together with the fits, claims and figures that are wanted of them.
+//! Studies: sweeps together with the fits, claims, tables and figures that are wanted of them.
+//!
+//! A [`Study`] is read from a file, or put together from sweeps. It runs in memory, or into a result [`Folder`] that
+//! keeps its work. [`Stored`] reads such a folder, and a [`Submission`] hands a study to Slurm.
+//!
+//! ```
+//! use selfstab::study::{Stored, Study};
+//!
+//! let registry = selfstab::protocols::registry();
+//! let text = r#"
+//!     trials = 1000
+//!
+//!     [[sweep]]
+//!     protocol = "herman"
+//!     n = "3..15"
+//!
+//!     [[figure]]
+//!     out = "time.svg"
+//! "#;
+//! let study = Study::parse(&registry, "small.toml", text)?;
+//! assert_eq!(study.findings()?.rows.len(), 7);
+//!
+//! # let temporary = tempfile::tempdir().unwrap();
+//! # let folder = temporary.path();
+//! study.run_into(&registry, folder)?;
+//! assert!(folder.join("time.svg").exists());
+//! assert_eq!(Stored::open(&registry, folder)?.rows.len(), 7);
+//! # Ok::<(), selfstab::Error>(())
+//! ```
 
 mod estimate;
 mod file;
-mod findings;
 mod folder;
-mod inputs;
-mod outputs;
-mod pace;
-mod sbatch_options;
-mod section;
 mod slurm;
-mod stored;
 
 use std::collections::HashMap;
-use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
 use rayon::prelude::*;
 
-pub use estimate::{Estimate, Plan};
-pub use findings::Findings;
-pub use folder::{Folder, Report};
-use inputs::Inputs;
-pub use outputs::REPORT;
-pub use slurm::{Queued, Request, Submission};
-pub use stored::Stored;
+pub(crate) use estimate::{CostTable, Estimate};
+use file::StudyFile;
+pub(crate) use folder::REPORT;
+pub use folder::{Folder, FolderReport, Stored};
+pub use slurm::{QueuedJob, SlurmRequest, Submission};
 
-use crate::analysis::{Optimization, Searched, SeriesFit, judge};
+use crate::analysis::{AttributedClaim, Findings, Objective, Optimization, SearchResults, SeriesFit, run_searches};
 use crate::error::{InputError, Result};
-use crate::model::{Assertion, Claim, Point, Registry, protocols_of};
-use crate::random::{digest, fingerprint};
+use crate::model::{Claim, Point, Registry};
+use crate::random::fingerprint;
 use crate::report::figure::Plot;
 use crate::report::table::pivot::TableSpec;
+use crate::sampler::Sampler;
 use crate::stats::Law;
-use crate::store::{Kept, write_keeping};
-use crate::sweep::{Assignment, Filter, Job, MAX_POINTS, Method, Row, Runner, Sampling, Sweep};
+use crate::sweep::{Assignment, Filter, Job, MAX_POINTS, Method, Progress, Row, Runner, Sampling, Sweep};
 
 /// A request that has passed every check.
 #[derive(Default)]
@@ -44,135 +61,152 @@ pub struct Study {
     pub title: String,
     /// The command that runs it, which its figures carry.
     pub command: String,
-    /// Its file's text, if it has one.
-    text: String,
-    inputs: Inputs,
+    /// The file that it was read from, if it was.
+    file: Option<StudyFile>,
     jobs: Vec<Job>,
-    /// Where each point stands among the jobs.
-    places: HashMap<JobName, usize>,
+    job_indices: HashMap<JobId, usize>,
     searches: Vec<Optimization>,
-    /// The series to fit, and the law for each. Without any, every series is fitted.
-    fits: Vec<(Filter, Option<Law>)>,
+    /// Without any, every series is fitted.
+    fits: Vec<FitRequest>,
     /// The user's own claims.
     claims: Vec<Claim>,
-    tables: Vec<Output<(Filter, TableSpec)>>,
-    figures: Vec<Output<Plot>>,
+    tables: Vec<TableRequest>,
+    figures: Vec<FigureRequest>,
 }
 
 /// What tells a job from the others: a digest of its key and its method, which takes far less memory than those.
 #[derive(PartialEq, Eq, Hash)]
-struct JobName([u8; 16]);
+struct JobId([u8; 16]);
 
-impl JobName {
+impl JobId {
     fn of(key: &str, method: Method) -> Self {
         Self(fingerprint(format!("{method:?} {key}").as_bytes()))
     }
 }
 
-/// Something that a study writes to one or more files.
-struct Output<T> {
-    /// The name of each file, and its ending.
-    files: Vec<(String, &'static str)>,
-    content: T,
+/// A `[[fit]]` of a study file: the series to fit, and perhaps the law.
+struct FitRequest {
+    filter: Filter,
+    law: Option<Law>,
+}
+
+/// A `[[table]]` of a study file.
+struct TableRequest {
+    files: Vec<OutputFile>,
+    filter: Filter,
+    spec: TableSpec,
+}
+
+/// A `[[figure]]` of a study file.
+struct FigureRequest {
+    files: Vec<OutputFile>,
+    plot: Plot,
+}
+
+/// A file that a study writes into its folder.
+#[derive(Clone)]
+struct OutputFile {
+    name: String,
+    /// The name's ending in lower case, which chooses the format.
+    ending: &'static str,
+}
+
+/// Whether a `new` job asks more of a point than an `earlier` one for the same point does.
+fn asks_for_more(new: &Job, earlier: &Job) -> Result<bool, InputError> {
+    if new.sampling.method == Method::Exact {
+        return Ok(false);
+    }
+    match (new.sampling.precision, earlier.sampling.precision) {
+        (None, None) => Ok(new.sampling.trials > earlier.sampling.trials),
+        (Some(new), Some(earlier)) => Ok(new < earlier),
+        _ => Err(InputError::new(format!(
+            "{} has a precision in one sweep and trials in another; use one kind for both",
+            new.point
+        ))),
+    }
 }
 
 impl Study {
     /// Adds a sweep's points. A point that is there already keeps the greater trial count or the finer precision.
-    pub fn add(&mut self, registry: &Registry, sweep: &Sweep, sampling: Sampling) -> Result<(), InputError> {
-        let sampling = Arc::new(sampling);
-        for point in sweep.points(registry)? {
-            let place = *self.places.entry(JobName::of(&point.key(), sampling.method)).or_insert(self.jobs.len());
-            let job = Job::new(registry, point, sampling.clone())?;
-            match self.jobs.get_mut(place) {
-                Some(earlier) => match (earlier.sampling.precision, sampling.precision) {
-                    _ if sampling.method == Method::Exact => {}
-                    (None, None) if earlier.sampling.trials >= sampling.trials => {}
-                    (Some(before), Some(now)) if before <= now => {}
-                    (None, None) | (Some(_), Some(_)) => *earlier = job,
-                    _ => {
-                        return Err(InputError::new(format!(
-                            "{} has a precision in one sweep and trials in another; use one kind for both",
-                            job.point
-                        )));
-                    }
-                },
-                None if place < MAX_POINTS => self.jobs.push(job),
-                None => {
-                    return Err(InputError::new(format!(
-                        "the sweeps have more than {MAX_POINTS} points, the most for one run; split the study"
-                    )));
+    pub fn add(&mut self, registry: &Registry, sweep: &Sweep, sampling: &Sampling) -> Result<(), InputError> {
+        for job in sweep.jobs(registry, sampling)? {
+            let id = JobId::of(&job.point.key(), sampling.method);
+            if let Some(&index) = self.job_indices.get(&id) {
+                if asks_for_more(&job, &self.jobs[index])? {
+                    self.jobs[index] = job;
                 }
+            } else if self.jobs.len() < MAX_POINTS {
+                self.job_indices.insert(id, self.jobs.len());
+                self.jobs.push(job);
+            } else {
+                return Err(InputError::new(format!(
+                    "the sweeps have more than {MAX_POINTS} points, the most for one run; split the study"
+                )));
             }
         }
         Ok(())
     }
 
-    /// Adds a search for the value of the parameter `over` with the least mean `measure`, at each point of a sweep.
-    /// It is exact where it can be, unless it `must_sample`.
+    /// Adds a search at each point of a sweep; see [`optimize`](crate::analysis::optimize).
     pub fn add_search(
         &mut self,
         registry: &Registry,
         sweep: &Sweep,
-        over: &str,
-        measure: Option<&str>,
+        objective: &Objective,
         sampling: &Sampling,
-        must_sample: bool,
     ) -> Result<(), InputError> {
-        self.searches.extend(Optimization::plan(registry, sweep, over, measure, sampling, must_sample)?);
+        self.searches.extend(Optimization::plan(registry, sweep, objective, sampling)?);
         Ok(())
     }
 
-    /// The points to sample.
+    /// The jobs of its sweeps.
     pub fn jobs(&self) -> &[Job] {
         &self.jobs
     }
 
-    /// The points that each of its searches begins with.
-    pub fn grids(&self) -> impl Iterator<Item = &[Job]> {
+    /// The jobs that each of its searches begins with.
+    pub(crate) fn grids(&self) -> impl Iterator<Item = &[Job]> {
         self.searches.iter().map(Optimization::grid)
     }
 
-    /// The points to sample, and those that its searches begin with.
+    /// The jobs that are known before it runs: those of its sweeps, and those that its searches begin with.
     fn first_jobs(&self) -> impl Iterator<Item = &Job> {
         self.jobs.iter().chain(self.grids().flatten())
     }
 
-    /// The points of those.
+    /// The points of its sweeps, and those that its searches begin with.
     pub fn points(&self) -> impl Iterator<Item = &Point> {
         self.first_jobs().map(|job| &*job.point)
     }
 
     /// The job for the point with a key, if the sweeps have that with just these settings.
     fn job(&self, key: &str, sampling: &Sampling) -> Option<&Job> {
-        let job = &self.jobs[*self.places.get(&JobName::of(key, sampling.method))?];
+        let job = &self.jobs[*self.job_indices.get(&JobId::of(key, sampling.method))?];
         (*job.sampling == *sampling).then_some(job)
     }
 
-    /// Writes a copy of its file, and of the files that it names, into a subfolder of `folder` that no other
-    /// study has. The copy runs from anywhere, and keeps the `name`, which figures carry.
-    /// It returns any earlier copies that had been altered, and were moved away.
-    pub fn copy_into(&self, folder: &Path, name: &OsStr) -> Result<Vec<Kept>> {
-        let copy = self.place_of_copy(folder, name);
-        let files = self.inputs.copies_for(&copy).into_iter().chain([(copy.clone(), self.text.as_bytes())]);
-        files.filter_map(|(path, bytes)| write_keeping(folder, &path, bytes).transpose()).collect()
+    /// Runs it on the current rayon pool, and writes nothing.
+    pub fn findings(&self) -> Result<Findings> {
+        self.run(Runner::new(Sampler::default(), &Progress::default()))
     }
 
-    /// Where [`Study::copy_into`] puts it.
-    pub fn place_of_copy(&self, folder: &Path, name: &OsStr) -> PathBuf {
-        let everything: Vec<u8> = self.text.bytes().chain(self.inputs.bytes()).collect();
-        folder.join(format!("study-{}", &digest(&everything)[..12])).join(name)
+    /// Does the work that a result folder lacks, and writes the folder's tables and figures, as `--out` does.
+    pub fn run_into(&self, registry: &Registry, folder: impl AsRef<Path>) -> Result<FolderReport> {
+        let mut folder = Folder::open(self, folder.as_ref())?;
+        let findings = folder.run(Runner::new(Sampler::default(), &Progress::default()))?;
+        folder.report(registry, Some(findings))
     }
 
-    /// Does a shard's share of the work on the current rayon pool.
+    /// Runs it with a `runner` that can be watched, cancelled or given a shard.
     /// Only [`Shard::ALL`](crate::sampler::Shard::ALL) goes beyond the grids of the searches, and has findings.
     pub fn run(&self, runner: Runner<'_>) -> Result<Findings> {
         let mut tasks: Vec<_> = self.jobs.par_iter().map(|job| job.task(runner.shard)).collect();
         tasks.extend(self.searches.iter().map(|search| search.task(runner.shard)));
         let tasks = runner.progress.begin(tasks);
-        let (of_jobs, of_searches) = tasks.split_at(self.jobs.len());
-        let assignments = self.jobs.iter().zip(of_jobs).map(|(job, task)| Assignment { job, task });
-        let rows = runner.run(&Vec::from_iter(assignments))?;
-        let Searched { mut tried, optima } = crate::analysis::run_all(&self.searches, of_searches, runner)?;
+        let (job_tasks, search_tasks) = tasks.split_at(self.jobs.len());
+
+        let rows = runner.run(&Assignment::pairs(&self.jobs, job_tasks))?;
+        let SearchResults { mut tried, optima } = run_searches(&self.searches, search_tasks, runner)?;
         if tried.is_empty() {
             return Ok(self.analyse(rows, optima));
         }
@@ -184,29 +218,19 @@ impl Study {
 
     /// Fits the series and judges the claims.
     fn analyse(&self, rows: Vec<Row>, optima: Vec<Row>) -> Findings {
-        let everything = [(Filter::default(), None)];
-        let wanted = if self.fits.is_empty() { &everything[..] } else { &self.fits };
-        let fits = wanted
-            .iter()
-            .flat_map(|(filter, law)| SeriesFit::all(rows.iter().filter(|row| filter.admits_row(row, true)), *law));
-        let fits = fits.collect();
-        let agreement = Claim::new("exact", "Samples agree with exact values", "computed", Assertion::Exact).about("");
-        let own = [agreement].into_iter().chain(self.claims.iter().cloned()).map(|claim| (None, claim));
-        let published = published_claims(rows.iter().chain(&optima).map(|row| &*row.point));
-        let judgements = judge(&published.chain(own).collect::<Vec<_>>(), &rows, &optima);
-        Findings { rows, optima, fits, judgements }
+        let mut fits = Vec::new();
+        if self.fits.is_empty() {
+            fits = SeriesFit::all(&rows, None);
+        }
+        for FitRequest { filter, law } in &self.fits {
+            fits.extend(SeriesFit::all(rows.iter().filter(|row| filter.admits_row(row, true)), *law));
+        }
+        Findings::with_claims(rows, optima, fits, &self.claims)
     }
 
-    /// Its own claims, and the published ones about the protocols of some points.
-    pub fn all_claims<'a>(&self, points: impl Iterator<Item = &'a Point>) -> Vec<Claim> {
-        let published = published_claims(points)
-            .map(|(protocol, claim)| claim.only_if(move |point| Some(&point.description().name) == protocol.as_ref()));
+    /// The published claims about the protocols of some points, and then its own.
+    pub(crate) fn all_claims<'a>(&self, points: impl Iterator<Item = &'a Point>) -> Vec<Claim> {
+        let published = AttributedClaim::published(points).into_iter().map(AttributedClaim::into_claim);
         published.chain(self.claims.iter().cloned()).collect()
     }
-}
-
-/// The claims of the protocols of some points.
-fn published_claims<'a>(points: impl Iterator<Item = &'a Point>) -> impl Iterator<Item = (Option<String>, Claim)> {
-    let protocols = protocols_of(points).into_iter();
-    protocols.flat_map(|protocol| protocol.claims.iter().map(|claim| (Some(protocol.name.clone()), claim.clone())))
 }

@@ -11,32 +11,32 @@ use crate::sampler::{BlockRun, Extent};
 pub struct Recalled {
     /// Its trial count.
     pub trials: u64,
-    /// Its facts, unless the protocol has since corrected its exact values.
+    /// Its metadata, unless the protocol has since corrected its exact values.
     pub facts: Option<PointMetadata>,
 }
 
-/// A record of finished work. The ledger `()` keeps nothing.
+/// A record of finished work, from which an interrupted run can go on. The checkpoint `()` keeps nothing.
 pub trait Checkpoint: Sync {
-    /// What is known of a job, if just this was asked for before.
+    /// What is known of a job, if the same point was asked for before with the same settings.
     fn recall(&self, _job: &Job) -> Option<Recalled> {
         None
     }
 
-    /// Notes what is asked for, with its trial count and facts unless another shard is to find those.
+    /// Records that a job is asked for. Its trial count and metadata are `known` unless another shard is to find them.
     fn note(&self, _job: &Job, _known: Option<(u64, &PointMetadata)>) {}
 
-    /// The tallies of the blocks that are there already, if any, and the blocks that are missing.
+    /// The tallies of a job's blocks that are kept already, if any, and the blocks that are missing.
     fn gather(&self, _job: &Job, extent: Extent) -> Result<(Option<Tallies>, Vec<Range<u64>>)> {
         Ok((None, vec![extent.blocks()]))
     }
 
-    /// Keeps a finished run.
+    /// Keeps a finished run of blocks.
     fn keep(&self, _job: &Job, _run: BlockRun, _tallies: &Tallies) {}
 
     /// Hears that a job has no more runs to keep.
     fn close(&self, _job: &Job) {}
 
-    /// Notes a search that begins with the job `first`, and its `optima` once it has found them.
+    /// Records a search that begins with the job `first`, and its `optima` once it has found them.
     fn note_search(&self, _first: &Job, _search: &Search, _optima: Option<&[Row]>) {}
 }
 

@@ -6,95 +6,128 @@ use super::rows::metadata::usual_levels;
 use super::{Assignment, Method, PointMetadata, PreparedJob, Progress, Row, Runner, Sampling, Sweep, Task};
 use crate::error::{InputError, Result};
 use crate::input::split_command;
-use crate::model::{Cancel, Cell, Point, Reach, RegisteredProtocol, Registry, Statistic, TIME, Tallies};
+use crate::model::{Cancel, Model, Point, RegisteredProtocol, Registry, Statistic, TIME, Tallies};
 use crate::sampler::{Sampler, Shard};
 
 /// A block is meant to take about this many seconds.
 const SECONDS_PER_BLOCK: f64 = 1e-3;
 
+/// A relative precision p takes (1.96 σ/μ)² / p² trials. Until a pilot has run, the first factor is taken to be
+/// this, as if the standard deviation σ were a little less than the mean μ.
+const USUAL_TRIALS_FACTOR: f64 = 3.0;
+
 /// A point, its protocol and the settings for its trials.
+///
+/// ```
+/// use selfstab::sampler::Sampler;
+/// use selfstab::sweep::{Job, Rows, Sampling, Sweep};
+///
+/// let registry = selfstab::protocols::registry();
+/// let point = Sweep::new("herman").value("n", 9).point(&registry)?;
+/// let job = Job::new(&registry, point, Sampling::exact())?;
+/// let rows = Rows::from(job.run(&Sampler::default())?);
+/// assert_eq!(rows.only("time")?.mean(), Some(12.0));
+/// # Ok::<(), selfstab::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Job {
     /// The point.
     pub point: Arc<Point>,
     /// The settings.
     pub sampling: Arc<Sampling>,
-    entry: RegisteredProtocol,
+    protocol: RegisteredProtocol,
 }
 
 impl Job {
     /// Checks a point and its settings.
-    pub fn new(registry: &Registry, point: Point, sampling: Arc<Sampling>) -> Result<Self, InputError> {
-        sampling.check()?;
+    pub fn new(registry: &Registry, point: Point, sampling: impl Into<Arc<Sampling>>) -> Result<Self, InputError> {
+        let sampling = sampling.into();
+        sampling.validate()?;
         let description = point.description();
-        let timed = sampling.censor_at.is_some() || sampling.thresholds().next().is_some();
-        if timed && description.measure(TIME).is_none() {
+        let needs_time = sampling.censor_at.is_some() || sampling.thresholds().next().is_some();
+        if needs_time && description.measure(TIME).is_none() {
+            let name = &description.name;
             return Err(InputError::new(format!(
-                "{} does not measure time; leave out within, beyond and censor-at",
-                description.name
+                "{name} does not measure time; leave out within, beyond and censor-at"
             )));
         }
-        let entry = registry.find(&description.name)?.clone();
-        let model = entry.model(&point)?;
-        let reach = |index, statistic| model.reach(index, statistic);
-        if sampling.method == Method::Exact {
-            // Some measures may lack exact values, but not all, and nothing that was asked for by name.
-            let means: Vec<_> = (0..description.measures.len()).map(|index| reach(index, Statistic::Mean)).collect();
-            let known: Vec<_> = (0..means.len()).filter(|&index| means[index].is_ok()).collect();
-            let time = description.measure(TIME).unwrap_or(0);
-            let thresholds = sampling.thresholds().map(|statistic| reach(time, statistic));
-            let quantiles = known
-                .iter()
-                .take(1)
-                .flat_map(|&index| sampling.quantiles.iter().map(move |&level| (index, Statistic::Quantile(level))));
-            let needed = means
-                .into_iter()
-                .filter(|_| known.is_empty())
-                .chain(thresholds)
-                .chain(quantiles.map(|(index, statistic)| reach(index, statistic)));
-            if let Some(limit) = needed.filter_map(Reach::err).next() {
-                let command = format!("selfstab run {point}{}", sampling.extra_options());
-                return Err(InputError::new(format!("this is out of exact reach: {limit}; sample it with: {command}")));
-            }
+        let protocol = registry.find(&description.name)?.clone();
+        let model = protocol.model(&point)?;
+        if sampling.method == Method::Exact
+            && let Err(limit) = check_reach(&*model, &point, &sampling)
+        {
+            let command = format!("selfstab run {point}{}", sampling.extra_options());
+            return Err(InputError::new(format!("this is out of exact reach: {limit}; sample it with: {command}")));
         }
-        Ok(Self { entry, point: Arc::new(point), sampling })
+        Ok(Self { protocol, point: Arc::new(point), sampling })
     }
 
     /// The jobs of a sweep that is written as on the command line, such as `herman --n 3..9 --trials 1e4`.
     pub fn parse(registry: &Registry, command: &str) -> Result<Vec<Self>, InputError> {
         let (protocols, options) = split_command(command);
-        let (mut sweep, mut sampling) = (Sweep::new(protocols), Sampling::default());
+        let mut sweep = Sweep::new(protocols);
+        let mut sampling = Sampling::default();
         for (name, text) in options {
-            if Sampling::SETTINGS.iter().any(|runner| runner.0 == name) {
+            if Sampling::is_setting(name) {
                 sampling.set(name, text)?;
             } else {
                 sweep = sweep.with(name, text);
             }
         }
-        let sampling = Arc::new(sampling);
-        sweep.points(registry)?.into_iter().map(|point| Self::new(registry, point, sampling.clone())).collect()
+        sweep.jobs(registry, &sampling)
+    }
+
+    /// Samples or computes its rows, on the current rayon pool.
+    pub fn run(&self, sampler: &Sampler<'_>) -> Result<Vec<Row>> {
+        let progress = Progress::default();
+        Runner::new(*sampler, &progress).run(&[Assignment { job: self, task: &self.task(Shard::ALL) }])
+    }
+
+    /// Sets the protocol up at this point, which may take a search.
+    pub fn prepare(&self, cancel: &Cancel) -> Result<PreparedJob> {
+        let mut model = self.protocol.model(&self.point)?;
+        model.prepare(cancel)?;
+        Ok(PreparedJob { model, point: self.point.clone(), sampling: self.sampling.clone() })
+    }
+
+    /// The protocol at this point, before any slow set-up. It is built on demand, since a sweep can have a million
+    /// jobs. That succeeded once in [`Job::new`], so it fails only for a protocol that is not deterministic.
+    fn model(&self) -> Option<Box<dyn Model>> {
+        self.protocol.model(&self.point).ok()
+    }
+
+    /// The rows that follow from its `metadata`, and from its `tallies` if it is sampled.
+    pub(super) fn rows(&self, metadata: &PointMetadata, tallies: Option<&Tallies>) -> Vec<Row> {
+        let mut rows = metadata.rows(&self.point, &self.sampling, tallies);
+        Row::refresh_all(&mut rows, &self.protocol);
+        rows
     }
 
     /// Whether the mean of the measure at `index` can be computed exactly, and there are no violations to look for.
-    pub fn needs_no_trials(&self, index: usize) -> bool {
-        self.entry
-            .model(&self.point)
-            .is_ok_and(|model| !model.is_monitored() && model.reach(index, Statistic::Mean).is_ok())
+    pub(crate) fn needs_no_trials(&self, index: usize) -> bool {
+        self.model().is_some_and(|model| !model.is_monitored() && model.reach(index, Statistic::Mean).is_ok())
+    }
+}
+
+/// Guesses at a job's cost, which need no sampling.
+impl Job {
+    /// The task of doing a shard's share of the job.
+    pub fn task(&self, shard: Shard) -> Task {
+        Task::new(self.expected_units(shard), self.usual_pace())
     }
 
-    /// A guess at a shard's units of work on it, as a [`Task`] counts them.
-    pub fn expected_units(&self, shard: Shard) -> u64 {
-        let trials = match (self.sampling.method, self.sampling.precision) {
+    /// The units of work in a shard's share, as a [`Task`] counts them.
+    pub(crate) fn expected_units(&self, shard: Shard) -> u64 {
+        let units = match (self.sampling.method, self.sampling.precision) {
             (Method::Exact, _) => 1,
-            // Until a pilot has run, a spread is taken to be a little less than its mean.
-            (_, Some(precision)) => (3.0 / precision.to_f64().powi(2)) as u64,
-            (_, None) => self.sampling.trials,
+            (Method::Sample, Some(precision)) => (USUAL_TRIALS_FACTOR / precision.to_f64().powi(2)) as u64,
+            (Method::Sample, None) => self.sampling.trials,
         };
-        trials.div_ceil(shard.count())
+        units.div_ceil(shard.count())
     }
 
-    /// A guess at the seconds that one of those units takes, without any timing.
-    pub fn usual_pace(&self) -> f64 {
+    /// The seconds that one unit of work takes.
+    pub(crate) fn usual_pace(&self) -> f64 {
         match self.sampling.method {
             Method::Exact if self.sampling.means_only => SECONDS_PER_BLOCK + self.exact_seconds(Statistic::Mean),
             Method::Exact => {
@@ -108,69 +141,67 @@ impl Job {
         }
     }
 
-    /// The task of doing a shard's share of it.
-    pub fn task(&self, shard: Shard) -> Task {
-        Task::new(self.expected_units(shard), self.usual_pace())
-    }
-
-    /// Roughly how many bytes it needs, if that can be a lot.
-    pub fn memory(&self) -> u64 {
-        self.entry.model(&self.point).map_or(0, |model| model.memory(self.sampling.method == Method::Exact))
-    }
-
-    /// The same at another size, if the protocol takes that with the other parameters.
-    #[cfg(feature = "cli")]
-    pub(crate) fn resized(&self, n: u64) -> Option<Self> {
-        let size = &self.point.description().parameters[0];
-        let value = [n, n + 1].into_iter().find_map(|n| size.domain.admit(crate::model::Number::whole(n)).ok())?;
-        let point = self.point.toward(&self.point, &size.name, &value);
-        self.entry.model(&point).ok().map(|_| Self { point: Arc::new(point), ..self.clone() })
-    }
-
-    /// The rows that follow from its `facts`, and from its `tallies` if it is sampled.
-    pub(super) fn rows(&self, facts: &PointMetadata, tallies: Option<&Tallies>) -> Vec<Row> {
-        let mut rows = facts.rows(&self.point, &self.sampling, tallies);
-        Row::refresh_all(&mut rows, &self.entry);
-        rows
-    }
-
-    /// Whether a column has a value here.
-    pub fn has(&self, column: &str) -> bool {
-        let derived = self.entry.model(&self.point).map(|model| model.derived()).unwrap_or_default();
-        self.point.cell(&derived, column) != Cell::Empty
-            || self.point.description().columns().all(|known| known != column)
-            || column == "measure"
-    }
-
-    /// Very roughly how long a statistic of all its measures takes to compute.
-    pub fn exact_seconds(&self, statistic: Statistic) -> f64 {
+    /// The seconds that it takes to compute a statistic of all the measures that have it in reach.
+    pub(crate) fn exact_seconds(&self, statistic: Statistic) -> f64 {
+        let Some(model) = self.model() else { return 0.0 };
         let indices = 0..self.point.description().measures.len();
-        self.entry
-            .model(&self.point)
-            .map_or(0.0, |model| indices.filter_map(|index| model.reach(index, statistic).ok()).sum())
+        indices.filter_map(|index| model.reach(index, statistic).ok()).sum()
+    }
+
+    /// The bytes that it needs, if that can be a lot.
+    pub(crate) fn memory(&self) -> u64 {
+        self.model().map_or(0, |model| model.memory(self.sampling.method == Method::Exact))
     }
 
     /// The trials in a block, as far as that is known before any search.
     pub fn block_size(&self) -> u64 {
-        self.entry.model(&self.point).map_or(1, |model| model.block_size() as u64)
+        self.model().map_or(1, |model| model.block_size() as u64)
+    }
+}
+
+/// What a study asks of its jobs before it runs them.
+#[cfg(feature = "cli")]
+impl Job {
+    /// The same job at the size `n`, or at `n + 1` where sizes are odd, if the protocol takes that.
+    pub(crate) fn resized(&self, n: u64) -> Option<Self> {
+        let size = &self.point.description().parameters[0];
+        let admit = |n| size.domain.admit(crate::model::Number::whole(n));
+        let value = admit(n).or_else(|_| admit(n + 1)).ok()?;
+        let point = self.point.toward(&self.point, &size.name, &value);
+        let resized = Self { point: Arc::new(point), ..self.clone() };
+        resized.model().map(|_| resized)
+    }
+
+    /// Whether its rows can have a value in a column. They lack one only in a parameter or a derived column that
+    /// does not apply here.
+    pub(crate) fn has(&self, column: &str) -> bool {
+        let describes_point = column != "measure" && self.point.description().columns().any(|known| known == column);
+        let derived = self.model().map(|model| model.derived()).unwrap_or_default();
+        !describes_point || self.point.cell(&derived, column) != crate::model::Cell::Empty
     }
 
     /// The `measure` of each row that it can have.
-    pub fn measures(&self) -> impl Iterator<Item = String> {
-        let measures = self.point.description().measures.iter();
-        measures.flat_map(|measure| self.sampling.statistics(measure).map(|statistic| statistic.label(&measure.name)))
+    pub(crate) fn measures(&self) -> impl Iterator<Item = String> {
+        self.point.description().measures.iter().flat_map(|measure| {
+            self.sampling.statistics(measure).into_iter().map(|statistic| statistic.label(&measure.name))
+        })
     }
+}
 
-    /// Sets the protocol up at this point, which may take a search.
-    pub fn prepare(&self, cancel: &Cancel) -> Result<PreparedJob> {
-        let mut model = self.entry.model(&self.point)?;
-        model.prepare(cancel)?;
-        Ok(PreparedJob { model, point: self.point.clone(), sampling: self.sampling.clone() })
-    }
+/// Checks that an exact job can be done. The error names the limit that stands in the way.
+///
+/// Some measures may lack exact values, but not all of them, and nothing that was asked for by name.
+fn check_reach(model: &dyn Model, point: &Point, sampling: &Sampling) -> Result<(), String> {
+    let description = point.description();
+    let first_in_reach = (0..description.measures.len()).find(|&index| model.reach(index, Statistic::Mean).is_ok());
+    let Some(first_in_reach) = first_in_reach else { return model.reach(0, Statistic::Mean).map(drop) };
 
-    /// Samples or computes its rows, on the current rayon pool.
-    pub fn run(&self, sampler: &Sampler<'_>) -> Result<Vec<Row>> {
-        let progress = Progress::default();
-        Runner::new(*sampler, &progress).run(&[Assignment { job: self, task: &self.task(Shard::ALL) }])
+    let time = description.measure(TIME).unwrap_or(0);
+    for probability in sampling.thresholds() {
+        model.reach(time, probability)?;
     }
+    for &level in &sampling.quantiles {
+        model.reach(first_in_reach, Statistic::Quantile(level))?;
+    }
+    Ok(())
 }

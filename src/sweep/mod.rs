@@ -1,25 +1,52 @@
-//! From a request to result rows, and from rows to fits and verdicts.
+//! From a request to result rows.
+//!
+//! A [`Sweep`] names protocols and values of their parameters, and stands for a list of points. A [`Job`] is one
+//! checked point with the [`Sampling`] settings for it. A [`Runner`] samples or computes jobs, and gives a [`Row`]
+//! for each point and measure. [`Sweep::run`] does all of that in one call:
+//!
+//! ```
+//! use selfstab::sweep::{Sampling, Sweep};
+//!
+//! let registry = selfstab::protocols::registry();
+//! let sweep = Sweep::new("itai-rodeh").values("n", [4, 8]);
+//!
+//! let sampled = sweep.run(&registry, &Sampling::with_trials(10_000))?;
+//! let exact = sweep.run(&registry, &Sampling::exact())?;
+//! for (sampled, exact) in sampled.measure("rounds")?.iter().zip(exact.measure("rounds")?) {
+//!     assert!((sampled.mean().unwrap() - exact.mean().unwrap()).abs() < 0.05);
+//! }
+//! # Ok::<(), selfstab::Error>(())
+//! ```
 
+// The request: which points, and how many trials.
+mod input;
+mod points;
+mod range;
+mod request;
+mod sampling;
+
+// The work.
 mod checkpoint;
-mod expand;
 mod job;
 mod precision;
 mod prepared;
 mod progress;
-mod range;
-mod rows;
 mod runner;
-mod sampling;
+
+// The results.
+mod rows;
 
 pub use checkpoint::{Checkpoint, Recalled};
-pub use expand::Sweep;
+pub use input::Input;
 pub use job::Job;
 pub use precision::{FIRST_PILOT, Pilot};
 pub use prepared::PreparedJob;
 pub use progress::{Balance, Progress, Task};
+pub use request::Sweep;
 pub use rows::columns::RowColumns;
 pub use rows::distribution::Distribution;
 pub use rows::filter::{Conditions, Filter};
+pub use rows::list::Rows;
 pub use rows::metadata::{MeasureMetadata, PointMetadata};
 pub use rows::rerun::commands;
 pub use rows::row::{Evidence, Quantiles, Row};
@@ -27,7 +54,7 @@ pub use rows::search::{Search, SearchRank};
 pub(crate) use rows::table::ArgumentColumn;
 pub use rows::table::{Column, ColumnType, Table};
 pub use runner::{Assignment, Runner};
-pub use sampling::{Method, Sampling};
+pub use sampling::{Method, Sampling, SettingHelp};
 
 /// The most points in one run.
 pub const MAX_POINTS: usize = 1_000_000;

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use super::rows::metadata::usual_levels;
 use super::{MeasureMetadata, Method, PointMetadata, Row, Sampling};
 use crate::error::{Error, Result};
-use crate::model::{Cancel, Cell, Exact, Model, Number, Point, Statistic, TIME, Tallies};
+use crate::model::{Cancel, Cell, Exact, Measure, Model, Number, Point, Statistic, TIME, Tallies};
 use crate::random::Streams;
 use crate::sampler::Sampler;
 
 /// A sampled row gets the exact value too if that is expected to take no more seconds than this.
-const CHEAP: f64 = 0.03;
+const CHEAP_SECONDS: f64 = 0.03;
 
 /// A point that is ready to be sampled or computed.
 pub struct PreparedJob {
@@ -32,8 +32,8 @@ impl PreparedJob {
     /// Tallies with this point's cut and thresholds, and no trials.
     pub fn empty_tallies(&self) -> Tallies {
         let description = self.point.description();
-        let [a, b] = self.model.ticks_per_unit(description.measure(TIME).unwrap_or(0));
-        let ticks = |&time: &Number| Number::whole_part_of_product([time, a, b]);
+        let [factor, other_factor] = self.model.ticks_per_unit(description.measure(TIME).unwrap_or(0));
+        let ticks = |&time: &Number| Number::whole_part_of_product([time, factor, other_factor]);
         let limits: Vec<u64> = self.sampling.limits().iter().map(ticks).collect();
         Tallies::new(description, self.sampling.censor_at.as_ref().map(ticks), &limits)
     }
@@ -51,19 +51,14 @@ impl PreparedJob {
 
     /// The result rows of this point's tallies, without exact values.
     pub fn rows(&self, tallies: &Tallies) -> Vec<Row> {
-        self.plain_facts().rows(&self.point, &self.sampling, Some(tallies))
+        self.metadata_without_exact_values().rows(&self.point, &self.sampling, Some(tallies))
     }
 
-    fn plain_facts(&self) -> PointMetadata {
+    fn metadata_without_exact_values(&self) -> PointMetadata {
         let description = self.point.description();
+        let derived_names = description.derived.iter().map(|column| column.name.clone());
         PointMetadata {
-            derived: description
-                .derived
-                .iter()
-                .map(|column| column.name.to_owned())
-                .zip(self.model.derived())
-                .filter(|(_, cell)| *cell != Cell::Empty)
-                .collect(),
+            derived: derived_names.zip(self.model.derived()).filter(|(_, cell)| *cell != Cell::Empty).collect(),
             monitored: self.model.is_monitored(),
             block_size: self.model.block_size() as u64,
             measures: (0..description.measures.len()).map(|index| MeasureMetadata::of(&*self.model, index)).collect(),
@@ -72,28 +67,40 @@ impl PreparedJob {
         }
     }
 
-    /// The facts of this point, with the exact value of each row: of all if the method is exact, and else of those that cost little.
-    ///
-    /// An exact point gets its standard deviation and the usual quantiles too, unless only the means are wanted.
+    /// What the protocol says about this point, with the exact values that its rows are to show.
     pub fn facts(&self, cancel: &Cancel) -> Result<PointMetadata> {
-        let spread = self.sampling.method == Method::Exact && !self.sampling.means_only;
-        let (mut facts, sampled) = (self.plain_facts(), self.sampling.method == Method::Sample);
+        let mut metadata = self.metadata_without_exact_values();
         for (index, measure) in self.point.description().measures.iter().enumerate() {
-            let extras =
-                [Statistic::StdDev].into_iter().chain(usual_levels().map(Statistic::Quantile)).filter(|_| spread);
-            let affordable = |statistic: &Statistic| {
-                self.model.reach(index, *statistic).is_ok_and(|seconds| !sampled || seconds <= CHEAP)
-            };
-            let wanted: Vec<_> = self.sampling.statistics(measure).chain(extras).filter(affordable).collect();
-            let values = match self.exact_values(index, &wanted, cancel) {
-                // The samples stand without them.
-                Err(Error::Failed { .. }) if sampled => continue,
+            let statistics = self.statistics_to_compute(index, measure);
+            let values = match self.exact_values(index, &statistics, cancel) {
+                // Samples are worth having without exact values beside them.
+                Err(Error::Failed { .. }) if self.sampling.method == Method::Sample => continue,
                 values => values?,
             };
-            let labels = wanted.iter().map(|statistic| statistic.label(&measure.name));
-            facts.exact.extend(labels.zip(values).filter_map(|(label, value)| Some((label, value?))));
+            for (statistic, value) in statistics.into_iter().zip(values) {
+                if let Some(value) = value {
+                    metadata.exact.insert(statistic.label(&measure.name), value);
+                }
+            }
         }
-        Ok(facts)
+        Ok(metadata)
+    }
+
+    /// The statistics to compute of the `measure` at `index`.
+    ///
+    /// A sampled point gets those of its rows that cost little. An exact point gets all that are in reach, and also
+    /// the standard deviation and the usual quantiles, unless only the means are wanted.
+    fn statistics_to_compute(&self, index: usize, measure: &Measure) -> Vec<Statistic> {
+        let is_exact = self.sampling.method == Method::Exact;
+        let mut statistics = self.sampling.statistics(measure);
+        if is_exact && !self.sampling.means_only {
+            statistics.push(Statistic::StdDev);
+            statistics.extend(usual_levels().map(Statistic::Quantile));
+        }
+        statistics.retain(|&statistic| {
+            self.model.reach(index, statistic).is_ok_and(|seconds| is_exact || seconds <= CHEAP_SECONDS)
+        });
+        statistics
     }
 
     /// The exact value of each statistic of the measure at `index`, if the protocol finds it.
@@ -105,7 +112,7 @@ impl PreparedJob {
         if values.len() == statistics.len() {
             return Ok(values.into_iter().map(Some).collect());
         }
-        // A short answer does not say which are missing.
+        // A short answer does not say which are missing, so each is asked for alone.
         let alone = |&statistic| {
             let values = self.model.exact(index, &[statistic], cancel)?;
             Ok(if let [value] = values[..] { Some(value) } else { None })

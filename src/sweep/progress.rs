@@ -19,7 +19,7 @@ pub struct Task {
     /// All the units, as far as they are known. A guess that is revised downward can leave this below `done`.
     units: AtomicI64,
     done: AtomicI64,
-    /// The bits of the seconds that a unit is thought to take on one thread.
+    /// The seconds that a unit is thought to take on one thread, as the bits of an `f64`.
     pace: AtomicU64,
 }
 
@@ -102,7 +102,7 @@ impl Progress {
         self.is_settled.load(Acquire)
     }
 
-    /// Notes a save into a folder: whether it held results, and whether it was the last that is needed.
+    /// Notes a save into a folder. It `settles` the run if no further save is needed before the process may end.
     pub fn note_save(&self, has_results: bool, settles: bool) {
         self.has_saved.fetch_or(has_results, Release);
         self.is_settled.fetch_or(settles, Release);

@@ -1,74 +1,133 @@
 //! Lists and ranges of values: `3,5,9`, `3..99:2`, `9..9999:x3`, `flip:1..9`.
 
+use std::collections::HashSet;
+
 use super::MAX_POINTS;
+use super::input::{Input, format_list};
 use crate::error::InputError;
 use crate::model::{Domain, Number, Value};
 
 const FORM: &str = "a range is written FIRST..LAST:STEP, such as 3..21:2";
+const TOO_FINE: &str = "the values would have more than 19 digits; use a rounder step";
 
-/// The values that `text` stands for, in order and each once, as the setting `name`.
-pub fn values(name: &str, domain: &Domain, text: &str) -> Result<Vec<Value>, InputError> {
-    let mut values = Vec::new();
-    let mut previous = "";
-    for item in text.split(',').map(str::trim) {
-        if splits_a_number(previous, item) || matches!(domain, Domain::Probability) && text.trim().starts_with("0,") {
-            let problem = "a comma separates values; write decimals with a point, and thousands without a comma";
-            return Err(InputError::setting(name, text, problem));
+/// The values of a range that is written without a step: `first`, and every `step` from there on.
+#[derive(Clone, Copy)]
+struct Grid {
+    first: u64,
+    step: u64,
+}
+
+impl Grid {
+    const WHOLE_NUMBERS: Self = Self { first: 0, step: 1 };
+
+    /// The grid of a numeric domain, if it has one.
+    fn of(domain: &Domain) -> Option<Self> {
+        match *domain {
+            Domain::Whole { least, odd, .. } => Some(Self { first: least, step: if odd { 2 } else { 1 } }),
+            Domain::NotNegative => Some(Self::WHOLE_NUMBERS),
+            _ => None,
         }
-        let refuse = |problem: String| InputError::setting(name, if item.is_empty() { text } else { item }, problem);
-        values.extend(item_values(domain, item, MAX_POINTS - values.len()).map_err(refuse)?);
-        previous = item;
     }
-    let mut seen = std::collections::HashSet::new();
+
+    /// Moves the start of a range up onto the grid. The step is 1 or 2, so a whole start misses it by at most 1.
+    fn snap(self, start: Number) -> Option<Number> {
+        let first = Number::whole(self.first);
+        let offset = start.minus(first).and_then(Number::as_whole).unwrap_or(0);
+        start.max(first).plus(Number::whole(offset % self.step))
+    }
+}
+
+/// The values of a `list` with commas, in order and each once. Errors name it as the setting `name`.
+pub fn values(name: &str, domain: &Domain, list: &str) -> Result<Vec<Value>, InputError> {
+    read(name, domain, &Input::split(list))
+}
+
+/// The values that some `inputs` stand for, in order and each once. Errors name them as the setting `name`.
+pub fn read(name: &str, domain: &Domain, inputs: &[Input]) -> Result<Vec<Value>, InputError> {
+    let mut values = Vec::new();
+    for (index, input) in inputs.iter().enumerate() {
+        if has_comma_in_number(domain, inputs, index) {
+            let problem = "a comma separates values; write decimals with a point, and thousands without a comma";
+            return Err(InputError::setting(name, format_list(inputs), problem));
+        }
+        let room = MAX_POINTS - values.len();
+        let more = read_one(domain, input, room).map_err(|problem| match input {
+            Input::Text(_) if input.text().is_empty() => InputError::setting(name, format_list(inputs), problem),
+            Input::Text(_) => InputError::setting(name, input.text(), problem),
+            _ => InputError::setting(name, input, problem),
+        })?;
+        values.extend(more);
+    }
+    let mut seen = HashSet::new();
     values.retain(|value| seen.insert(value.clone()));
     Ok(values)
 }
 
-/// Whether two items look like the halves of `10,000` or `1,05`.
-fn splits_a_number(before: &str, after: &str) -> bool {
-    let digit_follows_zero = matches!(after.as_bytes(), [b'0', b'0'..=b'9', ..]);
-    digit_follows_zero && before.ends_with(|c: char| c.is_ascii_digit())
+/// Whether the input at `index` looks like a part of one number that was split at a comma: `10,000`, `1,05`,
+/// or the probability `0,5`.
+fn has_comma_in_number(domain: &Domain, inputs: &[Input], index: usize) -> bool {
+    let text = inputs[index].text();
+    if index == 0 {
+        return matches!(domain, Domain::Probability) && text == "0" && inputs.len() > 1;
+    }
+    let has_leading_zero = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
+    has_leading_zero && inputs[index - 1].text().ends_with(|c: char| c.is_ascii_digit())
 }
 
-fn item_values(domain: &Domain, item: &str, room: usize) -> Result<Vec<Value>, String> {
-    if item.is_empty() {
-        return Err("a value is missing; give one, and put one comma between values".into());
-    }
+/// The values of one input, of which there may be at most `room`.
+fn read_one(domain: &Domain, input: &Input, room: usize) -> Result<Vec<Value>, String> {
     if room == 0 {
         return Err(too_many());
     }
-    // Two dots that lead a path are no range.
-    let is_range = item.contains("..") && !item.contains("../") && !item.contains("..\\");
-    match (domain, item.split_once(':'), is_range) {
-        (Domain::Other(..), ..) if !is_range || item.contains(['@', '/']) => Ok(vec![domain.parse(item)?]),
-        (Domain::Choices(_), Some((name, range)), true) if !range.contains('/') => {
-            let arguments = numbers(range, Some((Number::ZERO, Number::ONE)), room)?;
-            arguments.iter().map(|argument| domain.parse(&format!("{name}:{argument}"))).collect()
-        }
-        (Domain::Choices(_), _, true) => {
-            Err("only a single argument can be a range; list the values with commas".into())
-        }
-        (Domain::Choices(_), ..) | (_, None, false) => Ok(vec![domain.parse(item)?]),
-        (_, Some(_), false) => Err(colon_range(item)),
-        (Domain::Other(..), None, true)
-            if domain.parse(&item.replace("..", "/")).is_ok_and(|value| value.number().is_none()) =>
-        {
-            Err(format!("the ends of one value have a slash between them; write {}", item.replace("..", "/")))
-        }
-        (_, _, true) => {
-            let every = match *domain {
-                Domain::Whole { least, odd, .. } => Some((Number::whole(least), Number::whole(1 + u64::from(odd)))),
-                Domain::NotNegative => Some((Number::ZERO, Number::ONE)),
-                _ => None,
-            };
-            let admit =
-                |number| domain.admit(number).map_err(|problem| format!("this includes {number}, and {problem}"));
-            numbers(item, every, room)?.into_iter().map(admit).collect()
-        }
+    match *input {
+        Input::Number(number) => Ok(vec![domain.admit(number)?]),
+        Input::Float(value) => Ok(vec![domain.admit(Number::from_f64(value)?)?]),
+        Input::Text(_) => read_text(domain, input.text(), room),
     }
 }
 
-/// `3:2:21` has its step in the middle in PRISM and at the end in Python.
+/// The values of a text that is one value or one range.
+fn read_text(domain: &Domain, text: &str, room: usize) -> Result<Vec<Value>, String> {
+    if text.is_empty() {
+        return Err("a value is missing; give one, and put one comma between values".into());
+    }
+    // Two dots that lead a path are no range.
+    let is_range = text.contains("..") && !text.contains("../") && !text.contains("..\\");
+    match domain {
+        Domain::Choices(_) if is_range => argument_range(domain, text, room),
+        Domain::Choices(_) => Ok(vec![domain.parse(text)?]),
+        // A value with a syntax of its own may have two dots too.
+        Domain::Other(..) if !is_range || text.contains(['@', '/']) => Ok(vec![domain.parse(text)?]),
+        _ if is_range => number_range(domain, text, room),
+        _ if text.contains(':') => Err(colon_range(text)),
+        _ => Ok(vec![domain.parse(text)?]),
+    }
+}
+
+/// The values of a choice whose argument is a range, such as `flip:1..9`.
+fn argument_range(domain: &Domain, text: &str, room: usize) -> Result<Vec<Value>, String> {
+    let Some((name, range)) = text.split_once(':').filter(|(_, range)| !range.contains('/')) else {
+        return Err("only a single argument can be a range; list the values with commas".into());
+    };
+    // A choice may have a parser of its own, so each value goes through its text.
+    let arguments = numbers(range, Some(Grid::WHOLE_NUMBERS), room)?;
+    arguments.iter().map(|argument| domain.parse(&format!("{name}:{argument}"))).collect()
+}
+
+/// The values of a range of numbers.
+fn number_range(domain: &Domain, text: &str, room: usize) -> Result<Vec<Value>, String> {
+    if matches!(domain, Domain::Other(..)) && !text.contains(':') {
+        // `150..300` may be meant as the one value `150/300`.
+        let with_slash = text.replace("..", "/");
+        if domain.parse(&with_slash).is_ok_and(|value| value.number().is_none()) {
+            return Err(format!("the ends of one value have a slash between them; write {with_slash}"));
+        }
+    }
+    let admit = |number| domain.admit(number).map_err(|problem| format!("this includes {number}, and {problem}"));
+    numbers(text, Grid::of(domain), room)?.into_iter().map(admit).collect()
+}
+
+/// The remedy for a range that is written with colons. `3:2:21` has its step in the middle in PRISM and at the end in Python.
 fn colon_range(item: &str) -> String {
     match item.split(':').collect::<Vec<_>>()[..] {
         [a, b, c] => format!("tools disagree on which of these is the step; write {a}..{c}:{b} or {a}..{b}:{c}"),
@@ -82,61 +141,71 @@ fn too_many() -> String {
     format!("a run takes at most {MAX_POINTS} points; use a larger step, or a geometric one such as :x2")
 }
 
-/// The numbers of `A..B`, `A..B:STEP` or `A..B:xFACTOR`. Without a step they are those of `every`, a first value and a step.
-fn numbers(range: &str, every: Option<(Number, Number)>, room: usize) -> Result<Vec<Number>, String> {
-    let (ends, step) = range.split_once(':').map_or((range, None), |(ends, step)| (ends, Some(step.trim())));
+/// The numbers of `A..B`, `A..B:STEP` or `A..B:xFACTOR`. Without a step they are those of the `grid`.
+fn numbers(range: &str, grid: Option<Grid>, room: usize) -> Result<Vec<Number>, String> {
+    let (ends, step) = match range.split_once(':') {
+        Some((ends, step)) => (ends, Some(step.trim())),
+        None => (range, None),
+    };
+    let (first, last) = ends.split_once("..").ok_or(FORM)?;
     // `.1...3` ends at .3, but `3...9` is a slip.
-    let (first, last) =
-        ends.split_once("..").filter(|(first, last)| first.contains('.') || !last.starts_with('.')).ok_or(FORM)?;
-    let (mut first, last): (Number, Number) = (first.parse()?, last.parse()?);
+    if last.starts_with('.') && !first.contains('.') {
+        return Err(FORM.into());
+    }
+    let first: Number = first.parse()?;
+    let last: Number = last.parse()?;
     if first > last {
         return Err(format!("a range runs upward; write {last}..{first}"));
     }
-    let too_fine = || "the values would have more than 19 digits; use a rounder step".to_owned();
-    let mut numbers = Vec::new();
-    if let Some(factor) = step.and_then(|step| step.strip_prefix(['x', 'X'])) {
-        let factor: Number = factor.parse()?;
-        if factor <= Number::ONE || first <= Number::ZERO {
-            return Err("a geometric range starts above 0 and has a factor above 1; write one like 9..9999:x3".into());
-        }
-        numbers.push(first);
-        while first.to_f64() * factor.to_f64() <= last.to_f64() * (1.0 + 1e-9) {
-            first = first.times(factor).ok_or_else(too_fine)?;
-            numbers.extend((first <= last).then_some(first));
-        }
-    } else {
-        let step = match (step, every) {
-            (Some(step), _) => step.parse()?,
-            (None, Some((least, step))) => {
-                let behind = first.minus(least).and_then(|offset| offset.as_whole()).unwrap_or(0) % step.parts().0;
-                first = first.max(least).plus(Number::whole(behind)).ok_or_else(too_fine)?;
-                step
-            }
-            (None, None) => {
-                return Err(format!("a range of fractions needs a step; write one like {first}..{last}:0.1"));
-            }
-        };
-        if step <= Number::ZERO {
-            return Err("a step is above 0; write one like 3..99:2".into());
-        }
-        if (last.to_f64() - first.to_f64()) / step.to_f64() > room as f64 {
-            return Err(too_many());
-        }
-        let mut next = Some(first);
-        while let Some(number) = next.filter(|&number| number <= last) {
-            numbers.push(number);
-            next = if number == last || numbers.len() > room {
-                None
-            } else {
-                Some(number.plus(step).ok_or_else(too_fine)?)
-            };
-        }
-    }
+
+    let numbers = match (step, grid) {
+        (Some(step), _) => match step.strip_prefix(['x', 'X']) {
+            Some(factor) => geometric(first, last, factor.parse()?)?,
+            None => arithmetic(first, last, step.parse()?, room)?,
+        },
+        (None, Some(grid)) => arithmetic(grid.snap(first).ok_or(TOO_FINE)?, last, Number::whole(grid.step), room)?,
+        (None, None) => return Err(format!("a range of fractions needs a step; write one like {first}..{last}:0.1")),
+    };
     match numbers.len() {
         0 => Err("no valid value lies in this range; widen it".into()),
         count if count > room => Err(too_many()),
         _ => Ok(numbers),
     }
+}
+
+fn geometric(first: Number, last: Number, factor: Number) -> Result<Vec<Number>, String> {
+    if factor <= Number::ONE || first <= Number::ZERO {
+        return Err("a geometric range starts above 0 and has a factor above 1; write one like 9..9999:x3".into());
+    }
+    let mut numbers = vec![first];
+    let mut number = first;
+    // The test in floating point spares an exact product far beyond the end, which could have too many digits.
+    while number.to_f64() * factor.to_f64() <= last.to_f64() * (1.0 + 1e-9) {
+        number = number.times(factor).ok_or(TOO_FINE)?;
+        if number <= last {
+            numbers.push(number);
+        }
+    }
+    Ok(numbers)
+}
+
+fn arithmetic(first: Number, last: Number, step: Number, room: usize) -> Result<Vec<Number>, String> {
+    if step <= Number::ZERO {
+        return Err("a step is above 0; write one like 3..99:2".into());
+    }
+    if (last.to_f64() - first.to_f64()) / step.to_f64() > room as f64 {
+        return Err(too_many());
+    }
+    let mut numbers = Vec::new();
+    let mut number = first;
+    while number <= last {
+        numbers.push(number);
+        if number == last || numbers.len() > room {
+            break;
+        }
+        number = number.plus(step).ok_or(TOO_FINE)?;
+    }
+    Ok(numbers)
 }
 
 #[cfg(test)]
@@ -146,7 +215,7 @@ mod tests {
 
     const ODD: Domain = Domain::Whole { least: 3, most: 1_000_000_001, odd: true };
 
-    fn spelt(domain: &Domain, text: &str) -> String {
+    fn expanded(domain: &Domain, text: &str) -> String {
         match values("x", domain, text) {
             Ok(values) => values.iter().map(Value::to_string).collect::<Vec<_>>().join(" "),
             Err(error) => error.to_string(),
@@ -155,16 +224,16 @@ mod tests {
 
     #[test]
     fn lists_and_ranges_mix() {
-        assert_eq!(spelt(&ODD, "9, 3..7,5,9..300:x3"), "9 3 5 7 27 81 243");
-        assert_eq!(spelt(&ODD, "0..10"), "3 5 7 9");
-        assert_eq!(spelt(&ODD, "4..10"), "5 7 9");
-        assert_eq!(spelt(&ODD, "3..20:6"), "3 9 15");
-        assert_eq!(spelt(&Domain::Probability, "0.1..0.9:0.1,3/10"), "0.1 0.2 0.3 0.4 0.5 0.6 0.7 0.8 0.9");
-        assert_eq!(spelt(&Domain::Probability, ".1...3:.1"), "0.1 0.2 0.3");
-        assert_eq!(spelt(&Domain::Probability, "1e-3..0.1:x10"), "0.001 0.01 0.1");
+        assert_eq!(expanded(&ODD, "9, 3..7,5,9..300:x3"), "9 3 5 7 27 81 243");
+        assert_eq!(expanded(&ODD, "0..10"), "3 5 7 9");
+        assert_eq!(expanded(&ODD, "4..10"), "5 7 9");
+        assert_eq!(expanded(&ODD, "3..20:6"), "3 9 15");
+        assert_eq!(expanded(&Domain::Probability, "0.1..0.9:0.1,3/10"), "0.1 0.2 0.3 0.4 0.5 0.6 0.7 0.8 0.9");
+        assert_eq!(expanded(&Domain::Probability, ".1...3:.1"), "0.1 0.2 0.3");
+        assert_eq!(expanded(&Domain::Probability, "1e-3..0.1:x10"), "0.001 0.01 0.1");
         let starts = Domain::Choices(Start::choices());
         assert_eq!(
-            spelt(&starts, "Flip:1..3,spaced:3..9:x3,tokens:6/0/3"),
+            expanded(&starts, "Flip:1..3,spaced:3..9:x3,tokens:6/0/3"),
             "flip:1 flip:2 flip:3 spaced:3 spaced:9 tokens:0/3/6"
         );
     }
@@ -186,7 +255,7 @@ mod tests {
             (&Domain::Probability, "0.1..0.9:1e-15", "at most 1000000 points"),
             (&Domain::Probability, "0.1..0.9:x1.000001", "rounder step"),
         ] {
-            assert!(spelt(domain, text).contains(remedy), "{text}: {}", spelt(domain, text));
+            assert!(expanded(domain, text).contains(remedy), "{text}: {}", expanded(domain, text));
         }
     }
 }

@@ -1,4 +1,6 @@
-//! Doing what a ledger lacks of some jobs.
+//! Running jobs side by side, and skipping the work that a checkpoint has already.
+
+use std::ops::Range;
 
 use rayon::prelude::*;
 
@@ -19,10 +21,10 @@ pub struct Runner<'a> {
     /// The sampler.
     pub sampler: Sampler<'a>,
     /// Earlier work, and the place for new work.
-    pub ledger: &'a dyn Checkpoint,
+    pub checkpoint: &'a dyn Checkpoint,
     /// The share of the work to do.
     pub shard: Shard,
-    /// Hears how far it has come.
+    /// Counts the work as it is done.
     pub progress: &'a Progress,
     /// The bytes that the Markov chains of all threads may take together. A larger chain runs alone.
     pub memory: u64,
@@ -37,125 +39,162 @@ pub struct Assignment<'a> {
     pub task: &'a Task,
 }
 
+impl<'a> Assignment<'a> {
+    /// Pairs each job with the task at the same index.
+    pub fn pairs(jobs: &'a [Job], tasks: &'a [Task]) -> Vec<Self> {
+        jobs.iter().zip(tasks).map(|(job, task)| Self { job, task }).collect()
+    }
+}
+
 impl<'a> Runner<'a> {
     /// The usual [`Runner::memory`].
     pub const USUAL_MEMORY: u64 = 3_000_000_000;
 
     /// A runner that does all the work, and keeps none of it.
     pub fn new(sampler: Sampler<'a>, progress: &'a Progress) -> Self {
-        Self { sampler, ledger: &(), shard: Shard::ALL, progress, memory: Self::USUAL_MEMORY }
+        Self { sampler, checkpoint: &(), shard: Shard::ALL, progress, memory: Self::USUAL_MEMORY }
     }
 
-    /// Does what the ledger lacks of the shard's share of some jobs, on the current rayon pool.
-    /// Only [`Shard::ALL`] gets their rows, in order.
+    /// Does the shard's share of some jobs, on the current rayon pool, except what the checkpoint has already.
+    /// Only [`Shard::ALL`] gets their rows, which come in the order of the jobs.
     pub fn run(&self, assignments: &[Assignment<'_>]) -> Result<Vec<Row>> {
         let mut rows = Vec::new();
-        for (batch, first_turn) in assignments.chunks(JOBS_AT_ONCE).zip((0..).step_by(JOBS_AT_ONCE)) {
-            let mut found = Vec::new();
+        for (batch_index, batch) in assignments.chunks(JOBS_AT_ONCE).enumerate() {
+            let run_job = |index: usize| {
+                let turn = (batch_index * JOBS_AT_ONCE + index) as u64;
+                Ok((index, self.run_job(batch[index], turn)?))
+            };
+            let mut finished = Vec::new();
             for wave in self.waves(batch) {
-                let advance = |place: usize| Ok((place, self.advance(batch[place], (first_turn + place) as u64)?));
-                found.extend(wave.into_par_iter().with_max_len(1).map(advance).collect::<Result<Vec<_>>>()?);
+                finished.extend(wave.into_par_iter().with_max_len(1).map(run_job).collect::<Result<Vec<_>>>()?);
             }
-            found.sort_by_key(|(place, _)| *place);
-            rows.extend(found.into_iter().flat_map(|(_, rows)| rows));
+            finished.sort_by_key(|(index, _)| *index);
+            rows.extend(finished.into_iter().flat_map(|(_, rows)| rows));
         }
         Ok(rows)
     }
 
-    /// The places of the jobs, in groups that fit into the memory together. Those that need little all come first.
+    /// The indices of the jobs, in *waves* that fit into the memory together. The first has all that need little.
     fn waves(&self, assignments: &[Assignment<'_>]) -> Vec<Vec<usize>> {
         let needs: Vec<u64> = assignments.par_iter().map(|assignment| assignment.job.memory()).collect();
         let little = self.memory / (MAX_JOBS_PER_THREAD * rayon::current_num_threads() as u64);
-        let (light, heavy): (Vec<usize>, Vec<usize>) = (0..needs.len()).partition(|&place| needs[place] <= little);
-        let mut waves = vec![light];
+        let (light, heavy): (Vec<usize>, Vec<usize>) = (0..needs.len()).partition(|&index| needs[index] <= little);
+
+        let mut waves = Vec::new();
+        let mut wave = light;
         let mut room = 0;
-        for place in heavy {
-            if needs[place] > room {
-                waves.push(Vec::new());
+        for index in heavy {
+            if needs[index] > room {
+                waves.push(std::mem::take(&mut wave));
                 room = self.memory;
             }
-            room = room.saturating_sub(needs[place]);
-            waves.last_mut().into_iter().for_each(|wave| wave.push(place));
+            room = room.saturating_sub(needs[index]);
+            wave.push(index);
         }
+        waves.push(wave);
         waves
     }
 
-    /// Does the shard's share of one job, whose `turn` among the others decides who gets which part of it.
-    fn advance(&self, assignment: Assignment<'_>, turn: u64) -> Result<Vec<Row>> {
-        let Assignment { job, task } = assignment;
+    /// Does the shard's share of one job. Its `turn` among the jobs decides which shard gets which part of it.
+    fn run_job(&self, assignment: Assignment<'_>, turn: u64) -> Result<Vec<Row>> {
         if self.sampler.cancel.is_raised() {
             return Err(Error::Interrupted);
         }
-        let is_exact = job.sampling.method == Method::Exact;
-        if is_exact && !self.shard.takes(turn) {
-            self.ledger.note(job, None);
+        match assignment.job.sampling.method {
+            Method::Exact => self.compute(assignment, turn),
+            Method::Sample => self.sample(assignment, turn),
+        }
+    }
+
+    /// Computes an exact job, if it is this shard's turn. The exact values are a part of the metadata.
+    fn compute(&self, Assignment { job, task }: Assignment<'_>, turn: u64) -> Result<Vec<Row>> {
+        if !self.shard.takes(turn) {
+            self.checkpoint.note(job, None);
             task.revise(1, 0);
             return Ok(Vec::new());
         }
-        let Plan { trials, facts, work } = self.plan(job)?;
-        let mut tallies = None;
-        match (is_exact, &work) {
-            (true, Some(_)) => task.advance(1),
-            (true, None) => task.revise(1, 0),
-            (false, _) => {
-                tallies = self.sample(assignment, turn, Extent { trials, block_size: facts.block_size }, work)?
-            }
+        let plan = self.plan(job)?;
+        if plan.prepared.is_some() {
+            task.advance(1);
+        } else {
+            task.revise(1, 0);
         }
-        Ok(if self.shard == Shard::ALL { job.rows(&facts, tallies.as_ref()) } else { Vec::new() })
+        Ok(self.rows(job, &plan.metadata, None))
     }
 
-    /// A job's trial count and facts, from the ledger as far as it has them.
-    fn plan(&self, job: &Job) -> Result<Plan> {
-        let recalled = self.ledger.recall(job);
-        if let Some(Recalled { trials, facts: Some(facts) }) = recalled {
-            return Ok(Plan { trials, facts, work: None });
-        }
-        let work = job.prepare(self.sampler.cancel)?;
-        let trials = match (recalled, job.sampling.method) {
-            (Some(recalled), _) => recalled.trials,
-            (None, Method::Exact) => 0,
-            (None, Method::Sample) => work.trials(&self.sampler)?,
-        };
-        let facts = work.facts(self.sampler.cancel)?;
-        self.ledger.note(job, Some((trials, &facts)));
-        Ok(Plan { trials, facts, work: Some(work) })
-    }
-
-    /// Samples the shard's share of the blocks that the ledger lacks, and adds those that it has.
-    fn sample(
-        &self,
-        assignment: Assignment<'_>,
-        turn: u64,
-        extent: Extent,
-        work: Option<PreparedJob>,
-    ) -> Result<Option<Tallies>> {
+    /// Samples the shard's share of the blocks that the checkpoint lacks, and adds those that it has.
+    fn sample(&self, assignment: Assignment<'_>, turn: u64) -> Result<Vec<Row>> {
         let Assignment { job, task } = assignment;
-        let (stored, missing) = self.ledger.gather(job, extent)?;
+        let JobPlan { trials, metadata, prepared } = self.plan(job)?;
+        let extent = Extent { trials, block_size: metadata.block_size };
+        let (stored, missing) = self.checkpoint.gather(job, extent)?;
         let wanted = self.shard.share(extent, &missing, turn);
-        task.revise(job.expected_units(self.shard), wanted.iter().map(|blocks| extent.trials_in(blocks)).sum());
+        let wanted_trials = wanted.iter().map(|blocks| extent.trials_in(blocks)).sum();
+        task.revise(job.expected_units(self.shard), wanted_trials);
         if wanted.is_empty() {
-            return Ok(stored);
+            return Ok(self.rows(job, &metadata, stored.as_ref()));
         }
-        let work = work.map_or_else(|| job.prepare(self.sampler.cancel), Ok)?;
-        let kernel = work.model.tuned();
-        let source = SampleRequest { kernel: &*kernel, streams: &work.streams(), extent, empty: &work.empty_tallies() };
-        let mut tallies = self.sampler.sample_blocks(source, &wanted, &|run, tallies| {
-            self.ledger.keep(job, run, tallies);
+
+        let prepared = match prepared {
+            Some(prepared) => prepared,
+            None => job.prepare(self.sampler.cancel)?,
+        };
+        let mut tallies = self.sample_blocks(assignment, prepared, extent, &wanted)?;
+        if let Some(stored) = &stored {
+            tallies.merge(stored);
+        }
+        Ok(self.rows(job, &metadata, Some(&tallies)))
+    }
+
+    /// Samples the `wanted` blocks of a job, and hands each finished run to the checkpoint.
+    fn sample_blocks(
+        &self,
+        Assignment { job, task }: Assignment<'_>,
+        prepared: PreparedJob,
+        extent: Extent,
+        wanted: &[Range<u64>],
+    ) -> Result<Tallies> {
+        let kernel = prepared.model.tuned();
+        let request =
+            SampleRequest { kernel: &*kernel, streams: &prepared.streams(), extent, empty: &prepared.empty_tallies() };
+        let tallies = self.sampler.sample_blocks(request, wanted, &|run, tallies| {
+            self.checkpoint.keep(job, run, tallies);
             self.progress.count_trials(run.trials);
             task.advance(run.trials);
         })?;
-        self.ledger.close(job);
-        stored.iter().for_each(|stored| tallies.merge(stored));
-        Ok(Some(tallies))
+        self.checkpoint.close(job);
+        Ok(tallies)
+    }
+
+    /// A job's trial count and metadata, from the checkpoint as far as it has them.
+    fn plan(&self, job: &Job) -> Result<JobPlan> {
+        let recalled = self.checkpoint.recall(job);
+        if let Some(Recalled { trials, facts: Some(metadata) }) = recalled {
+            return Ok(JobPlan { trials, metadata, prepared: None });
+        }
+        let prepared = job.prepare(self.sampler.cancel)?;
+        let trials = match (recalled, job.sampling.method) {
+            (Some(recalled), _) => recalled.trials,
+            (None, Method::Exact) => 0,
+            (None, Method::Sample) => prepared.trials(&self.sampler)?,
+        };
+        let metadata = prepared.facts(self.sampler.cancel)?;
+        self.checkpoint.note(job, Some((trials, &metadata)));
+        Ok(JobPlan { trials, metadata, prepared: Some(prepared) })
+    }
+
+    /// A job's rows. One shard of several has only a part of the trials, and so no rows.
+    fn rows(&self, job: &Job, metadata: &PointMetadata, tallies: Option<&Tallies>) -> Vec<Row> {
+        if self.shard == Shard::ALL { job.rows(metadata, tallies) } else { Vec::new() }
     }
 }
 
 /// What must be known of a job before it is sampled.
-struct Plan {
+struct JobPlan {
     trials: u64,
-    facts: PointMetadata,
-    /// The job's set-up, if finding those needed it.
-    work: Option<PreparedJob>,
+    metadata: PointMetadata,
+    /// The job's set-up, unless the checkpoint knew the rest without it.
+    prepared: Option<PreparedJob>,
 }
 
 #[cfg(test)]
@@ -166,10 +205,8 @@ mod tests {
     #[test]
     fn large_chains_run_side_by_side_only_as_far_as_they_fit() {
         let registry = crate::protocols::registry();
-        let exact = std::sync::Arc::new(Sampling { method: Method::Exact, ..Sampling::default() });
-        let points = Sweep::from_key("herman --n 5,25,27 --variant bit --r 0.3,0.4 --start worst").points(&registry);
-        let mut jobs =
-            Vec::from_iter(points.unwrap().into_iter().map(|p| Job::new(&registry, p, exact.clone()).unwrap()));
+        let sweep = Sweep::from_key("herman --n 5,25,27 --variant bit --r 0.3,0.4 --start worst");
+        let mut jobs = sweep.jobs(&registry, &Sampling::exact()).unwrap();
         jobs.sort_by_key(|job| job.point.n());
         let task = Task::new(1, 1.0);
         let assignments = Vec::from_iter(jobs.iter().map(|job| Assignment { job, task: &task }));

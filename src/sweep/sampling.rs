@@ -1,11 +1,23 @@
 //! The settings of a run that are not a protocol's parameters.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display};
+use std::ops::{Range, RangeInclusive};
 
+use super::input::{Input, format_list};
 use super::range;
 use crate::error::InputError;
 use crate::input::split_command;
 use crate::model::{Domain, Measure, MeasureKind, Number, Statistic};
+
+const PRECISIONS: Range<f64> = 1e-7..1.0;
+const PRECISION_RULE: &str = "it must be a share from 1e-7 to below 1; write one like 0.1% or 0.001";
+
+const CONFIDENCES: RangeInclusive<f64> = 0.5..=1.0 - 1e-12;
+const CONFIDENCE_RULE: &str = "it must be at least 0.5 and below 1; use one such as 0.95";
+
+const TRIALS: Domain = Domain::Whole { least: 1, most: Sampling::MAX_TRIALS, odd: false };
+pub(super) const SEEDS: Domain = Domain::Whole { least: 0, most: u64::MAX, odd: false };
 
 /// How values are found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +29,13 @@ pub enum Method {
 }
 
 /// How many trials to take, and what to report of them.
+///
+/// ```
+/// use selfstab::{model::Number, sweep::Sampling};
+///
+/// let sampling = Sampling { seed: 7, within: vec![Number::whole(20)], ..Sampling::with_trials(1000) };
+/// assert_eq!(sampling.to_string(), "run --seed 7 --within 20 --confidence 0.95 --trials 1000");
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sampling {
     /// Whether to take trials at all.
@@ -43,26 +62,57 @@ pub struct Sampling {
 
 impl Default for Sampling {
     fn default() -> Self {
-        let (within, beyond, quantiles) = Default::default();
         Self {
             method: Method::Sample,
             trials: 100_000,
             precision: None,
             seed: 1,
             confidence: 0.95,
-            within,
-            beyond,
-            quantiles,
+            within: Vec::new(),
+            beyond: Vec::new(),
+            quantiles: Vec::new(),
             censor_at: None,
             means_only: false,
         }
     }
 }
 
-/// A number, or a percentage.
-fn share(text: &str) -> Option<Number> {
-    let (share, whole) = text.trim().strip_suffix('%').map_or((text, 1), |percent| (percent, 100));
-    share.parse::<Number>().ok()?.over(Number::whole(whole))
+/// How the help shows a setting.
+#[derive(Clone, Copy, Debug)]
+pub struct SettingHelp {
+    /// The option and study key.
+    pub name: &'static str,
+    /// What stands for its value.
+    pub placeholder: &'static str,
+    /// What it means, in a line.
+    pub help: &'static str,
+}
+
+/// Reads a number, or a percentage.
+fn parse_share(text: &str) -> Option<Number> {
+    match text.trim().strip_suffix('%') {
+        Some(percent) => percent.parse::<Number>().ok()?.over(Number::whole(100)),
+        None => text.parse().ok(),
+    }
+}
+
+/// The numbers that some `inputs` give to one of the settings that add rows.
+fn read_list(name: &str, domain: &Domain, inputs: &[Input]) -> Result<Vec<Number>, InputError> {
+    let values = range::read(name, domain, inputs)?;
+    if values.len() > Sampling::MAX_EXTRA_ROWS {
+        let problem = format!("it takes at most {} values; use fewer", Sampling::MAX_EXTRA_ROWS);
+        return Err(InputError::setting(name, format_list(inputs), problem));
+    }
+    Ok(values.iter().filter_map(|value| value.number()).collect())
+}
+
+/// The items of a list of quantile levels, which may be percentages.
+fn quantile_inputs(list: &str) -> Vec<Input> {
+    let input = |item: &str| match parse_share(item) {
+        Some(level) if item.contains('%') => Input::Number(level),
+        _ => Input::from(item),
+    };
+    list.split(',').map(input).collect()
 }
 
 impl Sampling {
@@ -75,104 +125,92 @@ impl Sampling {
     /// The name of the switch for [`Sampling::means_only`].
     pub const MEANS_ONLY: &str = "means-only";
 
-    /// The name, placeholder and meaning of each setting.
-    pub const SETTINGS: [(&str, &str, &str); 8] = [
-        ("trials", "COUNT", "Trials at each point [default: 1e5]"),
-        (
-            "precision",
-            "SHARE",
-            "Choose the trials so that the interval of each mean has this relative half-width, such as 0.1%",
-        ),
-        ("seed", "SEED", "The number that fixes every sample [default: 1]"),
-        ("confidence", "LEVEL", "The coverage of the intervals [default: 0.95]"),
-        ("within", "T", "Add the probability that time, and any failover, is at most T"),
-        ("beyond", "T", "Add the probability that time, and any failover, exceeds T"),
-        (
-            "quantile",
-            "Q",
-            "Add this quantile of each measure, with its interval: 0.9999 gives the timeout that 99.99% meet",
-        ),
-        ("censor-at", "T", "Stop a trial that is unfinished at time T, and count it as censored"),
+    /// The settings that [`Sampling::set`] reads.
+    pub const SETTINGS: [SettingHelp; 8] = [
+        SettingHelp { name: "trials", placeholder: "COUNT", help: "Trials at each point [default: 1e5]" },
+        SettingHelp {
+            name: "precision",
+            placeholder: "SHARE",
+            help: "Choose the trials so that the interval of each mean has this relative half-width, such as 0.1%",
+        },
+        SettingHelp { name: "seed", placeholder: "SEED", help: "The number that fixes every sample [default: 1]" },
+        SettingHelp { name: "confidence", placeholder: "LEVEL", help: "The coverage of the intervals [default: 0.95]" },
+        SettingHelp {
+            name: "within",
+            placeholder: "T",
+            help: "Add the probability that time, and any failover, is at most T",
+        },
+        SettingHelp {
+            name: "beyond",
+            placeholder: "T",
+            help: "Add the probability that time, and any failover, exceeds T",
+        },
+        SettingHelp {
+            name: "quantile",
+            placeholder: "Q",
+            help: "Add this quantile of each measure, with its interval: 0.9999 gives the timeout that 99.99% meet",
+        },
+        SettingHelp {
+            name: "censor-at",
+            placeholder: "T",
+            help: "Stop a trial that is unfinished at time T, and count it as censored",
+        },
     ];
+
+    /// So many trials at each point, and otherwise the defaults.
+    pub fn with_trials(trials: u64) -> Self {
+        Self { trials, ..Self::default() }
+    }
+
+    /// Exact values in place of trials.
+    pub fn exact() -> Self {
+        Self { method: Method::Exact, ..Self::default() }
+    }
+
+    /// Whether `name` is one of the [`Sampling::SETTINGS`].
+    pub fn is_setting(name: &str) -> bool {
+        Self::SETTINGS.iter().any(|setting| setting.name == name)
+    }
 
     /// Reads one of the [`Sampling::SETTINGS`] as a user writes it.
     pub fn set(&mut self, name: &str, text: &str) -> Result<(), InputError> {
-        let refuse = |problem: String| InputError::setting(name, text, problem);
-        let one =
-            |domain: Domain| domain.parse(text).map(|value| value.number().unwrap_or(Number::ZERO)).map_err(refuse);
-        let whole = |least, most| one(Domain::Whole { least, most, odd: false }).map(|number| number.parts().0);
-        let list = |domain: Domain, text: &str| match range::values(name, &domain, text)? {
-            values if values.len() > Self::MAX_EXTRA_ROWS => {
-                Err(refuse(format!("it takes at most {} values; use fewer", Self::MAX_EXTRA_ROWS)))
-            }
-            values => Ok(values.iter().filter_map(|value| value.number()).collect()),
+        let refuse = |problem: &str| InputError::setting(name, text, problem);
+        let number = |domain: Domain| match domain.parse(text) {
+            Ok(value) => Ok(value.number()),
+            Err(problem) => Err(refuse(&problem)),
         };
         match name {
-            "trials" => (self.trials, self.precision) = (whole(1, Self::MAX_TRIALS)?, None),
+            "trials" => {
+                self.trials = number(TRIALS)?.and_then(Number::as_whole).unwrap_or_default();
+                self.precision = None;
+            }
             "precision" => {
-                let share = share(text).filter(|share| (1e-7..1.0).contains(&share.to_f64()));
-                self.precision = Some(share.ok_or_else(|| {
-                    refuse("it must be a share from 1e-7 to below 1; write one like 0.1% or 0.001".into())
-                })?);
+                let share = parse_share(text).filter(|share| PRECISIONS.contains(&share.to_f64()));
+                self.precision = Some(share.ok_or_else(|| refuse(PRECISION_RULE))?);
             }
-            "seed" => self.seed = whole(0, u64::MAX)?,
+            "seed" => self.seed = number(SEEDS)?.and_then(Number::as_whole).unwrap_or_default(),
             "confidence" => {
-                let level = share(text).map(Number::to_f64).filter(|level| (0.5..=1.0 - 1e-12).contains(level));
-                self.confidence =
-                    level.ok_or_else(|| refuse("it must be at least 0.5 and below 1; use one such as 0.95".into()))?;
+                let level = parse_share(text).map(Number::to_f64).filter(|level| CONFIDENCES.contains(level));
+                self.confidence = level.ok_or_else(|| refuse(CONFIDENCE_RULE))?;
             }
-            "within" => self.within = list(Domain::NotNegative, text)?,
-            "beyond" => self.beyond = list(Domain::NotNegative, text)?,
-            "quantile" => {
-                let plain = |item: &str| {
-                    share(item).filter(|_| item.contains('%')).map_or(item.to_owned(), |level| level.to_string())
-                };
-                self.quantiles = list(Domain::Probability, &text.split(',').map(plain).collect::<Vec<_>>().join(","))?;
-            }
-            "censor-at" => self.censor_at = Some(one(Domain::Positive)?),
+            "within" => self.within = read_list(name, &Domain::NotNegative, &Input::split(text))?,
+            "beyond" => self.beyond = read_list(name, &Domain::NotNegative, &Input::split(text))?,
+            "quantile" => self.quantiles = read_list(name, &Domain::Probability, &quantile_inputs(text))?,
+            "censor-at" => self.censor_at = number(Domain::Positive)?,
             Self::MEANS_ONLY => self.means_only = true,
-            _ => return Err(refuse("there is no such setting".into())),
+            _ => return Err(refuse("there is no such setting")),
         }
         Ok(())
     }
 
-    /// The probabilities that are asked for.
-    pub(super) fn thresholds(&self) -> impl Iterator<Item = Statistic> {
-        self.within.iter().copied().map(Statistic::Within).chain(self.beyond.iter().copied().map(Statistic::Beyond))
-    }
-
-    /// The times up to which trials are counted, in increasing order.
-    pub fn limits(&self) -> Vec<Number> {
-        Vec::from_iter(self.within.iter().chain(&self.beyond).copied().collect::<std::collections::BTreeSet<_>>())
-    }
-
-    /// A command that asks for this at the point with `key`, less the trial count.
-    pub fn command(&self, key: &str) -> String {
-        match self.method {
-            Method::Exact if self.means_only => format!("exact {key} --{}{}", Self::MEANS_ONLY, self.extra_options()),
-            Method::Exact => format!("exact {key}{}", self.extra_options()),
-            Method::Sample => format!("run {key}{}{}", self.trial_options(), self.extra_options()),
+    /// Reads what [`Display`] writes, which is how result folders store the settings.
+    pub fn parse(text: &str) -> Result<Self, InputError> {
+        let (command, options) = split_command(text);
+        let mut sampling = if command.trim() == "exact" { Self::exact() } else { Self::default() };
+        for (name, value) in options {
+            sampling.set(name, value.trim())?;
         }
-    }
-
-    /// The options that decide what happens in a trial.
-    pub(super) fn trial_options(&self) -> String {
-        format!(" --seed {}{}", self.seed, self.censor_at.map_or(String::new(), |cut| format!(" --censor-at {cut}")))
-    }
-
-    /// The command that replays one plain trial at the point with `key`.
-    pub fn trace_command(&self, key: &str, trial: u64) -> String {
-        format!("selfstab trace {key}{} --trial {trial}", self.trial_options())
-    }
-
-    /// [`Sampling::command`] with the confidence and the trial count.
-    pub fn full_command(&self, key: &str) -> String {
-        let (command, confidence) = (self.command(key), self.confidence);
-        match (self.method, self.precision) {
-            (Method::Exact, _) => command,
-            (Method::Sample, None) => format!("{command} --confidence {confidence} --trials {}", self.trials),
-            (Method::Sample, Some(precision)) => format!("{command} --confidence {confidence} --precision {precision}"),
-        }
+        Ok(sampling)
     }
 
     /// Asks for a row with this statistic too.
@@ -185,53 +223,131 @@ impl Sampling {
         }
     }
 
-    /// Reads what [`Display`] writes.
-    pub fn parse(text: &str) -> Result<Self, InputError> {
-        let (command, mut options) = split_command(text);
-        let method = if command.trim() == "exact" { Method::Exact } else { Method::Sample };
-        let mut sampling = Self { method, ..Self::default() };
-        options.try_for_each(|(name, value)| sampling.set(name, value.trim())).map(|()| sampling)
+    /// The probabilities that are asked for.
+    pub(super) fn thresholds(&self) -> impl Iterator<Item = Statistic> {
+        let within = self.within.iter().copied().map(Statistic::Within);
+        within.chain(self.beyond.iter().copied().map(Statistic::Beyond))
     }
 
-    /// What gets a row for a measure, in order.
-    pub(super) fn statistics(
-        &self,
-        &Measure { kind: nature, .. }: &Measure,
-    ) -> impl Iterator<Item = Statistic> + use<'_> {
-        let thresholds = self.thresholds().filter(move |_| nature == MeasureKind::Duration);
-        let levels = self.quantiles.iter().filter(move |_| nature != MeasureKind::Rate);
-        [Statistic::Mean].into_iter().chain(thresholds).chain(levels.copied().map(Statistic::Quantile))
+    /// The times of those probabilities, each once and in increasing order.
+    pub fn limits(&self) -> Vec<Number> {
+        let limits: BTreeSet<Number> = self.within.iter().chain(&self.beyond).copied().collect();
+        limits.into_iter().collect()
     }
 
-    /// The options that ask for its extra rows.
-    pub(super) fn extra_options(&self) -> String {
-        let lists = [("within", &self.within), ("beyond", &self.beyond), ("quantile", &self.quantiles)];
-        let option = |(name, list): (&str, &Vec<Number>)| {
-            format!(" --{name} {}", list.iter().map(Number::to_string).collect::<Vec<_>>().join(","))
+    /// The statistics of a measure that get a row, in order.
+    pub(super) fn statistics(&self, measure: &Measure) -> Vec<Statistic> {
+        let mut statistics = vec![Statistic::Mean];
+        if measure.kind == MeasureKind::Duration {
+            statistics.extend(self.thresholds());
+        }
+        if measure.kind != MeasureKind::Rate {
+            statistics.extend(self.quantiles.iter().copied().map(Statistic::Quantile));
+        }
+        statistics
+    }
+
+    /// Checks each setting, since a program can put anything into the fields, and then the settings against each other.
+    pub(super) fn validate(&self) -> Result<(), InputError> {
+        let admit = |name: &str, domain: &Domain, number: Number| {
+            domain.admit(number).map(drop).map_err(|problem| InputError::setting(name, number, problem))
         };
-        lists.into_iter().filter(|(_, list)| !list.is_empty()).map(option).collect()
-    }
-
-    /// Checks the settings against each other.
-    pub(super) fn check(&self) -> Result<(), InputError> {
+        admit("trials", &TRIALS, Number::whole(self.trials))?;
+        if let Some(precision) = self.precision.filter(|share| !PRECISIONS.contains(&share.to_f64())) {
+            return Err(InputError::setting("precision", precision, PRECISION_RULE));
+        }
+        if !CONFIDENCES.contains(&self.confidence) {
+            return Err(InputError::setting("confidence", self.confidence, CONFIDENCE_RULE));
+        }
+        for &level in &self.quantiles {
+            admit("quantile", &Domain::Probability, level)?;
+        }
+        if let Some(cut) = self.censor_at {
+            admit("censor-at", &Domain::Positive, cut)?;
+        }
         for (name, limits) in [("within", &self.within), ("beyond", &self.beyond)] {
+            for &limit in limits {
+                admit(name, &Domain::NotNegative, limit)?;
+            }
             if let (Some(cut), Some(&limit)) = (self.censor_at, limits.iter().max())
                 && limit > cut
             {
-                return Err(InputError::setting(
-                    name,
-                    limit,
-                    format!("trials are censored at {cut}, before this time; lower it, or raise censor-at"),
-                ));
+                let problem = format!("trials are censored at {cut}, before this time; lower it, or raise censor-at");
+                return Err(InputError::setting(name, limit, problem));
             }
         }
         Ok(())
     }
 }
 
+/// The commands that ask for these settings. Each list of options begins with a space, unless it is empty.
+impl Sampling {
+    /// The command for the point with `key`, without the confidence and the trial count.
+    pub fn command(&self, key: &str) -> String {
+        format!("{} {key}{}", self.subcommand(), self.request_options())
+    }
+
+    /// The whole command for the point with `key`.
+    pub fn full_command(&self, key: &str) -> String {
+        self.command(key) + &self.accuracy_options()
+    }
+
+    /// The command that replays one plain trial at the point with `key`.
+    pub fn trace_command(&self, key: &str, trial: u64) -> String {
+        format!("selfstab trace {key}{} --trial {trial}", self.trial_options())
+    }
+
+    fn subcommand(&self) -> &'static str {
+        match self.method {
+            Method::Sample => "run",
+            Method::Exact => "exact",
+        }
+    }
+
+    /// The options that say what is to be found out.
+    fn request_options(&self) -> String {
+        let of_method = match self.method {
+            Method::Sample => self.trial_options(),
+            Method::Exact if self.means_only => format!(" --{}", Self::MEANS_ONLY),
+            Method::Exact => String::new(),
+        };
+        of_method + &self.extra_options()
+    }
+
+    /// The options that decide what happens in a trial.
+    pub(super) fn trial_options(&self) -> String {
+        match self.censor_at {
+            Some(cut) => format!(" --seed {} --censor-at {cut}", self.seed),
+            None => format!(" --seed {}", self.seed),
+        }
+    }
+
+    /// The options that ask for extra rows.
+    pub(super) fn extra_options(&self) -> String {
+        let mut options = String::new();
+        for (name, numbers) in [("within", &self.within), ("beyond", &self.beyond), ("quantile", &self.quantiles)] {
+            if !numbers.is_empty() {
+                let items: Vec<_> = numbers.iter().map(Number::to_string).collect();
+                options += &format!(" --{name} {}", items.join(","));
+            }
+        }
+        options
+    }
+
+    /// The options that decide how wide the intervals are.
+    fn accuracy_options(&self) -> String {
+        let confidence = self.confidence;
+        match (self.method, self.precision) {
+            (Method::Exact, _) => String::new(),
+            (Method::Sample, None) => format!(" --confidence {confidence} --trials {}", self.trials),
+            (Method::Sample, Some(precision)) => format!(" --confidence {confidence} --precision {precision}"),
+        }
+    }
+}
+
 /// All the settings that matter, as a command without a point.
 impl Display for Sampling {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.full_command("").replace("  ", " ").trim_end())
+        write!(f, "{}{}{}", self.subcommand(), self.request_options(), self.accuracy_options())
     }
 }

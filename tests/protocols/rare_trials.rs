@@ -16,7 +16,7 @@ fn two_sided(point: &str, truth: f64, seeds: u64) -> u64 {
     let row = |seed| sample(&format!("{point} --seed {seed}")).row("time").clone();
     let rows: Vec<_> = (1..=seeds).into_par_iter().map(row).collect();
     let claim = Claim::new("mine", "", "", Assertion::Mean(Relation::Equals, Formula::of_law(truth, Law::Bounded)));
-    assert_ne!(judge(&[(None, claim)], &rows, &[])[0].verdict, Verdict::Violated, "{point}");
+    assert_ne!(judge(&[claim.into()], &rows, &[])[0].verdict, Verdict::Violated, "{point}");
     let intervals: Vec<_> = rows.iter().map(|row| row.interval().unwrap()).collect();
     let misses = intervals.iter().filter(|seen| seen.low > truth || seen.high.is_some_and(|high| high < truth));
     assert!(misses.count() as u64 <= 12 + seeds / 20, "{point}: {intervals:?}");

@@ -110,8 +110,7 @@ impl Results {
     /// With few trials the intervals have no upper limit, so this notices only means that are too high.
     #[track_caller]
     pub fn assert_no_claim_fails(&self, ids: &[&str]) -> &Self {
-        let claims: Vec<_> =
-            self.rows[0].point.description().claims.iter().map(|claim| (None, claim.clone())).collect();
+        let claims: Vec<_> = self.rows[0].point.description().claims.iter().map(|claim| claim.clone().into()).collect();
         let judgements = judge(&claims, &self.rows, &[]);
         for judgement in &judgements {
             assert_ne!(judgement.verdict, Verdict::Violated, "{}: {:?}", judgement.claim.id, judgement.decisive);

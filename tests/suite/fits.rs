@@ -141,7 +141,7 @@ fn sampled(sweep: &str, measure: &str) -> Vec<Row> {
 }
 
 fn verdict(rows: &[Row], assertion: Assertion) -> Verdict {
-    judge(&[(None, Claim::new("mine", "Mine", "", assertion).about(&rows[0].measure))], rows, &[])[0].verdict
+    judge(&[Claim::new("mine", "Mine", "", assertion).about(&rows[0].measure).into()], rows, &[])[0].verdict
 }
 
 /// The same with real trials. At a true rate of 5%, 6 of 10 intervals miss three times in a million.

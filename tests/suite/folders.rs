@@ -161,7 +161,7 @@ impl Protocol for Revised {
 fn another_stream_version_is_read_but_neither_extended_nor_mixed() {
     let (home, registry) = (Home::new(), Registry::default().with::<Revised>());
     let mut study = Study::default();
-    study.add(&registry, &Sweep::from_key("herman --n 9"), Sampling::default()).unwrap();
+    study.add(&registry, &Sweep::from_key("herman --n 9"), &Sampling::default()).unwrap();
     let progress = Progress::default();
     let runner = Runner::new(Sampler::default(), &progress);
     Folder::open(&study, &home.path("other")).unwrap().run(runner).unwrap();
@@ -259,7 +259,7 @@ impl Protocol for Faulty {
 fn a_corrected_exact_value_reaches_a_folder_without_new_trials() {
     let (home, registry) = (Home::new(), Registry::default().with::<Faulty>());
     let mut study = Study::default();
-    study.add(&registry, &Sweep::from_key("herman --n 9"), Sampling::default()).unwrap();
+    study.add(&registry, &Sweep::from_key("herman --n 9"), &Sampling::default()).unwrap();
     let progress = Progress::default();
     let runner = Runner::new(Sampler::default(), &progress);
     for folder in ["a", "b"] {

@@ -2,128 +2,138 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::list::no_such_measure;
 use super::row::Row;
 use crate::error::{InputError, suggestion};
-use crate::model::{Domain, Fallback, Number, Point, Registry, Statistic, Value};
-use crate::sweep::range;
+use crate::model::{Fallback, Number, Parameter, Point, Registry, SIZE, Statistic, Value};
+use crate::sweep::sampling::SEEDS;
+use crate::sweep::{Input, range};
 
-/// Alternative sets of conditions on the protocol, the parameters and the measure. Without any, it admits all rows.
+/// Alternative sets of conditions, of which a row must meet one. Without any, it admits all rows.
 #[derive(Clone, Debug, Default)]
-pub struct Filter(pub Vec<Conditions>);
+pub struct Filter {
+    /// The alternatives.
+    pub alternatives: Vec<Conditions>,
+}
 
-/// Conditions that must all hold.
+/// Conditions on the protocol, the measure, the seed and the parameters, which must all hold.
 #[derive(Clone, Debug, Default)]
 pub struct Conditions {
     protocols: Option<Vec<String>>,
     measures: Option<Vec<String>>,
     seeds: Option<Vec<Value>>,
-    parameters: Vec<Wanted>,
+    parameters: Vec<ParameterCondition>,
 }
 
+/// The values that a parameter may have.
 #[derive(Clone, Debug)]
-struct Wanted {
+struct ParameterCondition {
     name: String,
     values: HashSet<Value>,
-    /// Whether `n` is among them, for a parameter that follows the size by default.
-    size: bool,
+    /// Whether it may also have the value of the size, which a user asks for as `n`.
+    may_follow_size: bool,
 }
 
 impl Filter {
-    /// The rows of one measure.
+    /// The filter for the rows of one measure.
     pub fn of_measure(measure: &str) -> Self {
-        Self(vec![Conditions { measures: Some(vec![measure.to_owned()]), ..Conditions::default() }])
+        Conditions { measures: Some(vec![measure.to_owned()]), ..Conditions::default() }.into()
     }
 
     /// Whether a point meets the conditions on the protocol and the parameters.
     pub fn admits(&self, point: &Point) -> bool {
-        self.0.is_empty() || self.0.iter().any(|conditions| conditions.admits(point))
+        self.alternatives.is_empty() || self.alternatives.iter().any(|conditions| conditions.admits(point))
     }
 
-    /// Whether a row meets the conditions. Where they name no measure, `usual` says whether its measure will do.
-    pub fn admits_row(&self, row: &Row, usual: bool) -> bool {
-        let measure =
-            |conditions: &Conditions| conditions.measures.as_ref().map_or(usual, |names| names.contains(&row.measure));
-        self.0.is_empty() && usual
-            || self.0.iter().any(|conditions| {
-                conditions.admits(&row.point) && measure(conditions) && conditions.admits_seed(row.sampling.seed)
-            })
+    /// Whether a row meets the conditions. Where they name no measure, it must have one that `is_usual_measure`.
+    pub fn admits_row(&self, row: &Row, is_usual_measure: bool) -> bool {
+        if self.alternatives.is_empty() {
+            return is_usual_measure;
+        }
+        self.alternatives.iter().any(|conditions| {
+            let has_measure =
+                conditions.measures.as_ref().map_or(is_usual_measure, |names| names.contains(&row.measure));
+            has_measure && conditions.admits(&row.point) && conditions.admits_seed(row.sampling.seed)
+        })
     }
 
     /// The measures that it names.
     pub fn measures(&self) -> BTreeSet<&str> {
-        self.0.iter().flat_map(Conditions::measures).map(String::as_str).collect()
+        self.alternatives.iter().flat_map(Conditions::measures).map(String::as_str).collect()
+    }
+}
+
+impl From<Conditions> for Filter {
+    fn from(conditions: Conditions) -> Self {
+        Self { alternatives: vec![conditions] }
+    }
+}
+
+impl ParameterCondition {
+    /// Reads a list of values for the parameters called `name`, which several protocols may have.
+    fn parse(registry: &Registry, name: &str, list: &str) -> Result<Self, InputError> {
+        let all_parameters = || registry.entries().iter().flat_map(|protocol| &protocol.description.parameters);
+        let parameters: Vec<&Parameter> = all_parameters().filter(|parameter| parameter.name == name).collect();
+        let Some(first) = parameters.first() else {
+            let names = all_parameters().map(|parameter| parameter.name.as_str());
+            let known: BTreeSet<&str> = names.chain(["protocol", "measure", "seed"]).collect();
+            let remedy = suggestion(name, known);
+            let problem = format!("a condition is on a parameter, the protocol, the measure or the seed; {remedy}");
+            return Err(InputError::setting(name, list, problem));
+        };
+
+        let mut condition = Self { name: name.to_owned(), values: HashSet::new(), may_follow_size: false };
+        for input in Input::split(list) {
+            if input.names_the_size() && parameters.iter().any(|parameter| parameter.fallback == Fallback::Size) {
+                condition.may_follow_size = true;
+                continue;
+            }
+            // A value need only make sense for one of the protocols. If it does for none, the first gives the error.
+            let read = |parameter: &Parameter| range::values(name, &parameter.domain, input.text());
+            let readings: Vec<_> = parameters.iter().filter_map(|parameter| read(parameter).ok()).collect();
+            if readings.is_empty() {
+                read(first)?;
+            }
+            condition.values.extend(readings.into_iter().flatten());
+        }
+        Ok(condition)
+    }
+
+    fn admits(&self, point: &Point) -> bool {
+        let Some(value) = point.get(&self.name) else { return false };
+        self.values.contains(value) || self.may_follow_size && value == point.value(SIZE)
+    }
+}
+
+/// A measure as the `measure` column writes it, so that `Time<=2e1` finds `time<=20`.
+fn canonical_measure(text: &str) -> String {
+    let text = text.to_lowercase();
+    match Statistic::parse(&text) {
+        Some((measure, statistic)) => statistic.label(measure),
+        None => text,
     }
 }
 
 impl Conditions {
-    /// Adds the condition that the column `name` has one of the values in `text`, a list or a range.
-    pub fn require(&mut self, registry: &Registry, name: &str, text: &str) -> Result<(), InputError> {
-        let items = || text.split(',').map(str::trim);
-        let all = || registry.entries().iter().flat_map(|entry| &entry.description.parameters);
+    /// Adds the condition that the column `name` has one of the values of a `list`, which may have ranges.
+    pub fn require(&mut self, registry: &Registry, name: &str, list: &str) -> Result<(), InputError> {
+        let items = list.split(',').map(str::trim);
         match name {
             "protocol" => {
-                self.protocols = Some(
-                    items()
-                        .map(|item| Ok(registry.find(item)?.description.name.clone()))
-                        .collect::<Result<_, InputError>>()?,
-                )
+                let names = items.map(|item| registry.find(item).map(|protocol| protocol.description.name.clone()));
+                self.protocols = Some(names.collect::<Result<_, _>>()?);
             }
-            "measure" => {
-                let canonical = |item: String| {
-                    Statistic::parse(&item).map(|(name, statistic)| statistic.label(name)).unwrap_or(item)
-                };
-                self.measures = Some(items().map(str::to_lowercase).map(canonical).collect());
-            }
-            "seed" => {
-                self.seeds = Some(range::values(name, &Domain::Whole { least: 0, most: u64::MAX, odd: false }, text)?)
-            }
-            _ if all().all(|parameter| parameter.name != name) => {
-                let mut known: Vec<_> =
-                    all().map(|parameter| parameter.name.as_str()).chain(["protocol", "measure", "seed"]).collect();
-                known.sort_unstable();
-                known.dedup();
-                return Err(InputError::setting(
-                    name,
-                    text,
-                    format!(
-                        "a condition is on a parameter, the protocol, the measure or the seed; {}",
-                        suggestion(name, known)
-                    ),
-                ));
-            }
-            _ => {
-                let mut wanted = Wanted { name: name.to_owned(), values: HashSet::new(), size: false };
-                let parameters = || all().filter(|parameter| parameter.name == name);
-                for item in items() {
-                    if item.eq_ignore_ascii_case("n")
-                        && parameters().any(|parameter| parameter.fallback == Fallback::Size)
-                    {
-                        wanted.size = true;
-                        continue;
-                    }
-                    // A value need only make sense for one of the protocols with such a parameter.
-                    let readings: Vec<_> =
-                        parameters().map(|parameter| range::values(name, &parameter.domain, item)).collect();
-                    if readings.iter().all(Result::is_err) {
-                        readings[0].clone()?;
-                    }
-                    wanted.values.extend(readings.into_iter().flatten().flatten());
-                }
-                self.parameters.push(wanted);
-            }
+            "measure" => self.measures = Some(items.map(canonical_measure).collect()),
+            "seed" => self.seeds = Some(range::values(name, &SEEDS, list)?),
+            _ => self.parameters.push(ParameterCondition::parse(registry, name, list)?),
         }
         Ok(())
     }
 
     /// Whether a point meets the conditions on the protocol and the parameters.
     pub fn admits(&self, point: &Point) -> bool {
-        let has = |wanted: &Wanted| {
-            point.get(&wanted.name).is_some_and(|value| {
-                wanted.values.contains(value) || wanted.size && value.number() == Some(point.number("n"))
-            })
-        };
         self.protocols.as_ref().is_none_or(|names| names.contains(&point.description().name))
-            && self.parameters.iter().all(has)
+            && self.parameters.iter().all(|condition| condition.admits(point))
     }
 
     /// Whether a seed meets the conditions.
@@ -133,14 +143,11 @@ impl Conditions {
 
     /// Refuses conditions that pick nothing, given the `measures` of the points that they admit.
     pub fn check(&self, measures: &BTreeSet<String>) -> Result<(), InputError> {
+        if measures.is_empty() {
+            return Err(InputError::new("no point meets these conditions; change them, or run such points"));
+        }
         match self.measures().iter().find(|&measure| !measures.contains(measure)) {
-            _ if measures.is_empty() => {
-                Err(InputError::new("no point meets these conditions; change them, or run such points"))
-            }
-            Some(unknown) => {
-                let problem = format!("these points have no such measure; {}", suggestion(unknown, measures));
-                Err(InputError::setting("measure", unknown, problem))
-            }
+            Some(unknown) => Err(no_such_measure(unknown, measures.iter().map(String::as_str).collect())),
             None => Ok(()),
         }
     }

@@ -1,10 +1,19 @@
 //! Result rows, and the tables that are made of them.
+//!
+//! - `metadata` and `sample` turn a point's tallies into rows.
+//! - `row` is one row with its estimate and interval, `order` sorts and unites rows, and `list` looks them up.
+//! - `filter` picks rows by their columns, and `search` has what a search adds to a row.
+//! - `table` is a table of typed columns, and `columns` lays rows out as one.
+//! - `distribution` is the histogram behind a row, and `rerun` has the commands that give rows again.
 
-pub(crate) mod columns;
-pub(crate) mod distribution;
-pub(crate) mod filter;
-pub(crate) mod metadata;
-pub(crate) mod rerun;
-pub(crate) mod row;
-pub(crate) mod search;
-pub(crate) mod table;
+pub(super) mod columns;
+pub(super) mod distribution;
+pub(super) mod filter;
+pub(super) mod list;
+pub(super) mod metadata;
+mod order;
+pub(super) mod rerun;
+pub(super) mod row;
+mod sample;
+pub(super) mod search;
+pub(super) mod table;

@@ -5,18 +5,31 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::row::Row;
 use crate::model::SIZE;
 
+/// Rows that one command gives, since they differ only in their size.
+struct Group<'a> {
+    example: &'a Row,
+    sizes: BTreeSet<u64>,
+}
+
+/// The command that gives a row at a list of `sizes`.
+fn command_at(row: &Row, sizes: &str) -> String {
+    match row.search() {
+        Some(search) => search.command(&row.point, &row.sampling, sizes),
+        None => row.sampling.full_command(&row.point.key_at_sizes(sizes, None)),
+    }
+}
+
 /// One command for each set of points that differ only in their size.
 pub fn commands<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Vec<String> {
-    let mut sizes = BTreeMap::<(String, String), BTreeSet<u64>>::new();
+    let mut groups = BTreeMap::new();
     for row in rows {
-        let command = row.search_command().unwrap_or_else(|| row.sampling.full_command(&row.point.key())) + " ";
-        if let Some((before, after)) = command.split_once(&format!("--{SIZE} {} ", row.point.n())) {
-            sizes.entry((before.to_owned(), after.trim().replace("  ", " "))).or_default().insert(row.point.n());
-        }
+        // Rows belong together if their commands agree with a placeholder for the sizes.
+        let group = groups.entry(command_at(row, SIZE)).or_insert(Group { example: row, sizes: BTreeSet::new() });
+        group.sizes.insert(row.point.n());
     }
-    let command = |((before, after), sizes): ((String, String), BTreeSet<u64>)| {
-        let sizes = sizes.iter().map(u64::to_string).collect::<Vec<_>>().join(",");
-        format!("selfstab {before}--{SIZE} {sizes} {after}").trim_end().to_owned()
+    let command = |group: Group<'_>| {
+        let sizes: Vec<_> = group.sizes.iter().map(u64::to_string).collect();
+        format!("selfstab {}", command_at(group.example, &sizes.join(",")))
     };
-    sizes.into_iter().map(command).collect()
+    groups.into_values().map(command).collect()
 }

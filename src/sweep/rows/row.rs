@@ -1,17 +1,12 @@
 //! The result for one point and one measure.
 
-use std::cmp::{Ordering, Reverse};
 use std::sync::Arc;
-
-use rayon::prelude::*;
 
 use super::columns::RowColumns;
 use super::metadata::MeasureMetadata;
 use super::search::SearchRank;
 use super::table::Table;
-use crate::model::{
-    Cell, Exact, Fallback, Measure, MeasureKind, Model, Number, Point, RegisteredProtocol, Statistic, Value,
-};
+use crate::model::{Cell, Exact, Measure, MeasureKind, Model, Number, Point, RegisteredProtocol, Statistic};
 use crate::stats::{Growth, Interval, Moments, Observation, Proportion};
 use crate::sweep::Sampling;
 
@@ -86,43 +81,61 @@ pub enum Evidence {
     Share(Proportion),
     /// A quantile, unless censoring hides it, and its interval at the run's confidence.
     Quantile(Option<f64>, Interval),
-    /// All that a table keeps of censored trials: the interval at the run's confidence.
+    /// Only the interval at the run's confidence is known. That is all that a table keeps of censored trials.
     Limits(Interval),
 }
 
 impl Row {
-    /// The moments of a mean that no censoring has touched.
+    /// The moments of a sampled mean, unless any trial was censored.
     pub fn moments(&self) -> Option<Moments> {
-        if let (Evidence::Mean(moments), 0) = (self.evidence, self.censored) { Some(moments) } else { None }
+        match self.evidence {
+            Evidence::Mean(moments) if self.censored == 0 => Some(moments),
+            _ => None,
+        }
     }
 
     /// Its estimate as a fit takes it, if that has an honest standard error.
     pub fn observation(&self) -> Option<Observation> {
-        let moments = if let Evidence::Share(share) = self.evidence { share.moments() } else { self.moments() };
-        moments.filter(Moments::bounds_the_tail).map(|moments| Observation::new(self.point.n(), &moments))
+        let moments = match self.evidence {
+            Evidence::Share(share) => share.moments()?,
+            _ => self.moments()?,
+        };
+        moments.bounds_the_tail().then(|| Observation::new(self.point.n(), &moments))
     }
 
     /// Brings the stored `rows` of one point up to date with what its protocol now says of its rare trials and its
     /// derived columns. They stay as they are if the point cannot be set up, as when its graph file is gone.
     pub fn refresh_all(rows: &mut [Self], protocol: &RegisteredProtocol) {
-        if let Some(Ok(model)) = rows.first().map(|row| protocol.model(&row.point)) {
-            rows.iter_mut().for_each(|row| row.refresh(&*model));
+        let Some(first) = rows.first() else { return };
+        let Ok(model) = protocol.model(&first.point) else { return };
+        for row in rows {
+            row.refresh_tail_scale(&*model);
+            row.refresh_derived(&*model);
         }
     }
 
-    fn refresh(&mut self, model: &dyn Model) {
+    fn refresh_tail_scale(&mut self, model: &dyn Model) {
         let is_rate = self.is_rate();
-        if let Evidence::Mean(moments) = &mut self.evidence {
-            let tail = MeasureMetadata::of(model, self.measure_index).tail_in_units();
-            let tail = if is_rate { tail * moments.mean * moments.mean } else { tail };
-            // A difference in rounding must not change a row, and a protocol may know its tail only once it is prepared.
-            if tail > 0.0 && !(1.0 - 1e-9..1.0 + 1e-9).contains(&(moments.tail_scale / tail)) {
-                moments.tail_scale = tail;
-            }
+        let Evidence::Mean(moments) = &mut self.evidence else { return };
+        let mut tail_scale = MeasureMetadata::of(model, self.measure_index).tail_in_units();
+        if is_rate {
+            // A change in a mean time t changes the rate 1/t by that times the rate squared.
+            tail_scale = tail_scale * moments.mean * moments.mean;
         }
-        for (place, current) in model.derived().into_iter().enumerate().filter(|(_, cell)| *cell != Cell::Empty) {
-            self.derived.resize(self.derived.len().max(place + 1), Cell::Empty);
-            self.derived[place] = current.without_rounding_noise();
+        // A protocol may know its tail only once it is prepared, and says 0 until then.
+        let is_known = tail_scale > 0.0;
+        let differs_only_by_rounding = (1.0 - 1e-9..1.0 + 1e-9).contains(&(moments.tail_scale / tail_scale));
+        if is_known && !differs_only_by_rounding {
+            moments.tail_scale = tail_scale;
+        }
+    }
+
+    fn refresh_derived(&mut self, model: &dyn Model) {
+        for (index, cell) in model.derived().into_iter().enumerate().filter(|(_, cell)| *cell != Cell::Empty) {
+            if self.derived.len() <= index {
+                self.derived.resize(index + 1, Cell::Empty);
+            }
+            self.derived[index] = cell.without_rounding_noise();
         }
     }
 
@@ -131,35 +144,22 @@ impl Row {
         self.moments().is_some_and(|moments| moments.tail_scale.is_infinite())
     }
 
-    /// The seed, the cut and the confidence, if it is sampled. Rows that differ in these come from different runs.
+    /// The seed, the cut and the bits of the confidence, if it is sampled. Rows that differ in these come from
+    /// different runs.
     pub fn run(&self) -> Option<(u64, Option<Number>, u64)> {
         self.is_sampled().then_some((self.sampling.seed, self.sampling.censor_at, self.sampling.confidence.to_bits()))
     }
 
-    /// Orders rows by what tells them apart, with the size varying fastest.
-    pub fn compare_places(&self, other: &Self) -> Ordering {
-        let [ours, theirs] = [&*self.point, &*other.point];
-        (ours.description().name.cmp(&theirs.description().name))
-            .then_with(|| self.run().cmp(&other.run()))
-            .then_with(|| settings_apart_from_size(ours).cmp(settings_apart_from_size(theirs)))
-            .then_with(|| ours.values().cmp(theirs.values()))
-            .then_with(|| self.measure_index.cmp(&other.measure_index))
-            .then_with(|| self.statistic.cmp(&other.statistic))
-    }
-
     /// Whether its interval is wider than the precision that was asked for.
     pub fn misses_precision(&self) -> bool {
-        let half_width = self
-            .sampling
-            .precision
-            .and_then(|_| self.interval())
-            .and_then(|interval| Some((interval.high? - interval.low) / 2.0));
-        let sought = matches!(self.evidence, Evidence::Mean(_) | Evidence::Share(_) | Evidence::Quantile(..));
-        sought
-            && half_width
-                .zip(self.mean())
-                .zip(self.sampling.precision)
-                .is_some_and(|((half, mean), precision)| half > mean * precision.to_f64())
+        let Some(precision) = self.sampling.precision else { return false };
+        if !matches!(self.evidence, Evidence::Mean(_) | Evidence::Share(_) | Evidence::Quantile(..)) {
+            return false;
+        }
+        match (self.mean(), self.interval()) {
+            (Some(mean), Some(Interval { low, high: Some(high) })) => (high - low) / 2.0 > mean * precision.to_f64(),
+            _ => false,
+        }
     }
 
     /// The command that shows its first bad trial.
@@ -170,25 +170,6 @@ impl Row {
     /// The law that its protocol declares for the series that it belongs to.
     pub fn growth(&self) -> Option<Growth> {
         (self.base_measure().growth)(&self.point)
-    }
-
-    /// Puts rows in order, and keeps one of those in each place: that with the most trials, or else with the most exact values.
-    pub fn unite(rows: &mut Vec<Self>) {
-        let merit = |row: &Self| (Reverse(row.trials), row.sampling.means_only);
-        // The rest only makes the choice independent of the order in which the rows came.
-        let request = |row: &Self| (row.sampling.limits(), row.sampling.to_string());
-        let compare = |a: &Self, b: &Self| {
-            a.compare_places(b).then_with(|| merit(a).cmp(&merit(b))).then_with(|| request(a).cmp(&request(b)))
-        };
-        if !rows.is_sorted_by(|a, b| compare(a, b).is_le()) {
-            rows.par_sort_unstable_by(compare);
-        }
-        rows.dedup_by(|later, earlier| later.compare_places(earlier).is_eq());
-    }
-
-    /// Whether it comes from the same trials as another row.
-    pub fn has_same_request(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.point, &other.point) && Arc::ptr_eq(&self.sampling, &other.sampling)
     }
 
     /// The declaration of the measure that it is a statistic of.
@@ -239,52 +220,57 @@ impl Row {
 
     /// The estimate over N², unless it is a probability.
     pub fn mean_over_n2(&self) -> Option<f64> {
+        if self.is_probability() {
+            return None;
+        }
         let square = (self.point.n() as f64).powi(2);
-        let over = if self.is_sampled() {
-            self.mean().map(|mean| mean / square)
-        } else {
-            self.exact?.times(1.0 / square).digits()
-        };
-        over.filter(|_| !self.is_probability())
+        if self.is_sampled() { Some(self.mean()? / square) } else { self.exact?.times(1.0 / square).digits() }
     }
 
-    /// The standard deviation of one trial. Trials that all agree by chance say nothing of it.
+    /// The standard deviation of one trial. There is none if the trials all agree by chance, which says nothing of it.
     pub fn std_dev(&self) -> Option<f64> {
-        match self.evidence {
-            Evidence::Exact(deviation) => return deviation,
+        let sampled = match self.evidence {
+            Evidence::Exact(std_dev) => return std_dev,
             Evidence::Certain(_) => return Some(0.0),
-            Evidence::Share(_) => self.mean().map(|p| (p * (1.0 - p)).sqrt()),
-            _ => self.moments().map(|moments| moments.std_dev),
-        }
-        .filter(|&deviation| deviation > 0.0)
+            Evidence::Share(_) => self.mean().map(|p| (p * (1.0 - p)).sqrt())?,
+            _ => self.moments()?.std_dev,
+        };
+        (sampled > 0.0).then_some(sampled)
     }
 
     /// The standard error of the estimate.
     pub fn std_error(&self) -> Option<f64> {
-        self.std_dev().filter(|_| self.is_sampled()).map(|deviation| deviation / (self.trials as f64).sqrt())
+        if self.is_sampled() { Some(self.std_dev()? / (self.trials as f64).sqrt()) } else { None }
     }
 
     /// The interval that misses the true value with probability `alpha`; for an exact value, its error bound.
     pub fn interval_at(&self, alpha: f64) -> Option<Interval> {
         match self.evidence {
             Evidence::None => None,
-            Evidence::Exact(_) => self
-                .exact
-                .map(|Exact { value, error }| Interval { low: (value - error).max(0.0), high: Some(value + error) }),
+            Evidence::Exact(_) => {
+                let Exact { value, error } = self.exact?;
+                Some(Interval { low: (value - error).max(0.0), high: Some(value + error) })
+            }
             Evidence::Certain(value) => Some(Interval { low: value, high: Some(value) }),
-            Evidence::Mean(moments) if self.censored > 0 => Some(Interval { high: None, ..moments.interval(alpha) }),
-            Evidence::Mean(moments) if self.is_rate() => {
-                let Interval { low, high } = moments.reciprocal().interval(alpha);
-                Some(Interval { low: high.map_or(0.0, f64::recip), high: (low > 0.0).then(|| low.recip()) })
-            }
-            Evidence::Mean(moments) => {
-                let interval = moments.interval(alpha);
-                Some(Interval { high: interval.high.or_else(|| self.limit_of_rare_mean(alpha)), ..interval })
-            }
+            Evidence::Mean(moments) => Some(self.interval_of_mean(moments, alpha)),
             Evidence::Share(share) => Some(share.interval(alpha)),
             Evidence::Quantile(_, interval) => Some(interval),
+            // A stored interval cannot be widened, so it serves only for its own confidence or a lower one.
             Evidence::Limits(interval) => (alpha >= 1.0 - self.sampling.confidence).then_some(interval),
         }
+    }
+
+    fn interval_of_mean(&self, moments: Moments, alpha: f64) -> Interval {
+        if self.censored > 0 {
+            return Interval { high: None, ..moments.interval(alpha) };
+        }
+        if self.is_rate() {
+            // The interval is found for the mean time, whose upper limit gives the rate's lower one.
+            let Interval { low, high } = moments.reciprocal().interval(alpha);
+            return Interval { low: high.map_or(0.0, f64::recip), high: (low > 0.0).then(|| low.recip()) };
+        }
+        let interval = moments.interval(alpha);
+        Interval { high: interval.high.or_else(|| self.limit_of_rare_mean(alpha)), ..interval }
     }
 
     /// Whether its measure is 0 in nine tenths of the trials or more.
@@ -295,7 +281,7 @@ impl Row {
         }
     }
 
-    /// An upper limit for a mean that comes from a few trials or none, if the protocol says how large those can be.
+    /// An upper limit for a mean to which few trials or none contribute, if the protocol says how large those can be.
     fn limit_of_rare_mean(&self, alpha: f64) -> Option<f64> {
         let moments = self.moments().filter(|moments| self.is_mostly_zero() && moments.tail_scale.is_normal())?;
         Some(moments.limit_below(moments.tail_scale.max(self.quantiles.max?), alpha))
@@ -311,9 +297,9 @@ impl Row {
         match self.evidence {
             Evidence::Quantile(_, interval) => self.censored == 0 && interval.high.is_none(),
             _ => {
-                self.moments().is_some_and(|moments| !moments.bounds_the_tail())
-                    && !self.can_stall()
-                    && self.limit_of_rare_mean(0.05).is_none()
+                let has_unbounded_tail = self.moments().is_some_and(|moments| !moments.bounds_the_tail());
+                let alpha = 1.0 - self.sampling.confidence;
+                has_unbounded_tail && !self.can_stall() && self.limit_of_rare_mean(alpha).is_none()
             }
         }
     }
@@ -322,10 +308,14 @@ impl Row {
     /// It has 53 bits, so that programs which hold every number as a double keep it whole.
     pub fn key(&self) -> u64 {
         let sampling = &self.sampling;
-        let run =
-            self.is_sampled().then(|| format!("{} {} {}", sampling.trial_options(), sampling.confidence, self.trials));
-        let name = format!("{}{} {}", self.point, run.unwrap_or_default(), self.measure);
-        (u128::from_be_bytes(crate::random::fingerprint(name.as_bytes())) >> (128 - f64::MANTISSA_DIGITS)) as u64
+        let run = if self.is_sampled() {
+            format!("{} {} {}", sampling.trial_options(), sampling.confidence, self.trials)
+        } else {
+            String::new()
+        };
+        let name = format!("{}{run} {}", self.point, self.measure);
+        let hash = u128::from_be_bytes(crate::random::fingerprint(name.as_bytes()));
+        (hash >> (u128::BITS - f64::MANTISSA_DIGITS)) as u64
     }
 
     /// The value of a parameter or a derived column.
@@ -337,13 +327,4 @@ impl Row {
     pub fn table(rows: &[Self]) -> Table {
         RowColumns::of(rows).table(rows)
     }
-}
-
-/// A parameter that follows the size is left out too, since it would put the size first.
-fn settings_apart_from_size(point: &Point) -> impl Iterator<Item = (&str, &Value)> {
-    let mut settings = point.settings();
-    let size = settings.next().map(|(_, size)| size);
-    let others =
-        settings.filter(move |(parameter, value)| parameter.fallback != Fallback::Size || Some(*value) != size);
-    others.map(|(parameter, value)| (parameter.name.as_str(), value))
 }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::row::Row;
-use crate::model::{Point, SIZE};
+use crate::model::{Point, SIZE, Value};
 use crate::sweep::{Method, Sampling};
 
 /// What tells a search from others that begin at the same point.
@@ -19,14 +19,15 @@ pub struct Search {
     pub values: Option<String>,
 }
 
-/// A row's place in a search.
+/// How a row came out of a search.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SearchRank {
     /// The search.
     pub search: Arc<Search>,
-    /// Whether no row is lower. The others are local minima if exact, and else cannot be told from the best.
+    /// Whether no row has a lower mean. The other minima are local ones if the search was exact, and
+    /// indistinguishable from the best if it was sampled.
     pub best: bool,
-    /// If not, it is only the default value, for comparison.
+    /// Whether it is a minimum. If not, it is the default value, which is listed for comparison.
     pub is_minimum: bool,
     /// Whether it lies at an end of the values that were searched.
     pub edge: bool,
@@ -46,25 +47,41 @@ impl Search {
         self.values.is_none()
     }
 
-    /// The arguments of `optimize` that ask for it at one of its points, less the trial count.
+    /// The arguments of `optimize` that ask for this search at one of its points, without the trial count.
     pub fn arguments(&self, point: &Point, sampling: &Sampling) -> String {
-        let values = self.values.as_ref().map_or(String::new(), |values| format!(" --{} {values}", self.over));
-        let settings = match sampling.method {
-            Method::Exact => String::new(),
-            Method::Sample => format!("{} --confidence {}", sampling.trial_options(), sampling.confidence),
-        };
-        format!("{} --over {} --measure {}{values}{settings}", point.key_without(&self.over), self.over, self.measure)
+        point.key_without(&self.over) + &self.options(sampling)
+    }
+
+    /// The command that makes this search at one of its points, but at a list of `sizes`.
+    pub(super) fn command(&self, point: &Point, sampling: &Sampling, sizes: &str) -> String {
+        let command = format!("optimize {}{}", point.key_at_sizes(sizes, Some(&self.over)), self.options(sampling));
+        match sampling.method {
+            Method::Exact => command,
+            Method::Sample => format!("{command} --trials {}", sampling.trials),
+        }
+    }
+
+    /// The options that follow the point, each after a space.
+    fn options(&self, sampling: &Sampling) -> String {
+        let mut options = format!(" --over {} --measure {}", self.over, self.measure);
+        if let Some(values) = &self.values {
+            options += &format!(" --{} {values}", self.over);
+        }
+        if sampling.method == Method::Sample {
+            options += &format!("{} --confidence {}", sampling.trial_options(), sampling.confidence);
+        }
+        options
     }
 }
 
 impl Row {
-    /// Its standing in a search, in words.
+    /// How it came out of a search, in words.
     pub fn optimum(&self) -> Option<String> {
-        let standing = self.search_rank.as_ref()?;
-        if !standing.is_minimum {
+        let rank = self.search_rank.as_ref()?;
+        if !rank.is_minimum {
             return Some(SearchRank::DEFAULT.to_owned());
         }
-        let rank = if standing.best {
+        let words = if rank.best {
             "best"
         } else if self.violations > Some(0) {
             "unsafe"
@@ -73,30 +90,30 @@ impl Row {
         } else {
             "local"
         };
-        Some(format!("{rank}{}", if standing.edge { ", at the edge" } else { "" }))
+        Some(if rank.edge { format!("{words}, at the edge") } else { words.to_owned() })
     }
 
     /// The search that it came out of, if it did.
     pub fn search(&self) -> Option<&Search> {
-        self.search_rank.as_ref().map(|standing| &*standing.search)
-    }
-
-    /// The command that makes that search again.
-    pub fn search_command(&self) -> Option<String> {
-        let arguments = self.search()?.arguments(&self.point, &self.sampling);
-        let trials = if self.is_sampled() { format!(" --trials {}", self.sampling.trials) } else { String::new() };
-        Some(format!("optimize {arguments}{trials}"))
+        self.search_rank.as_ref().map(|rank| &*rank.search)
     }
 
     /// Orders rows by the searches that they came out of, with the size varying fastest.
     pub fn compare_searches(&self, other: &Self) -> Ordering {
-        let place = |row: &Self| {
-            let over = row.search().map(|search| search.over.as_str());
-            let fixed = row.point.settings().filter(|(parameter, _)| Some(parameter.name.as_str()) != over);
-            let fixed = fixed.map(|(parameter, value)| (parameter.name.clone(), value.clone()));
-            let (size, others): (Vec<_>, Vec<_>) = fixed.partition(|(name, _)| *name == SIZE);
-            (row.point.description().name.clone(), row.run(), row.search().cloned(), others, size)
-        };
-        place(self).cmp(&place(other))
+        (self.point.description().name.cmp(&other.point.description().name))
+            .then_with(|| self.run().cmp(&other.run()))
+            .then_with(|| self.search().cmp(&other.search()))
+            .then_with(|| {
+                let is_not_size = |(name, _): &(&str, &Value)| *name != SIZE;
+                self.fixed_settings().filter(is_not_size).cmp(other.fixed_settings().filter(is_not_size))
+            })
+            .then_with(|| self.fixed_settings().cmp(other.fixed_settings()))
+    }
+
+    /// The name and value of each parameter that its search did not vary.
+    fn fixed_settings(&self) -> impl Iterator<Item = (&str, &Value)> {
+        let varied = self.search().map(|search| search.over.as_str());
+        let settings = self.point.settings().map(|(parameter, value)| (parameter.name.as_str(), value));
+        settings.filter(move |(name, _)| Some(*name) != varied)
     }
 }

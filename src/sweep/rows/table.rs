@@ -36,7 +36,7 @@ pub enum ColumnType {
 }
 
 impl Table {
-    /// Appends a column with a cell for each item.
+    /// Appends a column with the `cell` of each of the `items`.
     pub fn add<'a, T, C: Into<Cell>>(
         &mut self,
         name: &str,
@@ -51,7 +51,7 @@ impl Table {
         });
     }
 
-    /// The same on all threads, unless all its cells would be empty.
+    /// Appends such a column, unless all its cells would be empty. The cells are made on all threads.
     pub fn add_unless_empty<'a, T: Sync, C: Into<Cell>>(
         &mut self,
         name: &str,
@@ -125,25 +125,26 @@ impl ParameterColumn {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ArgumentColumn {
     parameter: String,
-    place: usize,
+    /// Which of the value's numbers it has, counted from 0.
+    index: usize,
 }
 
 impl ArgumentColumn {
-    /// Those of the points' protocols.
+    /// The columns for all the parameters of the points' protocols.
     pub fn all<'a>(points: impl Iterator<Item = &'a Point>) -> Vec<Self> {
         let mut columns = BTreeSet::new();
         for parameter in protocols_of(points).into_iter().flat_map(|protocol| &protocol.parameters) {
-            let places = 0..parameter.domain.argument_count();
-            columns.extend(places.map(|place| Self { parameter: parameter.name.clone(), place }));
+            let indices = 0..parameter.domain.argument_count();
+            columns.extend(indices.map(|index| Self { parameter: parameter.name.clone(), index }));
         }
         columns.into_iter().collect()
     }
 
     pub fn name(&self) -> String {
-        format!("{}_{}", self.parameter, self.place + 1)
+        format!("{}_{}", self.parameter, self.index + 1)
     }
 
     pub fn value(&self, point: &Point) -> Option<f64> {
-        Some(point.get(&self.parameter)?.arguments().get(self.place)?.to_f64())
+        Some(point.get(&self.parameter)?.arguments().get(self.index)?.to_f64())
     }
 }

@@ -1,0 +1,103 @@
+//! The values that a search tries: its first grid, and the values between two that it has tried.
+
+use crate::error::{InputError, suggestion};
+use crate::model::{Description, Domain, Number, Parameter, Point, Registry, SIZE, Value};
+use crate::sweep::Sweep;
+
+/// An exact search ends when its steps are this share of the value, or for a probability this size.
+const RESOLUTION: f64 = 1e-4;
+
+/// The significant digits of the numbers in a value that has several, such as the range of a timeout.
+const ARGUMENT_DIGITS: usize = 4;
+
+/// Values that cover a numeric domain.
+fn default_grid(domain: &Domain) -> Option<Vec<Number>> {
+    let hundredths = |count| Number::fraction(count, 100);
+    match *domain {
+        Domain::Probability => Some([1].into_iter().chain((2..=98).step_by(2)).chain([99]).map(hundredths).collect()),
+        Domain::Share => Some((0..=98).step_by(2).map(hundredths).collect()),
+        Domain::Positive | Domain::NotNegative => {
+            // 1, 2 and 5 times each power of ten, from 0.001 to 1000.
+            let thousandths = (0..6).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
+            Some(thousandths.chain([1_000_000]).map(|count| Number::fraction(count, 1000)).collect())
+        }
+        Domain::Whole { least, most, odd } => {
+            // Each value is about half as large again as the one before.
+            let next = |&value: &u64| Some(value.checked_add(value / 2 + 1)? | u64::from(odd));
+            let below_most = std::iter::successors(Some(least), next).take_while(|&value| value < most);
+            Some(below_most.chain([most]).map(Number::whole).collect())
+        }
+        Domain::Choices(_) | Domain::Other(..) => None,
+    }
+}
+
+/// The parameter that a user calls `name`, if a search can vary it.
+pub(super) fn searchable<'a>(description: &'a Description, name: &str) -> Result<&'a Parameter, InputError> {
+    let can_vary =
+        |parameter: &&Parameter| parameter.search_grid.is_some() || default_grid(&parameter.domain).is_some();
+    let candidates = || description.parameters.iter().filter(can_vary);
+    candidates().find(|parameter| parameter.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let remedy = suggestion(name, candidates().map(|parameter| &parameter.name));
+        InputError::setting("over", name, format!("{} has no such numeric parameter; {remedy}", description.name))
+    })
+}
+
+/// The points of a sweep at the values that it gives to `over`, or else over that parameter's whole range.
+pub(super) fn first_points(registry: &Registry, sweep: &Sweep, over: &Parameter) -> Result<Vec<Point>, InputError> {
+    let refuse = |problem: &str| Err(InputError::setting("over", &over.name, problem));
+    if let Some(condition) = &over.condition
+        && sweep.points(registry).is_ok_and(|points| points.iter().any(|point| !point.meets(Some(condition))))
+    {
+        return refuse(&format!("this applies only with {condition}; choose just that"));
+    }
+    if sweep.has(&over.name) {
+        return sweep.points(registry);
+    }
+    if over.name == SIZE {
+        return refuse("the size has no natural range; give one, such as --n 3..99");
+    }
+    let Some(values_at) = over.search_grid else {
+        return sweep.clone().values(&over.name, default_grid(&over.domain).unwrap_or_default()).points(registry);
+    };
+    let mut points = Vec::new();
+    for point in sweep.points(registry)? {
+        // The values follow from the other parameters, so those are checked first.
+        registry.find(&point.description().name)?.model(&point)?;
+        points.extend(values_at(&point).iter().map(|value| point.clone().with(&over.name, value)));
+    }
+    Ok(points)
+}
+
+/// A round value near the middle of two, unless they are as close as the search needs them.
+pub(super) fn value_between(domain: &Domain, low: &Value, high: &Value) -> Option<Value> {
+    let middle = match (low, high) {
+        (&Value::Number(low), &Value::Number(high)) => Value::Number(number_between(domain, low, high)?),
+        // All the numbers of such a value move halfway.
+        (Value::Choice(name, lows), Value::Choice(_, highs)) => {
+            let halfway = |(low, high): (&Number, &Number)| {
+                Number::with_digits(low.to_f64().midpoint(high.to_f64()), ARGUMENT_DIGITS)
+            };
+            Value::Choice(name.clone(), lows.iter().zip(highs).map(halfway).collect::<Option<_>>()?)
+        }
+        _ => return None,
+    };
+    (*low < middle && middle < *high).then_some(middle)
+}
+
+fn number_between(domain: &Domain, low: Number, high: Number) -> Option<Number> {
+    if let Domain::Whole { odd, .. } = *domain {
+        return Some(Number::whole(low.as_whole()?.midpoint(high.as_whole()?) | u64::from(odd)));
+    }
+    let low = low.to_f64();
+    let high = high.to_f64();
+    let gap = high - low;
+    // The resolution of a probability is absolute from 0.01 up, and relative below that.
+    let scale = if let Domain::Probability = domain { (100.0 * high).min(1.0) } else { high };
+    if gap <= 1.5 * RESOLUTION * scale {
+        return None;
+    }
+    // The middle is rounded to the greatest power of ten that fits into the gap almost twice.
+    let exponent = (gap / 1.9).log10().floor();
+    let mantissa = ((low + gap / 2.0) / 10f64.powf(exponent)).round_ties_even();
+    Number::decimal(mantissa as i128, exponent as i64)
+}

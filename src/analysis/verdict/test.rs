@@ -1,0 +1,189 @@
+//! Holding one point or one series against a claim.
+
+use super::Verdict;
+use crate::analysis::Series;
+use crate::model::{Formula, Relation};
+use crate::stats::{Interval, Law};
+use crate::sweep::Row;
+
+/// The chance that a growth law is said to hold for a series that has a substantial faster term.
+const FALSE_PASSES: f64 = 0.001;
+
+/// An exact value and a formula for it can differ by this share through rounding alone.
+const ROUNDING: f64 = 1e-11;
+
+/// One point or series held against a claim.
+#[derive(Clone, Debug, Default)]
+pub struct Test {
+    /// The point or series.
+    pub at: String,
+    /// The estimate, in the claim's unit.
+    pub value: Option<f64>,
+    /// Its interval, widened for the whole run.
+    pub interval: Option<Interval>,
+    /// The exact value at that point, in the claim's unit.
+    pub exact: Option<f64>,
+    /// The value of the claim's unit there.
+    pub unit: Option<f64>,
+    /// What was found, for a claim that is not about a number.
+    pub found: Option<String>,
+    /// The law that fits best, for a claim about growth.
+    law: Option<Law>,
+    pub(super) verdict: Verdict,
+}
+
+/// What a claim says of a value in the claim's unit.
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    relation: Relation,
+    constant: f64,
+    /// The share of the constant by which a value may differ from it and still count as equal.
+    tolerance: f64,
+}
+
+impl Target {
+    /// The value is exactly 1.
+    pub const ONE: Self = Self { relation: Relation::Equals, constant: 1.0, tolerance: 0.0 };
+
+    pub fn of(relation: Relation, formula: &Formula) -> Self {
+        Self { relation, constant: formula.constant, tolerance: formula.tolerance }
+    }
+
+    /// The verdict on a value that lies in `interval`.
+    fn verdict(self, Interval { low, high }: Interval) -> Verdict {
+        let slack = self.tolerance.max(ROUNDING) * self.constant.abs();
+        let is_near = |limit: f64| (limit - self.constant).abs() <= slack;
+        let is_above = low > self.constant + slack;
+        let is_below = high.is_some_and(|high| high < self.constant - slack);
+        match self.relation {
+            Relation::Equals if is_near(low) && high.is_some_and(is_near) => Verdict::Holds,
+            _ if !is_above && !is_below => Verdict::Consistent,
+            Relation::AtMost if !is_above => Verdict::Holds,
+            Relation::AtLeast if !is_below => Verdict::Holds,
+            _ => Verdict::Violated,
+        }
+    }
+}
+
+/// See [`Assertion::Optimum`](crate::model::Assertion::Optimum).
+type OptimumTest = fn(&[(u64, f64)]) -> Option<bool>;
+
+impl Test {
+    /// Tests a row, whose `interval` is widened for the whole run, and at whose point the claim's unit is `unit`.
+    pub(super) fn of_row(row: &Row, interval: Interval, unit: f64, target: Target) -> Self {
+        let interval = interval.map(|limit| limit / unit);
+        let mut test = Self {
+            at: row.point.key(),
+            exact: row.exact_digits().map(|exact| exact / unit),
+            unit: Some(unit),
+            verdict: target.verdict(interval),
+            ..Self::default()
+        };
+        // The interval of an exact row is only its error bound, which tables do not show as a measurement.
+        if row.is_sampled() {
+            test.value = row.mean().map(|mean| mean / unit);
+            test.interval = Some(interval);
+        }
+        test
+    }
+
+    /// Tests the constant of a `law` that is fitted to a series, if the fit is good enough to give one.
+    pub(super) fn of_limit(
+        series: &Series<'_>,
+        relation: Relation,
+        formula: &Formula,
+        law: Law,
+        alpha: f64,
+    ) -> Option<Self> {
+        let trend = series.trend();
+        // A limit of 0 does not say that this is the law, so only a law that is known can refute it.
+        if formula.constant == 0.0 && trend.declared_law().or_else(|| trend.best_law()) != Some(law) {
+            return None;
+        }
+        let constant = trend.constant(law)?;
+        // The claim's unit may have further factors that are the same throughout the series.
+        let point = &series.largest().point;
+        let unit = formula.unit_at(point) / law.at(point.n() as f64);
+        let interval = constant.interval(alpha).map(|limit| limit / unit);
+        Some(Self {
+            at: series.label(),
+            value: Some(constant.value / unit),
+            interval: Some(interval),
+            unit: Some(unit),
+            verdict: Target::of(relation, formula).verdict(interval),
+            ..Self::default()
+        })
+    }
+
+    /// Tests that a series grows no faster than the `claimed` law, if its sizes can tell laws apart.
+    pub(super) fn of_growth(series: &Series<'_>, claimed: Law, alpha: f64) -> Option<Self> {
+        let trend = series.trend();
+        if !trend.can_compare_laws() {
+            return None;
+        }
+        let verdict = if trend.outgrows(claimed, alpha) {
+            Verdict::Violated
+        } else if trend.stays_within(claimed, 2.0 * FALSE_PASSES) {
+            Verdict::Holds
+        } else {
+            Verdict::Consistent
+        };
+        // The best law is named only if it does not contradict the verdict.
+        let best = trend.best_law().filter(|&best| match verdict {
+            Verdict::Violated => best > claimed,
+            Verdict::Holds => best <= claimed,
+            _ => true,
+        });
+        let found = match (best, verdict) {
+            (Some(Law::Bounded), _) => "best law: bounded".to_owned(),
+            (Some(law), _) => format!("best law: {law}"),
+            (None, Verdict::Violated) => "faster growth".to_owned(),
+            (None, Verdict::Holds) => "no faster growth".to_owned(),
+            (None, _) => "law unclear".to_owned(),
+        };
+        Some(Self { at: series.label(), law: best, found: Some(found), verdict, ..Self::default() })
+    }
+
+    /// Tests the best values of the parameter `over`, which are those of the `optima`.
+    pub(super) fn of_optima<'a>(
+        optima: impl Iterator<Item = &'a Row>,
+        over: &str,
+        passes: OptimumTest,
+    ) -> Option<Self> {
+        let mut best: Vec<(u64, f64)> = optima.map(|row| (row.point.n(), row.point.number(over).to_f64())).collect();
+        // Of several equally good values at one size, such as r and 1 − r, the lowest stands for all.
+        best.sort_by(|(n, value), (other_n, other_value)| n.cmp(other_n).then(value.total_cmp(other_value)));
+        best.dedup_by_key(|(n, _)| *n);
+        let verdict = if passes(&best)? { Verdict::Holds } else { Verdict::Violated };
+
+        // Of consecutive sizes with the same best value, only the last is shown.
+        let runs = best.chunk_by(|(_, value), (_, next_value)| value == next_value);
+        let shown: Vec<_> = runs.filter_map(<[_]>::last).map(|(n, value)| format!("{n}: {value:.3}")).collect();
+        let (smallest, _) = best.first()?;
+        let (largest, _) = best.last()?;
+        Some(Self {
+            at: format!("N = {smallest}..{largest}"),
+            found: Some(shown.join(", ")),
+            verdict,
+            ..Self::default()
+        })
+    }
+
+    /// A score by which the test to show is chosen: how close it comes to breaking a bound, or for an equality how
+    /// precise it is.
+    pub(super) fn interest(&self, relation: Relation) -> f64 {
+        /// Puts exact tests after all sampled ones, whose points may have both values.
+        const WITHOUT_INTERVAL: f64 = -1e9;
+        let Some(Interval { low, high }) = self.interval else {
+            // Among laws the power decides, and the logarithm breaks ties.
+            let growth = self.law.map(|law| law.power + 1e-3 * law.log_power);
+            return growth.or(self.exact).unwrap_or(0.0) + WITHOUT_INTERVAL;
+        };
+        let high = high.unwrap_or(f64::INFINITY);
+        match relation {
+            Relation::AtMost => low,
+            Relation::AtLeast => -high,
+            Relation::Equals => low - high,
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! `selfstab run`
+
+use std::path::Path;
+
+use clap::Command;
+
+use crate::analysis::Findings;
+use crate::cli::call::GivenOption;
+use crate::cli::output::Format;
+use crate::cli::{Call, Status, launch, options};
+use crate::error::{InputError, Result};
+use crate::model::Registry;
+use crate::report::Markup;
+use crate::report::table::display;
+use crate::study::Study;
+
+const EXAMPLES: &str = "\
+Examples:
+  selfstab run herman --n 3..99
+  selfstab run herman --n 21 --r 0.1..0.9:0.1 --start equilateral,full --trials 1e6
+  selfstab run herman --schedule async --n 99 --start tokens:0/10/50 --within 100
+  selfstab run itai-rodeh --n 4..64:x2 --out results/election";
+
+pub fn declare(command: Command, registry: &Registry) -> Command {
+    command
+        .about("Sample one point, a sweep or a study file")
+        .after_help(format!("{}\n\n{EXAMPLES}", options::LISTS))
+        .args(options::for_points(registry, &options::all_settings()))
+        .args(launch::options())
+        .mut_arg(options::SUBJECT, |subject| {
+            subject
+                .value_name("PROTOCOL|STUDY.toml")
+                .help("A protocol, several with commas between them, or a study file")
+        })
+}
+
+pub fn execute(call: &Call<'_>) -> Result<Status> {
+    let is_file = call.subject().contains(['.', '/', '\\']);
+    let study = if is_file { study_of_file(call)? } else { study_of_options(call)? };
+    let default_folder = is_file.then(|| Study::folder_of(call.subject()));
+    launch::run_study(call, &study, default_folder.as_deref(), |findings| show(call, findings, is_file))
+}
+
+fn study_of_options(call: &Call<'_>) -> Result<Study> {
+    let mut study = Study::default();
+    study.add(call.registry, &call.sweep(), &call.sampling()?)?;
+    Ok(study)
+}
+
+fn study_of_file(call: &Call<'_>) -> Result<Study> {
+    if let Some(GivenOption { name, text }) = call.given_parameters().first() {
+        let problem = "a study file has its own parameters; change them in the file";
+        return Err(InputError::setting(name, text, problem).into());
+    }
+    let path = call.subject();
+    let mut study = Study::parse_with(call.registry, path, &Study::read(path)?, &|sampling| call.adjust(sampling))?;
+    // Only what changes the results is named, so that a figure has the same bytes wherever it is made.
+    study.command = format!("selfstab run {}", Path::new(path).file_name().unwrap_or_default().display());
+    for GivenOption { name, text } in call.given_settings() {
+        study.command += &format!(" --{name} {text}");
+    }
+    Ok(study)
+}
+
+/// The rows, and on a terminal also the optima, the fits and the claims.
+fn show(call: &Call<'_>, findings: &Findings, is_study_file: bool) -> Result<Vec<u8>> {
+    let mut text = call.encode_table(&findings.rows)?;
+    if call.format() != Format::Table {
+        return Ok(text);
+    }
+    let mut sections = Vec::new();
+    if !findings.optima.is_empty() {
+        sections.push(display::summary(&findings.optima));
+    }
+    if !findings.fits.is_empty() {
+        sections.push(display::fits(&findings.fits));
+    }
+    // The published bounds would crowd the answer to a question about a few points.
+    if is_study_file || !findings.fits.is_empty() || findings.violated().next().is_some() {
+        sections.push(display::claims(&findings.judgements));
+    }
+    for section in sections.iter().filter(|section| section.table.height() > 0) {
+        text.push(b'\n');
+        text.extend(section.render(Markup::Terminal).bytes());
+    }
+    Ok(text)
+}

@@ -1,0 +1,81 @@
+//! `selfstab trace`
+
+use std::path::Path;
+
+use clap::Command;
+
+use crate::cli::{Call, Status, options, output, stored};
+use crate::error::{InputError, Result};
+use crate::model::{Cancel, Domain, Number, Point, Registry, SIZE};
+use crate::report::figure::{Image, Width};
+use crate::report::trace::Trace;
+use crate::sweep::{Job, Sampling};
+
+const DETAILS: &str = "\
+It prints a line for each event. With --out it writes a space-time diagram (.svg, .png, .pdf), or a page
+that animates the run (.html).
+
+Examples:
+  selfstab trace herman --n 15
+  selfstab trace herman --n 41 --start full --out paths.pdf
+  selfstab trace itai-rodeh --n 8 --schedule async --trial 3 --out election.html";
+
+/// The size, if none is given.
+const USUAL_SIZE: u64 = 15;
+
+pub fn declare(command: Command, registry: &Registry) -> Command {
+    let option = |name, placeholder, help| options::valued(name, placeholder, help).allow_hyphen_values(true);
+    command.about("Watch one run").after_help(DETAILS).args(options::for_points(registry, &["seed", "censor-at"])).args(
+        [
+            option("trial", "I", "Which trial, counted from 0 [default: 0]"),
+            option("from", "T", "Leave out what happens before time T"),
+            options::path("out", "FILE", "A file that ends in .html, .svg, .png, .pdf or .txt"),
+            option("width", "WIDTH", "A diagram's width: column, slide or page [default: page]"),
+            option("title", "TEXT", "A title"),
+        ],
+    )
+}
+
+pub fn execute(call: &Call<'_>) -> Result<Status> {
+    let path = call.path("out");
+    let ending = path.map_or(Ok("txt"), |path| Image::ending_of(path, &Trace::ENDINGS))?;
+    let trial = call.number("trial", &Domain::Whole { least: 0, most: Sampling::MAX_TRIALS, odd: false })?;
+    let from = call.number("from", &Domain::NotNegative)?.unwrap_or(Number::ZERO);
+    let width = call.parsed("width", Width::parse)?.unwrap_or_default();
+    let sampling = call.sampling()?;
+    let point = only_point(call)?;
+    if let Some(path) = path.filter(|path| is_input(path, &point)) {
+        return Err(InputError::setting("out", path.display(), "the run reads this file; choose another name").into());
+    }
+    output::remarks([&point]);
+
+    let prepared = Job::new(call.registry, point, sampling)?.prepare(&Cancel::new())?;
+    let trace = Trace { work: &prepared, trial: trial.and_then(Number::as_whole).unwrap_or(0), from };
+    let bytes = trace.encode(ending, call.text("title").as_deref(), width)?;
+    match path {
+        Some(path) => stored::write_file(path, &bytes)?,
+        None => output::print(&bytes)?,
+    }
+    Ok(Status::Done)
+}
+
+/// The point to trace. It has the usual size, unless an option or a graph file gives one.
+fn only_point(call: &Call<'_>) -> Result<Point, InputError> {
+    let sweep = call.sweep();
+    let mut points = match sweep.points(call.registry) {
+        Err(_) if !sweep.has(SIZE) => sweep.value(SIZE, USUAL_SIZE).points(call.registry)?,
+        points => points?,
+    };
+    if points.len() != 1 {
+        let problem = format!("a trace is of one point, and these are {}; give each parameter one value", points.len());
+        return Err(InputError::new(problem));
+    }
+    Ok(points.remove(0))
+}
+
+/// Whether a value of a point was read from the file at `path`, under whatever name.
+fn is_input(path: &Path, point: &Point) -> bool {
+    let Ok(target) = path.canonicalize() else { return false };
+    let is_target = |input: &str| Path::new(input).canonicalize().is_ok_and(|input| input == target);
+    point.settings().any(|(parameter, value)| parameter.domain.path_in(&value.typed()).is_some_and(is_target))
+}

@@ -1,0 +1,222 @@
+//! The tables, figures and report that a study writes into its folder.
+//!
+//! Each file is first written as a *draft* under another name, and all the drafts are committed together.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use crate::analysis::Findings;
+use crate::error::Result;
+use crate::model::Claim;
+use crate::report::figure::Material;
+use crate::report::page::Page;
+use crate::report::table::pivot::Arranged;
+use crate::report::{Forms, Markup};
+use crate::store::{Archive, Draft, Encoding, Files, TableWriter, write_histograms};
+use crate::study::{FigureRequest, OutputFile, Study, TableRequest};
+use crate::sweep::{Distribution, Row};
+
+pub(super) const HISTOGRAMS: &str = "histograms.parquet";
+
+/// The name of a folder's report.
+pub(crate) const REPORT: &str = "report.html";
+
+/// The name under which a folder keeps the last study that was run into it.
+pub(super) const STUDY_COPY: &str = "last-study.toml";
+
+/// What is written only for a study that was read from a file.
+pub(in crate::study) const FILES_OF_STUDY_FILE: [&str; 2] = [STUDY_COPY, REPORT];
+
+/// The file endings that choose a table's format.
+pub(in crate::study) const TABLE_ENDINGS: [&str; 5] = ["csv", "parquet", "md", "json", "tex"];
+
+impl OutputFile {
+    /// The format of a table that programs read, if this is one.
+    fn encoding(&self) -> Option<Encoding> {
+        match self.ending {
+            "csv" => Some(Encoding::Csv),
+            "json" => Some(Encoding::Json),
+            "parquet" => Some(Encoding::Parquet),
+            _ => None,
+        }
+    }
+
+    /// The format of a table that people read, if this is one.
+    fn markup(&self) -> Option<Markup> {
+        match self.ending {
+            "md" => Some(Markup::Markdown),
+            "tex" => Some(Markup::Latex),
+            _ => None,
+        }
+    }
+}
+
+/// The files of one of the tables that every folder has.
+fn usual_files(table: &str) -> [OutputFile; 3] {
+    ["csv", "parquet", "md"].map(|ending| OutputFile { name: format!("{table}.{ending}"), ending })
+}
+
+/// Drafts those of a table's `outputs` that programs read. Each piece of the table is made once for all of them.
+fn draft_full(files: &Files, outputs: &[OutputFile], table: &dyn Forms) -> Result<Vec<Draft>> {
+    let mut drafts = Vec::new();
+    let mut encodings = Vec::new();
+    for output in outputs {
+        if let Some(encoding) = output.encoding() {
+            drafts.push(files.draft(&output.name)?);
+            encodings.push(encoding);
+        }
+    }
+    if drafts.is_empty() {
+        return Ok(drafts);
+    }
+    let mut writers: Vec<_> =
+        drafts.iter_mut().zip(encodings).map(|(draft, encoding)| TableWriter::new(draft, encoding)).collect();
+    for piece in table.full() {
+        writers.par_iter_mut().try_for_each(|writer| writer.write(&piece))?;
+    }
+    writers.into_iter().try_for_each(TableWriter::finish)?;
+    Ok(drafts)
+}
+
+/// Drafts the histograms, and the summary's files for programs.
+///
+/// The histograms take longest, so they stay as they are if they are intact and the summary is the same.
+/// They are committed first, so that a new summary never vouches for old ones.
+pub(super) fn draft_long_tables(files: &Files, archive: &Archive, rows: &[Row]) -> Result<Vec<Draft>> {
+    let draft_summary = || draft_full(files, &usual_files("summary"), &Arranged::plain(rows));
+    let draft_histograms = || {
+        let mut draft = files.draft(HISTOGRAMS)?;
+        write_histograms(&mut draft, archive, rows).map(|()| draft)
+    };
+    if !files.is_intact(HISTOGRAMS) {
+        let (histograms, summary) = rayon::join(draft_histograms, draft_summary);
+        return Ok([histograms?].into_iter().chain(summary?).collect());
+    }
+    let mut drafts = draft_summary()?;
+    let summary_csv = &mut drafts[0];
+    if !files.changes_nothing(summary_csv) {
+        drafts.insert(0, draft_histograms()?);
+    }
+    Ok(drafts)
+}
+
+impl Study {
+    /// The names of all the files that it writes.
+    pub(super) fn file_names(&self) -> Vec<String> {
+        let mut names = self.table_and_figure_names();
+        if self.file.is_some() {
+            names.extend(FILES_OF_STUDY_FILE.map(str::to_owned));
+        }
+        names
+    }
+
+    /// The names of the files of its tables and figures.
+    pub(in crate::study) fn table_and_figure_names(&self) -> Vec<String> {
+        let mut usual_tables = vec!["summary", "fits", "claims"];
+        if !self.searches.is_empty() {
+            usual_tables.push("optima");
+        }
+        let mut outputs: Vec<OutputFile> = usual_tables.into_iter().flat_map(usual_files).collect();
+        outputs.extend(self.tables.iter().flat_map(|table| table.files.clone()));
+        outputs.extend(self.figures.iter().flat_map(|figure| figure.files.clone()));
+        outputs.into_iter().map(|output| output.name).chain([HISTOGRAMS.to_owned()]).collect()
+    }
+
+    /// Drafts those of a table's `outputs` that people read.
+    fn draft_short(&self, files: &Files, outputs: &[OutputFile], table: &dyn Forms) -> Result<Vec<Draft>> {
+        let mut drafts = Vec::new();
+        for output in outputs {
+            if let Some(markup) = output.markup() {
+                drafts.push(files.draft_of(&output.name, table.short().titled(&self.title, markup).as_bytes())?);
+            }
+        }
+        Ok(drafts)
+    }
+
+    /// Drafts all the `outputs` of a table.
+    fn draft_table(&self, files: &Files, outputs: &[OutputFile], table: &dyn Forms) -> Result<Vec<Draft>> {
+        let mut drafts = draft_full(files, outputs, table)?;
+        drafts.extend(self.draft_short(files, outputs, table)?);
+        Ok(drafts)
+    }
+
+    /// Drafts the summary's file for people and any optima. `with_analysis` adds the fits and the claims.
+    pub(super) fn draft_usual_tables(
+        &self,
+        files: &Files,
+        findings: &Findings,
+        with_analysis: bool,
+    ) -> Result<Vec<Draft>> {
+        let optima = Arranged::plain(&findings.optima);
+        let mut tables: Vec<(&str, &dyn Forms)> = Vec::new();
+        if with_analysis {
+            tables.push(("fits", &findings.fits));
+            tables.push(("claims", &findings.judgements));
+        }
+        if !findings.optima.is_empty() {
+            tables.push(("optima", &optima));
+        }
+        let draft = |(name, table)| self.draft_table(files, &usual_files(name), table);
+        let (summary, others) = rayon::join(
+            || self.draft_short(files, &usual_files("summary"), &Arranged::plain(&findings.rows)),
+            || tables.into_par_iter().map(draft).collect::<Result<Vec<_>>>(),
+        );
+        Ok(summary?.into_iter().chain(others?.into_iter().flatten()).collect())
+    }
+
+    /// Drafts what a study file adds to the usual tables: its own tables and figures, its report, and its copy.
+    pub(super) fn draft_requested_files(
+        &self,
+        files: &Files,
+        findings: &Findings,
+        archive: &Archive,
+    ) -> Result<Vec<Draft>> {
+        let Some(study_file) = &self.file else { return Ok(Vec::new()) };
+        let mut drafts = Vec::new();
+        for TableRequest { files: outputs, filter, spec } in &self.tables {
+            let rows: Vec<Row> = findings.rows.iter().filter(|row| filter.admits_row(row, true)).cloned().collect();
+            drafts.extend(self.draft_table(files, outputs, &spec.arrange(&rows)?)?);
+        }
+
+        let claims = self.all_claims(findings.rows.iter().map(|row| &*row.point));
+        let distribution = |row: &Row| archive.distribution(row);
+        let draft_figure = |figure: &FigureRequest| -> Result<Vec<Draft>> {
+            let image = figure.plot.draw(self.material(findings, &claims, &distribution))?;
+            figure.files.par_iter().map(|output| files.draft_of(&output.name, &image.encode(output.ending)?)).collect()
+        };
+        let figures: Vec<Vec<Draft>> = self.figures.par_iter().map(draft_figure).collect::<Result<_>>()?;
+        drafts.extend(figures.into_iter().flatten());
+
+        drafts.push(files.draft_of(REPORT, self.page(findings, &distribution).as_bytes())?);
+        drafts.push(files.draft_of(STUDY_COPY, study_file.text.as_bytes())?);
+        for (path, bytes) in study_file.inputs.copies_for(Path::new(STUDY_COPY)) {
+            drafts.push(files.draft_of(&path.to_string_lossy(), bytes)?);
+        }
+        Ok(drafts)
+    }
+
+    fn material<'a>(
+        &'a self,
+        findings: &'a Findings,
+        claims: &'a [Claim],
+        distribution: &'a (dyn Fn(&Row) -> Distribution + Sync),
+    ) -> Material<'a> {
+        Material { rows: &findings.rows, distribution, claims, command: &self.command }
+    }
+
+    /// The report on its findings, as HTML. `distribution` gives the histogram behind a row.
+    pub(super) fn page(&self, findings: &Findings, distribution: &(dyn Fn(&Row) -> Distribution + Sync)) -> String {
+        let claims = self.all_claims(findings.rows.iter().map(|row| &*row.point));
+        let page = Page {
+            title: &self.title,
+            material: self.material(findings, &claims, distribution),
+            plots: self.figures.iter().map(|figure| figure.plot.clone()).collect(),
+            optima: &findings.optima,
+            fits: &findings.fits,
+            judgements: &findings.judgements,
+            study: self.text(),
+        };
+        page.html()
+    }
+}

@@ -1,0 +1,132 @@
+//! Writing the tables and figures of all that a folder holds.
+
+use std::path::{Path, PathBuf};
+
+use super::Folder;
+use super::outputs::{HISTOGRAMS, STUDY_COPY, draft_long_tables};
+use crate::analysis::Findings;
+use crate::error::{Error, InputError, Result};
+use crate::model::{Point, Registry};
+use crate::store::{Archive, Contents, Draft, EarlierOptima, Files, Graphs, Kept, Manifest, Results, Unfinished};
+use crate::study::Study;
+use crate::sweep::{Row, Sampling};
+
+/// What a folder's tables say, and what they leave out.
+pub struct FolderReport {
+    /// The findings of all the finished requests.
+    pub findings: Findings,
+    /// The other requests.
+    pub unfinished: Vec<Unfinished>,
+    /// The tables and figures of other commands, which were not written again.
+    pub stale: Vec<String>,
+    /// The files that had been altered, and were moved out of the way.
+    pub kept: Vec<Kept>,
+    /// How many requests have exact values that their protocol has since corrected.
+    pub outdated: usize,
+    /// Why the folder's own study could not be read. Its fits and claims were then left as they were.
+    pub unread_study: Option<InputError>,
+}
+
+impl Folder<'_> {
+    /// Writes the tables and figures of everything that the folder holds. `own` are the findings of [`Folder::run`], if any.
+    ///
+    /// It reads the parts afresh, and one process at a time. So whichever run ends last writes the union of all.
+    pub fn report(self, registry: &Registry, own: Option<Findings>) -> Result<FolderReport> {
+        let Self { study, path, earlier, sources, mut kept } = self;
+        drop(earlier);
+        let mut files = Files::lock(&path)?;
+        let archive = Archive::open([path.as_path()])?;
+
+        let mut own = own.unwrap_or_default();
+        let has_sorted_rows = !own.rows.is_empty() && own.rows.is_sorted_by(|a, b| a.compare_places(b).is_le());
+        let contents = read_contents(registry, study, &path, &archive, std::mem::take(&mut own.rows))?;
+        let Contents { rows, optima, finished, mut unfinished, outdated, has_only_known_rows, .. } = contents;
+        guard_results(&mut files, &path, &finished)?;
+        unfinished.extend(lost_in_merging(&sources, &finished));
+        files.set_results(finished);
+
+        // A command without a study file goes on with the fits and the claims of the folder's study.
+        let folder_study = if study.file.is_none() { Study::last_in(registry, &path, &rows) } else { Ok(None) };
+        let other_study = folder_study.as_ref().ok().and_then(Option::as_ref);
+        let analyst = other_study.unwrap_or(study);
+        // In a new folder, the fits and the verdicts are mostly those that the run has just found.
+        let own_analysis_holds = has_sorted_rows && has_only_known_rows && optima.is_empty() && other_study.is_none();
+        let findings = if own_analysis_holds { Findings { rows, ..own } } else { analyst.analyse(rows, optima) };
+
+        let mut drafts = draft_long_tables(&files, &archive, &findings.rows)?;
+        let mut requested = study.draft_requested_files(&files, &findings, &archive);
+        // The short form of a long table needs the memory that the archive holds.
+        drop(archive);
+        drafts.extend(analyst.draft_usual_tables(&files, &findings, folder_study.is_ok())?);
+        // A figure that cannot be drawn must not cost the tables, so its error waits until they are written.
+        if let Ok(requested) = &mut requested {
+            drafts.append(requested);
+        }
+        let stale = stale_files(&files, &drafts);
+        kept.extend(files.commit(drafts)?);
+        requested?;
+        Ok(FolderReport { findings, unfinished, stale, kept, outdated, unread_study: folder_study.err() })
+    }
+}
+
+/// The files that earlier commands wrote, and that none of the `drafts` replaces.
+fn stale_files(files: &Files, drafts: &[Draft]) -> Vec<String> {
+    let is_current = |name: &str| {
+        name == HISTOGRAMS || name.starts_with(STUDY_COPY) || drafts.iter().any(|draft| draft.name == name)
+    };
+    files.names().filter(|name| !is_current(name)).map(str::to_owned).collect()
+}
+
+/// Whether a point is the same when it is read from its key. One from a file would then name the folder's copy instead.
+fn reads_back_alike(point: &Point) -> bool {
+    point.settings().all(|(_, value)| value.custom().is_none_or(|custom| custom.typed.is_none()))
+}
+
+/// All the results of a folder, given the `own` rows that a study has just found there.
+fn read_contents(
+    registry: &Registry,
+    study: &Study,
+    folder: &Path,
+    archive: &Archive,
+    mut own: Vec<Row>,
+) -> Result<Contents> {
+    own.retain(|row| reads_back_alike(&row.point));
+    let is_own =
+        |key: &str, sampling: &Sampling| study.job(key, sampling).is_some_and(|job| reads_back_alike(&job.point));
+    let mut contents = archive.contents(registry, &Graphs::of(folder), own, is_own)?;
+    let earlier_optima = EarlierOptima { folder };
+    earlier_optima.copy_into(folder)?;
+    earlier_optima.add_to(&mut contents.optima, registry, false)?;
+    Ok(contents)
+}
+
+/// Refuses to replace a summary that has more than the `finished` results.
+/// If the user has deleted its CSV file to go on, its other files are kept.
+fn guard_results(files: &mut Files, folder: &Path, finished: &Results) -> Result<()> {
+    let lacking: Vec<_> = files.manifest().results_beyond(finished).collect();
+    let Some(first) = lacking.first() else { return Ok(()) };
+    let summary = folder.join("summary.csv");
+    if !summary.exists() {
+        files.keep_all();
+        return Ok(());
+    }
+    let count = lacking.len();
+    let more = if count > 1 { ", and so on" } else { "" };
+    Err(Error::failed(format!(
+        "the work is saved, but the tables were not written: {} holds {count} result(s) that a new one would lose \
+         ({first}{more}); run their command or study into the folder again, or delete that file",
+        summary.display(),
+    )))
+}
+
+/// The results that the tables of the merged `sources` have, and the `finished` ones lack.
+fn lost_in_merging(sources: &[PathBuf], finished: &Results) -> Vec<Unfinished> {
+    let mut lost = Vec::new();
+    for source in sources.iter().filter(|source| source.join("summary.parquet").exists()) {
+        for command in Manifest::of(source).results_beyond(finished) {
+            let command = format!("{command}, which only the tables of {} have", source.display());
+            lost.push(Unfinished { command, trials: 0, missing: 0 });
+        }
+    }
+    lost
+}
