@@ -12,7 +12,8 @@ use std::fmt::{self, Debug, Display};
 pub enum Event<'a> {
     /// These processes, in increasing order, now hold the tokens.
     Tokens(&'a [usize]),
-    /// These are now the states of the processes. It follows [`Event::Tokens`] where the tokens do not imply the states.
+    /// These are now the states of the processes. It follows [`Event::Tokens`] where the tokens do not imply the
+    /// states.
     States(&'a [u8]),
     /// A token moves. The next [`Event::Tokens`] says whether it is still there.
     Moved {

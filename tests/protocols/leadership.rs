@@ -4,16 +4,18 @@ use crate::support::{refusal, sample};
 
 #[test]
 fn a_partition_has_one_failover_whichever_side_is_named() {
-    for (cluster, sides) in [
-        ("raft --n 5", ["0/1/2", "3/4"]),
-        ("paxos --n 5", ["0/1/2", "3/4"]),
+    for (cluster, side, other_side) in [
+        ("raft --n 5", "0/1/2", "3/4"),
+        ("paxos --n 5", "0/1/2", "3/4"),
         // Process 0 is the store.
-        ("lease --n 4", ["0", "1/2/3/4"]),
+        ("lease --n 4", "0", "1/2/3/4"),
     ] {
-        let [one, other] =
-            sides.map(|side| sample(&format!("{cluster} --faults partition:{side}@100+repair@400 --trials 6e4")));
+        let cut_off = |side: &str| sample(&format!("{cluster} --faults partition:{side}@100+repair@400 --trials 6e4"));
+        let one = cut_off(side);
+        let other = cut_off(other_side);
         one.assert_same_mean(&other, "failover");
-        // Only the trials whose leader loses its majority or its store have a failover. This is five standard errors.
+        // Only the trials whose leader loses its majority or its store have a failover.
+        // The two counts of those agree within five standard errors.
         assert!(one.row("failover").trials.abs_diff(other.row("failover").trials) < 850, "{cluster}");
     }
 }
@@ -41,15 +43,16 @@ fn an_election_that_fails_is_censored() {
     {
         assert_eq!(sample(&format!("{point} --trials 200")).censored(), 200, "{point}");
     }
-    // One that crowns itself has not been elected while nobody hears of it.
+    // A process that declares itself the leader has not been elected while nobody hears of it.
     let unheard = sample("bully --n 5 --starters 1 --loss 0.999999 --duration 100 --trials 200");
-    assert_eq!([unheard.censored(), unheard.row("leaderless").censored], [200, 200]);
-    // Two that both believe they have won, and never learn better, have elected nobody.
+    assert_eq!(unheard.censored(), 200);
+    assert_eq!(unheard.row("leaderless").censored, 200);
+    // Two processes that both believe they have won, and never learn better, have elected nobody.
     assert_eq!(sample("bully --n 3 --faults partition:2@0 --id-order ascending --trials 200").censored(), 200);
 }
 
 #[test]
-fn an_election_that_all_sleep_through_ends_after_they_wake() {
+fn an_election_in_which_all_crash_ends_after_they_restart() {
     let results = sample("bully --variant broadcast --n 3 --faults crash:all@0.1+restart@20 --trials 2000");
     assert!((20.0..23.0).contains(&results.assert_sound().mean("time")));
 }
@@ -57,7 +60,8 @@ fn an_election_that_all_sleep_through_ends_after_they_wake() {
 #[test]
 fn a_calm_cluster_holds_no_further_election() {
     let results = sample("raft --n 5 --delay const:0.001 --timeout 150/300 --duration 5000 --trials 300");
-    assert_eq!([results.mean("elections"), results.mean("leaderless")], [0.0, 0.0]);
+    assert_eq!(results.mean("elections"), 0.0);
+    assert_eq!(results.mean("leaderless"), 0.0);
 }
 
 #[test]
@@ -65,7 +69,8 @@ fn one_crash_costs_one_election_and_its_failover() {
     let cluster = "raft --n 5 --delay const:0.001 --timeout 150/300 --faults crash:leader@1000";
     let results = sample(&format!("{cluster} --duration 5000 --trials 300"));
     assert_eq!(results.mean("elections"), 1.0);
-    assert!((results.mean("leaderless") * 5000.0 / results.mean("failover") - 1.0).abs() < 1e-9);
+    let leaderless_time = results.mean("leaderless") * 5000.0;
+    assert!((leaderless_time / results.mean("failover") - 1.0).abs() < 1e-9);
 }
 
 #[test]
@@ -98,7 +103,9 @@ fn with_one_link_down_basic_raft_keeps_changing_leader() {
     let outage = "raft --n 3 --faults cut:leader-follower --duration 2000 --trials 200";
     assert!(sample(outage).mean("elections") > 50.0);
     let guarded = sample(&format!("{outage} --variant pre-vote --check-quorum on"));
-    assert_eq!([guarded.assert_sound().mean("elections"), guarded.mean("leaderless")], [0.0, 0.0]);
+    guarded.assert_sound();
+    assert_eq!(guarded.mean("elections"), 0.0);
+    assert_eq!(guarded.mean("leaderless"), 0.0);
 }
 
 #[test]

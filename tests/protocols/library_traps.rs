@@ -1,4 +1,4 @@
-//! What a user's own protocol or sampler may do without silently wrong results.
+//! Unusual things that a user's own protocol or sampler may do, none of which may give silently wrong results.
 
 use selfstab::model::{Cancel, Exact, Reach, Statistic};
 use selfstab::prelude::*;
@@ -7,7 +7,8 @@ use selfstab::sampler::Sampler;
 
 use crate::support::{Results, prepare, sample_from};
 
-/// Its `MEASURES` measures are 1, 2, 3 and so on. It knows its quantiles, but fails to find the median.
+/// A protocol whose measures `m1`, `m2` and so on always have the values 1, 2 and so on.
+/// It claims to know every quantile exactly, and gives its level as its value, but then leaves out the median.
 struct Counter<const MEASURES: usize>;
 
 impl<const MEASURES: usize> Protocol for Counter<MEASURES> {
@@ -15,8 +16,7 @@ impl<const MEASURES: usize> Protocol for Counter<MEASURES> {
 
     fn describe() -> Description {
         let size = Parameter::new("n", "size", Domain::Whole { least: 1, most: 9, odd: false });
-        let name = |index: usize| &*format!("m{}", index + 1).leak();
-        let measures = (0..MEASURES).map(|index| Measure::new(name(index), "a count")).collect();
+        let measures = (1..=MEASURES).map(|number| Measure::new(&format!("m{number}"), "a count")).collect();
         Description { measures, ..Description::new("counter", "counts", size) }
     }
 
@@ -44,7 +44,8 @@ impl<const MEASURES: usize> Protocol for Counter<MEASURES> {
 #[test]
 fn every_measure_gets_its_row() {
     let results = sample_from(&Registry::default().with::<Counter<16>>(), "counter --n 1 --trials 10");
-    assert_eq!([results.mean("m7"), results.mean("m16")], [7.0, 16.0]);
+    assert_eq!(results.mean("m7"), 7.0);
+    assert_eq!(results.mean("m16"), 16.0);
 }
 
 #[test]
@@ -57,25 +58,35 @@ fn too_many_measures_are_refused() {
 fn a_missing_exact_value_moves_no_other() {
     let results =
         sample_from(&Registry::default().with::<Counter<1>>(), "counter --n 1 --quantile 0.5,0.9 --trials 10");
-    assert_eq!(["m1", "m1:q0.5", "m1:q0.9"].map(|name| results.row(name).exact_digits()), [Some(1.0), None, Some(0.9)]);
+    assert_eq!(results.row("m1").exact_digits(), Some(1.0));
+    assert_eq!(results.row("m1:q0.5").exact_digits(), None);
+    assert_eq!(results.row("m1:q0.9").exact_digits(), Some(0.9));
 }
 
 #[test]
 fn a_block_of_any_size_has_hermans_law() {
+    // All the trials go into a single block, which is far larger than any that the protocol asks for.
+    const TRIALS: u64 = 150_000;
     for start in ["equilateral", "full", "random"] {
-        let work = prepare(&registry(), &format!("herman --n 33 --start {start}"));
-        let facts = work.facts(&Cancel::new()).unwrap();
-        let tallies =
-            Sampler::default().sample(&*work.model.tuned(), &work.streams(), 150_000, 150_000, &work.empty_tallies());
-        let rows = facts.rows(&work.point, &work.sampling, Some(&tallies.unwrap()));
-        assert_eq!(rows[0].trials, 150_000);
+        let job = prepare(&registry(), &format!("herman --n 33 --start {start}"));
+        let metadata = job.facts(&Cancel::new()).unwrap();
+        let kernel = job.model.tuned();
+        let block_size = TRIALS as usize;
+        let tallies = Sampler::default().sample(&*kernel, &job.streams(), block_size, TRIALS, &job.empty_tallies());
+        let rows = metadata.rows(&job.point, &job.sampling, Some(&tallies.unwrap()));
+        assert_eq!(rows[0].trials, TRIALS);
         let exact = rows[0].exact_digits().unwrap();
         Results { rows }.assert_mean("time", exact);
     }
 }
 
-/// Site 0 enters one delay after it asks, when its last timer fires.
-struct Delayed(u64);
+/// The highest number that a protocol's own timer can have.
+const LAST_TIMER: usize = 3;
+
+/// A site enters one mean delay after it asks, when its last timer fires.
+struct Delayed {
+    mean_delay: u64,
+}
 
 impl Exclusion for Delayed {
     const NAME: &str = "delayed";
@@ -90,13 +101,13 @@ impl Exclusion for Delayed {
     }
 
     fn new(_: &Point, setup: &Setup) -> Result<Self, InputError> {
-        Ok(Self(setup.delay.mean()))
+        Ok(Self { mean_delay: setup.delay.mean() })
     }
 
     fn boot(&self, (): &mut (), _: bool, _: &mut Context<()>) {}
 
     fn request(&self, (): &mut (), net: &mut Context<()>) {
-        net.set_timer(3, self.0);
+        net.set_timer(LAST_TIMER, self.mean_delay);
     }
 
     fn release(&self, (): &mut (), _: &mut Context<()>) {}
@@ -104,7 +115,7 @@ impl Exclusion for Delayed {
     fn receive(&self, (): &mut (), _: usize, (): (), _: &mut Context<()>) {}
 
     fn on_timer(&self, (): &mut (), timer: usize, net: &mut Context<()>) {
-        assert_eq!(timer, 3);
+        assert_eq!(timer, LAST_TIMER);
         net.enter();
     }
 }

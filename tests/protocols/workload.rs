@@ -15,9 +15,9 @@ fn a_holder_that_enters_again_and_again_does_not_fill_a_trial() {
         let long = sample(&format!("{point} --warm-up 100 --entries 1e6 --trials 4"));
         let usual = sample(&format!("{point} --trials 1000"));
         // The long run is good to about 0.2%, which is a tenth of what these intervals allow.
-        ["messages", "response_time", "throughput"]
-            .iter()
-            .for_each(|measure| _ = usual.assert_mean(measure, long.mean(measure)));
+        for measure in ["messages", "response_time", "throughput"] {
+            usual.assert_mean(measure, long.mean(measure));
+        }
     }
     let busy = sample("suzuki-kasami --n 7 --load 100 --cs-time 0.001 --delay const:1 --trials 10");
     assert_eq!(busy.assert_sound().mean("messages"), 7.0);
@@ -30,7 +30,7 @@ fn neither_short_stays_nor_long_pauses_use_up_the_cap() {
 }
 
 #[test]
-fn a_fault_marks_the_means_however_late_it_is() {
+fn a_fault_shows_in_the_means_however_late_it_is() {
     assert_eq!(sample("lamport --n 5 --faults crash:all@500 --trials 20").censored(), 20);
     let results = sample("token-ring --n 5 --delay const:1 --faults crash:leader@500 --trials 20");
     assert!(results.assert_sound().mean("messages") > 1.0);
@@ -39,15 +39,18 @@ fn a_fault_marks_the_means_however_late_it_is() {
 #[test]
 fn a_fault_within_the_warm_up_keeps_the_start_up_out_of_the_means() {
     let point = "suzuki-kasami --n 5 --cs-time 0.01 --delay const:1 --trials 50";
-    let [calm, upset] = ["none", "pause:4@0+resume@0.001"].map(|faults| sample(&format!("{point} --faults {faults}")));
+    let faultless = sample(&format!("{point} --faults none"));
+    let paused = sample(&format!("{point} --faults pause:4@0+resume@0.001"));
     for measure in ["messages", "response_time", "throughput"] {
-        assert!((upset.mean(measure) / calm.mean(measure) - 1.0).abs() < 1e-6, "{measure}");
+        assert!((paused.mean(measure) / faultless.mean(measure) - 1.0).abs() < 1e-6, "{measure}");
     }
 }
 
 #[test]
 fn a_fault_without_a_time_comes_after_the_warm_up() {
     let paused = sample("suzuki-kasami --n 5 --cs-time 0.01 --delay const:1 --faults pause:4+resume --trials 50");
+    paused.assert_sound();
     // The first holder's early entries, which cost no message, would bring this far down.
-    assert!(paused.assert_sound().mean("messages") > 4.9 && paused.mean("throughput") < 1.0 / 1.01);
+    assert!(paused.mean("messages") > 4.9);
+    assert!(paused.mean("throughput") < 1.0 / 1.01);
 }

@@ -1,7 +1,7 @@
 //! How long a message takes, and so how long a tick is.
 //!
-//! The simulator's clock counts whole ticks. The mean delay is a fixed number of them, whatever its length in the user's
-//! unit of time, so that the clock is equally fine at every scale.
+//! The simulator's clock counts whole ticks. The mean delay is a fixed number of them, whatever its length in the
+//! user's unit of time, so that the clock is equally fine at every scale.
 
 use crate::error::InputError;
 use crate::model::{Arguments, Choice, Domain, Number, Parameter, Value};

@@ -16,8 +16,8 @@ const MAX_IN_CLIQUE: u64 = 2000;
 /// ```
 /// use selfstab::network::{Needs, Shape};
 ///
-/// // Raft's servers have no use for ids, all set timers from the start, and replace a leader that fails.
-/// const NEEDS: Needs = Needs::on(Shape::Complete).anonymous().all_starting().with_timers().with_failover();
+/// // Raft's servers have no use for ids, set timers, and replace a leader that fails.
+/// const NEEDS: Needs = Needs::on(Shape::Complete).anonymous().with_timers().with_failover();
 ///
 /// let takes = |name: &str| NEEDS.parameters().iter().any(|parameter| parameter.name == name);
 /// assert!(takes("drift") && !takes("id-order"));

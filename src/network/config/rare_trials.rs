@@ -1,9 +1,9 @@
 //! How much longer than usual a rare trial can last, which a confidence interval must allow for.
 //!
 //! The bound follows from the protocol's [`Resilience`] and the network's faults alone, without any sampling. It is one
-//! setback, plus the longest *outage* that only some trials meet. An outage is a spell in which fewer processes than the
-//! protocol's quorum can work together. To find the outages, the timeline is followed fault by fault, assuming the worst
-//! wherever a trial has a choice.
+//! setback, plus the longest *outage* that only some trials meet. An outage is a spell in which fewer processes than
+//! the protocol's quorum can work together. To find the outages, the timeline is followed fault by fault, assuming the
+//! worst wherever a trial has a choice.
 
 use std::collections::BTreeMap;
 
@@ -147,7 +147,8 @@ impl<'a> OutageSearch<'a> {
         match self.span {
             Span::FirstElection => {
                 let is_late = self.ongoing_outage.is_none() && self.earliest > self.election_over_by;
-                // With setbacks an election always has some chance to last longer, which matters if an outage never ends.
+                // With setbacks an election always has some chance to last longer, which matters if an outage never
+                // ends.
                 fault.needs_leader() || (is_late && self.resilience.setback == 0)
             }
             Span::Failover => self.leaders_struck > 1,

@@ -14,7 +14,8 @@ use crate::network::sim::world::World;
 /// A leader election, as the handlers of one process. Register it as [`Elect`](crate::network::Elect).
 ///
 /// The implementing type holds the protocol's settings at one point, and all processes share it. Each process has its
-/// own [`State`](Self::State). A handler changes that state, and acts through a [`Context`], which is called `net` here.
+/// own [`State`](Self::State). A handler changes that state, and acts through a [`Context`], which is called `net`
+/// here.
 /// Only [`new`](Self::new), [`start`](Self::start) and [`receive`](Self::receive) must be written.
 ///
 /// # A trial
@@ -29,7 +30,8 @@ use crate::network::sim::world::World;
 /// The network's options, such as `--delay`, `--loss` and `--faults`, come with [`NEEDS`](Self::NEEDS). They may break
 /// the protocol's assumptions, so a handler must not panic on a message that is late, repeated or unexpected.
 ///
-/// Times are whole numbers of ticks. Base a timeout on [`Setup::delay`], or read one from a parameter with [`Setup::time`].
+/// Times are whole numbers of ticks. Base a timeout on [`Setup::delay`], or read one from a parameter with
+/// [`Setup::time`].
 ///
 /// # Example
 ///
@@ -105,7 +107,8 @@ pub trait Election: Sized + Send + Sync + 'static {
 
     /// Gives a process its first state, at the start and by default after a crash.
     ///
-    /// `state` may be left over from an earlier trial. Clearing its buffers, rather than dropping them, saves allocations.
+    /// `state` may be left over from an earlier trial. Clearing its buffers, rather than dropping them, saves
+    /// allocations.
     fn boot(&self, state: &mut Self::State, _net: &mut Context<Self::Message>) {
         *state = Self::State::default();
     }
@@ -144,7 +147,8 @@ pub trait Election: Sized + Send + Sync + 'static {
         None
     }
 
-    /// The troubles that cannot stall it. Under any other, a mean gets no upper limit, since a rare trial may never end.
+    /// The troubles that cannot stall it. Under any other, a mean gets no upper limit, since a rare trial may never
+    /// end.
     ///
     /// By default it survives only crashes, and those only if it has [failover](Needs::with_failover).
     fn resilience(&self) -> Resilience {
@@ -159,7 +163,8 @@ pub trait Election: Sized + Send + Sync + 'static {
     /// It reports what is wrong with [`World::violate`].
     fn check(&self, _states: &[Self::State], _world: &mut World) {}
 
-    /// The values of its own measures, in the order in which it [declared](Self::declare) them, and `None` for the rest.
+    /// The values of its own measures, in the order in which it [declared](Self::declare) them, and `None` for the
+    /// rest.
     ///
     /// They are taken when the first election is decided, or else when the trial ends.
     fn count(&self, _states: &[Self::State]) -> [Option<u64>; 3] {

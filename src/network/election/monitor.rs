@@ -1,9 +1,10 @@
 //! Watches an election: whether it is safe, when it is decided, and how soon a lost leader is replaced.
 //!
-//! After each event the monitor reads the world's [`Change`]s. What it makes of them depends on the [`Safety`] property:
+//! After each event the monitor reads the world's [`Change`]s. What it makes of them depends on the [`Safety`]
+//! property:
 //!
-//! - Under `Unique` and `PerTerm`, a process that becomes leader has won. A *failover* lasts from a fault that leaves no
-//!   [working leader](super::leadership) until there is one again.
+//! - Under `Unique` and `PerTerm`, a process that becomes leader has won. A *failover* lasts from a fault that leaves
+//!   no [working leader](super::leadership) until there is one again.
 //! - Under `Eventual`, several processes may claim the lead for a while. Each change of role or belief moves the time
 //!   of the decision on, until the processes are found in [agreement](super::components). The monitor looks for that
 //!   before each fault or move, and at the end.

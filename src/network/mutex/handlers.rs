@@ -25,8 +25,8 @@ use crate::network::sim::context::Context;
 ///    inside. It is a violation if another site is inside too.
 /// 3. After `--cs-time` the simulator makes its role passive again, and calls [`release`](Self::release).
 ///
-/// A trial measures `response_time`, `messages`, `sync_delay` and `throughput` over many entries, after a warm-up. It is
-/// censored if a request is never served.
+/// A trial measures `response_time`, `messages`, `sync_delay` and `throughput` over many entries, after a warm-up. It
+/// is censored if a request is never served.
 ///
 /// The network's options may break the algorithm's assumptions, so a handler must not panic on a message that is late,
 /// repeated or unexpected.
@@ -102,7 +102,8 @@ pub trait Exclusion: Sized + Send + Sync + 'static {
     /// What sites send. A trace shows its `Debug` form.
     type Message: Clone + Debug + Send;
 
-    /// Adds its own parameters and claims to the declaration. [`Textbook`](crate::network::Textbook) makes the usual claims.
+    /// Adds its own parameters and claims to the declaration. [`Textbook`](crate::network::Textbook) makes the usual
+    /// claims.
     ///
     /// The declaration has the size and the measures already. The other parameters are added afterwards.
     fn declare(_description: &mut Description) {}
@@ -134,7 +135,8 @@ pub trait Exclusion: Sized + Send + Sync + 'static {
         None
     }
 
-    /// The troubles that cannot stall it. Under any other, a mean gets no upper limit, since a rare trial may never end.
+    /// The troubles that cannot stall it. Under any other, a mean gets no upper limit, since a rare trial may never
+    /// end.
     fn resilience(&self) -> Resilience {
         Resilience::NONE
     }

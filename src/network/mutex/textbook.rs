@@ -43,7 +43,8 @@ impl Textbook {
         Self { algorithm: E::NAME, source }
     }
 
-    /// The claim that the mean of a measure at low load is `value`. Tables show the formula as `text`, such as `2T + E`.
+    /// The claim that the mean of a measure at low load is `value`.
+    /// Tables show the formula as `text`, such as `2T + E`.
     pub fn low(self, measure: &str, text: &str, value: fn(Symbols) -> f64) -> Claim {
         self.claim(LOW, measure, text, value)
     }

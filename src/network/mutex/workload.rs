@@ -22,7 +22,8 @@ const DEFAULT_ROUNDS: u64 = 4;
 /// A round has room for this many *bursts*: the entries that a token's holder makes while a request is on its way.
 const BURSTS_PER_ROUND: f64 = 5.0;
 
-/// At a rate only some exits are handovers, and the mean of a mere few would be biased. So a round has this many entries.
+/// At a rate only some exits are handovers, and the mean of a mere few would be biased. So a round has this many
+/// entries.
 const MIN_ROUND_AT_A_RATE: f64 = 16.0;
 
 /// A site is taken to starve after this many entries for each site, plus those of [`PATIENCE_IN_DELAYS`].
@@ -37,7 +38,8 @@ const IDLE_EVENTS_PER_DELAY: f64 = 30.0;
 /// A limit on the counts that come from a ratio of times, which keeps extreme settings from overflowing them.
 const MAX_DERIVED_COUNT: f64 = 1e8;
 
-/// Where faults can prolong a trial, its messages for each entry are no multiple of anything, and are kept this much finer.
+/// Where faults can prolong a trial, its messages for each entry are no multiple of anything, and are kept this much
+/// finer.
 const MESSAGE_RESOLUTION_WITH_FAULTS: u64 = 1 << 10;
 
 /// How often sites ask.

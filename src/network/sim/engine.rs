@@ -203,7 +203,8 @@ impl<M: Clone + Debug> Context<M> {
         self.flush_signals();
     }
 
-    /// A process that is told that a link has failed must get nothing that was sent before, even if the link comes back.
+    /// A process that is told that a link has failed must get nothing that was sent before, even if the link comes
+    /// back.
     fn destroy_messages_on_failed_links(&mut self) {
         let graph = self.world.links.graph();
         let destroy_if_link_failed = |delivery: &mut Delivery<M>| {
@@ -229,7 +230,8 @@ impl<M: Clone + Debug> Context<M> {
         if released_count == 0 {
             return;
         }
-        // Whatever else is due at this very tick came later than the held events. Queueing it again puts it behind them.
+        // Whatever else is due at this very tick came later than the held events. Queueing it again puts it behind
+        // them.
         let others_due_now = self.queue.count_at(now) - released_count;
         for _ in 0..others_due_now {
             if let Some((time, delivery)) = self.queue.pop() {

@@ -66,24 +66,29 @@ fn choose_victims(world: &mut World, leader: Option<usize>, victims: &mut Vec<us
         // Followers come last, so that one at the end of a link can be a neighbour of the other end.
         for _ in group.iter().filter(|&&victim| victim == Victim::Follower) {
             let other_end = victims.get(group_start).copied();
-            let is_eligible = |&process: &usize| {
-                let is_follower =
-                    world.processes.health(process) == Health::Up && !world.processes.role(process).is_privileged();
-                let is_taken = victims.contains(&process) || fault.victims().contains(&Victim::Process(process));
-                let is_neighbour = other_end.is_none_or(|end| world.links.graph().port(end, process).is_some());
-                is_follower && !is_taken && is_neighbour
-            };
-            let mut eligible = world.setup.sites().filter(is_eligible);
-            let eligible_count = eligible.clone().count() as u64;
-            if eligible_count > 0 {
-                let chosen = eligible.nth(below(&mut world.rng, eligible_count) as usize);
-                victims.extend(chosen);
+            let count = eligible_followers(world, victims, other_end).count() as u64;
+            if count > 0 {
+                let index = below(&mut world.rng, count) as usize;
+                let follower = eligible_followers(world, victims, other_end).nth(index);
+                victims.extend(follower);
             }
         }
         if victims.len() < group_start + group_size {
             victims.truncate(group_start);
         }
     }
+}
+
+/// The processes that a `follower` of the next fault can stand for, given the victims that are `chosen` already.
+/// At the end of a link, it must be a neighbour of the `other_end`.
+fn eligible_followers(world: &World, chosen: &[usize], other_end: Option<usize>) -> impl Iterator<Item = usize> {
+    let named = world.schedule.next_fault().victims();
+    world.setup.sites().filter(move |&process| {
+        let is_follower = world.processes.health(process) == Health::Up && !world.role_of(process).is_privileged();
+        let is_taken = chosen.contains(&process) || named.contains(&Victim::Process(process));
+        let is_neighbour = other_end.is_none_or(|end| world.graph().port(end, process).is_some());
+        is_follower && !is_taken && is_neighbour
+    })
 }
 
 /// Applies a fault to one process. One that does not suit the process's health, such as a second crash, does nothing.

@@ -1,7 +1,7 @@
 //! Paths round a ring in a space-time diagram.
 //!
-//! A point of a path is a time and a position. The position is *unwrapped*: it counts on beyond the last process, so that
-//! a path is continuous. [`wrap`] cuts such a path into the pieces that are drawn.
+//! A point of a path is a time and a position. The position is *unwrapped*: it counts on beyond the last process, so
+//! that a path is continuous. [`wrap`] cuts such a path into the pieces that are drawn.
 
 use std::collections::BTreeMap;
 
