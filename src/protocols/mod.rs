@@ -1,4 +1,14 @@
 //! The protocols that come with the toolkit.
+//!
+//! | folder | family |
+//! | --- | --- |
+//! | `stabilizing/` | Self-stabilizing token rings, such as Herman's. |
+//! | `anonymous/` | Randomized elections among processes that have no ids, such as Itai and Rodeh's. |
+//! | `election/` | Elections among processes that have ids and exchange messages, from Le Lann to Raft. |
+//! | `mutex/` | Mutual exclusion by messages. |
+//!
+//! A new protocol gets a file in its family, and a line in [`registry`]. The help, `list`, study files and the
+//! conformance test all follow from that.
 
 mod anonymous;
 mod election;
@@ -40,6 +50,12 @@ use crate::network::{Elect, Exclude};
 use crate::rules::Local;
 
 /// Every protocol in this crate.
+///
+/// ```
+/// let registry = selfstab::protocols::registry();
+/// assert!(registry.find("herman")?.description.parameter("r").is_some());
+/// # Ok::<(), selfstab::Error>(())
+/// ```
 pub fn registry() -> Registry {
     Registry::default()
         .with::<Herman>()

@@ -18,6 +18,7 @@ mod home;
 mod interrupts;
 mod labels;
 mod layers;
+mod library;
 mod manual;
 mod reference_values;
 mod reports;
