@@ -122,7 +122,7 @@ pub trait RingProtocol: LocalRule + Sized + Send + Sync + 'static {
         self.states()
     }
 
-    /// How long rare trials last on a ring of `n` processes, in *turns*: spans in which each process can move about once.
+    /// How long rare trials last on a ring of `n` processes, in *turns*. In a turn each process moves about once.
     ///
     /// By default it is the wait for the rarest move. With [`RingProtocol::HAS_HERMAN_BITS`] it is at least the time in
     /// which a token crosses the ring.

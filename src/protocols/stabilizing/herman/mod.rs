@@ -196,7 +196,7 @@ impl Herman {
         EnginePlan::new(simplified(self.motion), self.n, self.start.most_tokens(self.n))
     }
 
-    /// About how many moves three tokens make in a step, or in a unit of time at rate 1. It is exact where there is a D.
+    /// The mean moves of three tokens in a step, or in a unit of time at rate 1. It is only rough if there is no D.
     fn pace_of_three_tokens(&self) -> f64 {
         match self.motion {
             Motion::Pass(r) | Motion::Bit(r) => 3.0 * r.to_f64(),
