@@ -1,41 +1,115 @@
-//! Printing no more digits than an error justifies.
+//! Formatting numbers, intervals and durations, with no more digits than their errors justify.
 
 use crate::model::Exact;
+use crate::stats::Interval;
 
-/// `value` down to the second significant digit of `error`.
+/// The significant digits of a value that has no error to go by.
+const DEFAULT_DIGITS: usize = 6;
+
+/// An `f64` has no more than this many meaningful digits after its first.
+const MAX_FURTHER_DIGITS: i32 = 15;
+
+/// Formats `value` down to the second significant digit of `error`.
 pub fn to_error(value: f64, error: f64) -> String {
     if error <= 0.0 || !error.is_finite() || value == 0.0 {
-        return significant(value, 6);
+        return significant(value, DEFAULT_DIGITS);
     }
+    // These are the powers of ten of the first and the last digit to show.
     let first = value.abs().log10().floor() as i32;
-    let last = (error.log10().floor() as i32 - 1).max(first - 15);
-    if !(-4..7).contains(&first) {
-        format!("{value:.*e}", (first - last).max(0) as usize)
+    let last = (error.log10().floor() as i32 - 1).max(first - MAX_FURTHER_DIGITS);
+    let needs_exponent = !(-4..7).contains(&first);
+    if needs_exponent {
+        let decimals = (first - last).max(0) as usize;
+        format!("{value:.decimals$e}")
     } else if last > 0 {
-        format!("{:.0}", (value / 10f64.powi(last)).round() * 10f64.powi(last))
+        let unit = 10f64.powi(last);
+        format!("{:.0}", (value / unit).round() * unit)
     } else {
-        format!("{value:.*}", -last as usize)
+        let decimals = -last as usize;
+        format!("{value:.decimals$}")
     }
 }
 
-/// `value` to at most so many significant digits, without trailing zeros. A whole number is printed whole.
+/// Formats `value` to at most so many significant `digits`, without trailing zeros. A whole number keeps all its digits.
 pub fn significant(value: f64, digits: usize) -> String {
     if value.fract() == 0.0 && value.abs() < 1e15 {
         return value.to_string();
     }
-    let rounded: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
+    let decimals = digits - 1;
+    let rounded: f64 = format!("{value:.decimals$e}").parse().unwrap_or(value);
     if (1e-4..1e9).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
 }
 
-/// An exact value with the digits that its error supports, up to `most_digits`.
-pub fn exactly(exact: Exact, most_digits: usize) -> String {
-    let rounded = exact.rounded(most_digits);
-    rounded.map_or_else(|| format!("below {:e}", exact.bound()), |value| significant(value, most_digits))
+/// Formats an exact value with the digits that its error supports, up to `max_digits`. If it supports none, this is a bound.
+pub fn exact_value(exact: Exact, max_digits: usize) -> String {
+    match exact.rounded(max_digits) {
+        Some(value) => significant(value, max_digits),
+        None => format!("below {:e}", exact.bound()),
+    }
 }
 
-/// A share as a percentage.
+/// Formats a share as a percentage.
 pub fn percent(share: f64) -> String {
     format!("{}%", significant(100.0 * share, 12))
+}
+
+/// Formats a length of time to two digits, in the largest unit of which it has at least two.
+pub fn duration(seconds: f64) -> String {
+    const UNITS: [(&str, f64); 4] = [("years", 31_557_600.0), ("days", 86_400.0), ("hours", 3600.0), ("min", 60.0)];
+    for (name, unit_seconds) in UNITS {
+        if seconds >= 2.0 * unit_seconds {
+            return format!("{} {name}", significant(seconds / unit_seconds, 2));
+        }
+    }
+    format!("{} s", significant(seconds, 2))
+}
+
+/// The error that decides the digits of an estimate: half its interval's width, or else its distance to the lower limit.
+pub fn error_of(estimate: Option<f64>, interval: Interval) -> f64 {
+    match (interval.high, estimate) {
+        (Some(high), _) => (high - interval.low) / 2.0,
+        (None, Some(estimate)) => estimate - interval.low,
+        (None, None) => 0.0,
+    }
+}
+
+/// Formats an interval as `1.2 to 1.4` or `at least 1.2`, with the digits that `error` justifies.
+pub fn limits(interval: Interval, error: f64) -> String {
+    let low = to_error(interval.low, error);
+    match interval.high {
+        Some(high) => format!("{low} to {}", to_error(high, error)),
+        None => format!("at least {low}"),
+    }
+}
+
+/// Formats an estimate and its interval as `1.3 (1.2 to 1.4)`. An interval of no width is just its value.
+pub fn with_limits(estimate: Option<f64>, interval: Interval) -> String {
+    if interval.high == Some(interval.low) {
+        return significant(interval.low, DEFAULT_DIGITS);
+    }
+    let error = error_of(estimate, interval);
+    match estimate {
+        Some(estimate) => format!("{} ({})", to_error(estimate, error), limits(interval, error)),
+        None => limits(interval, error),
+    }
+}
+
+/// Formats an estimate and its interval as `1.3 ± 0.1`, with the longer side. Where only one limit says anything, it
+/// follows `≥` or `≤`.
+pub fn plus_or_minus(estimate: Option<f64>, Interval { low, high }: Interval) -> String {
+    match (estimate, high) {
+        (Some(estimate), Some(high)) if high == low => significant(estimate, 8),
+        (None | Some(0.0), Some(high)) if low == 0.0 => format!("≤ {}", significant(high, 2)),
+        (Some(estimate), Some(high)) => {
+            let error = (high - estimate).max(estimate - low);
+            format!("{} ± {}", to_error(estimate, error), to_error(error, error))
+        }
+        (Some(estimate), None) => {
+            let error = estimate - low;
+            format!("{} (≥ {})", to_error(estimate, error), to_error(low, error))
+        }
+        (None, _) => format!("≥ {}", significant(low, 4)),
+    }
 }
 
 #[cfg(test)]
@@ -51,6 +125,12 @@ mod tests {
         assert_eq!(to_error(2.4812e-11, 3e-13), "2.481e-11");
         assert_eq!(to_error(0.0, 3e-13), "0");
         assert_eq!(to_error(2.0 / 3.0, 0.0), "0.666667");
-        assert_eq!([significant(12.0, 3), significant(0.25, 4), significant(3.689e-5, 2)], ["12", "0.25", "3.7e-5"]);
+    }
+
+    #[test]
+    fn significant_digits_have_no_trailing_zeros() {
+        assert_eq!(significant(12.0, 3), "12");
+        assert_eq!(significant(0.25, 4), "0.25");
+        assert_eq!(significant(3.689e-5, 2), "3.7e-5");
     }
 }

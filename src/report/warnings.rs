@@ -1,83 +1,126 @@
-//! Notes on the rows that lack something, and on what to do about it.
+//! Notes on the rows that broke a safety property or lack a mean or a limit, and on what to do about it.
 
 use crate::error::shortened;
-use crate::model::{Purpose, TIME};
+use crate::model::{Point, Purpose, TIME};
 use crate::sweep::Row;
 
 /// The most points whose violations are named in notes. The column `replay` has them all.
-const MAX_REPLAYS: usize = 5;
+const MAX_VIOLATION_NOTES: usize = 5;
 
-/// Whether so many trials agree, though the rules allow other values, that more would hardly help.
-fn all_agree(row: &Row) -> bool {
-    row.moments().is_some_and(|moments| moments.std_dev == 0.0 && moments.count >= 1000 && moments.mean > 0.0)
-        && !row.can_stall()
+/// Once this many trials all have one value, more would hardly help.
+const MIN_AGREEING_TRIALS: u64 = 1000;
+
+/// Something that can be wrong with a row's interval.
+struct Shortcoming {
+    affects: fn(&Row) -> bool,
+    /// The cause, and any remedy.
+    advice: &'static str,
 }
 
-/// What a reader must know about the rows that lack a mean or an upper limit.
+/// The shortcomings other than censoring, in the order of their notes.
+const SHORTCOMINGS: [Shortcoming; 5] = [
+    Shortcoming {
+        affects: Row::can_stall,
+        advice: "a trial here may stall for ever, though none of these did, so one limit of the mean is unknown; \
+                 --within and --quantile have both",
+    },
+    Shortcoming {
+        affects: |row| more_trials_would_help(row) && !row.is_rate(),
+        advice: "too few trials show the upper tail, so there is no upper limit; more trials are needed",
+    },
+    Shortcoming {
+        affects: |row| more_trials_would_help(row) && row.is_rate(),
+        advice: "too few trials show how slow it can be, so there is no lower limit; more trials are needed",
+    },
+    Shortcoming {
+        affects: all_trials_agree,
+        advice: "all trials agree, which does not rule out a rare other value, so one limit is unknown",
+    },
+    Shortcoming {
+        affects: Row::misses_precision,
+        advice: "the interval is wider than the precision asked for; give a trial count instead",
+    },
+];
+
+/// What a reader must know about some rows: first their violations, then one note for each kind of missing limit.
 pub fn warnings(rows: &[Row]) -> Vec<String> {
-    let warn = |affected: fn(&&Row) -> bool, advice: &str, replays: fn(&Row) -> bool| {
-        let mut rows = rows.iter().filter(affected);
-        let first = rows.next()?;
-        let others = match rows.count() {
-            0 => String::new(),
-            1 => " and 1 other row".to_owned(),
-            count => format!(" and {count} other rows"),
-        };
-        let replay = first
-            .replay()
-            .filter(|_| replays(first))
-            .map_or(String::new(), |command| format!("; to see the first, run: {command}"));
-        Some(format!("{} of {}{others}: {advice}{replay}", first.measure, shortened(first.point.key())))
-    };
-    let is_censored = |row: &&Row| row.censored > 0 && row.mean().is_none();
-    let censored = rows.iter().find(is_censored).and_then(|row| {
-        let description = row.point.description();
-        let caps = description
-            .parameters
-            .iter()
-            .filter(|cap| cap.purpose == Purpose::Cap && row.point.meets(cap.condition.as_ref()));
-        let caps: Vec<_> =
-            caps.map(|cap| cap.name.as_str()).chain(description.measure(TIME).map(|_| "censor-at")).collect();
-        let advice = format!(
-            "some trials were censored, so only a lower limit is known; unless they stalled, --{} lets them run longer",
-            caps.join(" or --")
-        );
-        warn(is_censored, &advice, |row| row.violations.unwrap_or(0) == 0)
-    });
-    let heavy = warn(
-        |row| row.needs_more_trials() && !all_agree(row) && !row.is_rate(),
-        "too few trials show the upper tail, so there is no upper limit; more trials are needed",
-        |_| false,
+    let unsafe_rows = rows.iter().filter(|row| row.is_first_mean() && has_violations(row));
+    let mut notes: Vec<String> = unsafe_rows.take(MAX_VIOLATION_NOTES).map(violation_note).collect();
+    notes.extend(censoring_note(rows));
+    for Shortcoming { affects, advice } in SHORTCOMINGS {
+        let affected: Vec<&Row> = rows.iter().filter(|row| affects(row)).collect();
+        if !affected.is_empty() {
+            notes.push(format!("{}: {advice}", name_rows(&affected)));
+        }
+    }
+    notes
+}
+
+fn has_violations(row: &Row) -> bool {
+    row.violations.is_some_and(|count| count > 0)
+}
+
+/// Whether many trials all had the same value, although the rules allow others.
+fn all_trials_agree(row: &Row) -> bool {
+    let Some(moments) = row.moments() else { return false };
+    moments.std_dev == 0.0 && moments.count >= MIN_AGREEING_TRIALS && moments.mean > 0.0 && !row.can_stall()
+}
+
+fn more_trials_would_help(row: &Row) -> bool {
+    row.needs_more_trials() && !all_trials_agree(row)
+}
+
+fn violation_note(row: &Row) -> String {
+    let violations = row.violations.unwrap_or(0);
+    let point = shortened(row.point.key());
+    format!("{violations} of {} trials of {point} broke the safety property{}", row.trials, replay_hint(row))
+}
+
+/// The note on the rows whose means censoring hides, if there are any.
+fn censoring_note(rows: &[Row]) -> Option<String> {
+    let censored: Vec<&Row> = rows.iter().filter(|row| row.censored > 0 && row.mean().is_none()).collect();
+    let first = censored.first()?;
+    let mut note = format!(
+        "{}: some trials were censored, so only a lower limit is known; unless they stalled, --{} lets them run longer",
+        name_rows(&censored),
+        cap_options(&first.point).join(" or --")
     );
-    let slow = warn(
-        |row| row.needs_more_trials() && !all_agree(row) && row.is_rate(),
-        "too few trials show how slow it can be, so there is no lower limit; more trials are needed",
-        |_| false,
-    );
-    let constant = warn(
-        |row| all_agree(row),
-        "all trials agree, which does not rule out a rare other value, so one limit is unknown",
-        |_| false,
-    );
-    let stalls = warn(
-        |row| row.can_stall(),
-        "a trial here may stall for ever, though none of these did, so one limit of the mean is unknown; --within and --quantile have both",
-        |_| false,
-    );
-    let wide = warn(
-        |row| row.misses_precision(),
-        "the interval is wider than the precision asked for; give a trial count instead",
-        |_| false,
-    );
-    let unsafe_rows = rows.iter().filter(|row| row.is_first_mean() && row.violations > Some(0));
-    let broken = unsafe_rows.take(MAX_REPLAYS).map(|row| {
-        let replay = row.replay().map_or(String::new(), |command| format!("; to see the first, run: {command}"));
-        format!(
-            "{} of {} trials of {} broke the safety property{replay}",
-            row.violations.unwrap_or(0),
-            row.trials,
-            shortened(row.point.key())
-        )
-    });
-    broken.chain(censored).chain(stalls).chain(heavy).chain(slow).chain(constant).chain(wide).collect()
+    // A row with violations replays the first of those, and not a censored trial.
+    if !has_violations(first) {
+        note += &replay_hint(first);
+    }
+    Some(note)
+}
+
+/// The names of the options that can cut a trial short at a point.
+fn cap_options(point: &Point) -> Vec<&str> {
+    let description = point.description();
+    let mut names = Vec::new();
+    for parameter in &description.parameters {
+        if parameter.purpose == Purpose::Cap && point.meets(parameter.condition.as_ref()) {
+            names.push(parameter.name.as_str());
+        }
+    }
+    if description.measure(TIME).is_some() {
+        names.push("censor-at");
+    }
+    names
+}
+
+/// Names the first of some rows, and counts the others.
+fn name_rows(rows: &[&Row]) -> String {
+    let first = format!("{} of {}", rows[0].measure, shortened(rows[0].point.key()));
+    match rows.len() - 1 {
+        0 => first,
+        1 => format!("{first} and 1 other row"),
+        others => format!("{first} and {others} other rows"),
+    }
+}
+
+/// The end of a note that tells how to replay a row's first bad trial. It is empty if that cannot be done.
+fn replay_hint(row: &Row) -> String {
+    match row.replay() {
+        Some(command) => format!("; to see the first, run: {command}"),
+        None => String::new(),
+    }
 }

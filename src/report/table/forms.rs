@@ -4,15 +4,16 @@ use super::display::{self, DisplayTable};
 use crate::analysis::{Judgement, SeriesFit};
 use crate::sweep::{Row, RowColumns, Table};
 
-/// A table in pieces with the same columns, of which there is at least one.
+/// A long table as consecutive pieces, so that it need not be held whole. There is at least one, and all have the same
+/// columns.
 pub type Pieces<'a> = Box<dyn Iterator<Item = Table> + 'a>;
 
 /// Something that can be shown as a table. Each form is made only when it is asked for.
 pub trait Forms: Sync {
-    /// Every column, at full precision.
+    /// The form for programs: every column, at full precision.
     fn full(&self) -> Pieces<'_>;
 
-    /// The columns that vary, with the digits that the errors justify.
+    /// The form for people: the columns that vary, with the digits that the errors justify.
     fn short(&self) -> DisplayTable;
 }
 

@@ -1,10 +1,6 @@
-//! Tables as text for people. Whatever a cell holds stays text in the markup.
+//! The markup languages that tables are written in, and how each is kept from interpreting a cell's text.
 
-use rayon::prelude::*;
-
-use crate::sweep::{Column, ColumnType, Table};
-
-/// A way to lay out a table.
+/// A way to write a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Markup {
     /// Aligned columns.
@@ -15,88 +11,47 @@ pub enum Markup {
     Latex,
 }
 
-/// The lines of a table, numbers to the right and text to the left.
-pub fn render(table: &Table, markup: Markup) -> String {
-    let text = |column: &Column, line: usize| markup.escape(&column.cells[line].to_string());
-    let least_width = if markup == Markup::Markdown { 3 } else { 0 };
-    let width_of = |column: &Column| {
-        let texts = (0..table.height()).map(|line| text(column, line)).chain([markup.escape(&column.name)]);
-        texts.map(|text| text.chars().count()).fold(least_width, usize::max)
-    };
-    let widths: Vec<usize> = table.columns.par_iter().map(width_of).collect();
-    let [opening, separator, ending] = match markup {
-        Markup::Terminal => ["", "  ", "\n"],
-        Markup::Markdown => ["| ", " | ", " |\n"],
-        Markup::Latex => ["", " & ", " \\\\\n"],
-    };
-    let line_of = |cell: &dyn Fn(&Column, usize) -> String| {
-        let mut line = opening.to_owned();
-        for (place, (column, &width)) in table.columns.iter().zip(&widths).enumerate() {
-            let text = cell(column, width);
-            let padding = std::iter::repeat_n(' ', width.saturating_sub(text.chars().count()));
-            line += if place > 0 { separator } else { "" };
-            if column.kind == ColumnType::Text {
-                line += &text;
-                line.extend(padding);
-            } else {
-                line.extend(padding);
-                line += &text;
-            }
-        }
-        if markup == Markup::Terminal {
-            line.truncate(line.trim_end().len());
-        }
-        line + ending
-    };
-    let rule = |dash: &str, right_end: &str| {
-        line_of(&|column, width| {
-            dash.repeat(width.max(1) - 1) + if column.kind == ColumnType::Text { dash } else { right_end }
-        })
-    };
-
-    let heading = line_of(&|column, _| markup.escape(&column.name));
-    let mut all = match markup {
-        Markup::Terminal => heading + &rule("─", "─"),
-        Markup::Markdown => heading + &rule("-", ":"),
-        Markup::Latex => {
-            let alignment = table.columns.iter().map(|column| if column.kind == ColumnType::Text { 'l' } else { 'r' });
-            format!("\\begin{{tabular}}{{{}}}\n\\toprule\n{heading}\\midrule\n", String::from_iter(alignment))
-        }
-    };
-    all.extend((0..table.height()).map(|line| line_of(&|column, _| text(column, line))));
-    if markup == Markup::Latex {
-        all += "\\bottomrule\n\\end{tabular}\n";
-    }
-    all
-}
-
 impl Markup {
     /// Markup that shows `text` as it is, on one line.
     pub fn escape(self, text: &str) -> String {
         let mut escaped = String::with_capacity(text.len());
-        for c in text.chars() {
-            match (self, c) {
-                (_, c) if c.is_control() => escaped.push(' '),
-                (Self::Markdown, '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '$' | '~' | '#')
-                | (Self::Latex, '&' | '%' | '$' | '#' | '_' | '{' | '}') => escaped.extend(['\\', c]),
-                (Self::Latex, c) if let Some((_, command)) = LATEX.iter().find(|pair| pair.0 == c) => {
-                    escaped.push_str(command)
-                }
-                (Self::Latex, c)
-                    if let Some(name) =
-                        GREEK.split(' ').find_map(|entry| entry.strip_prefix(c).filter(|_| !c.is_ascii())) =>
-                {
-                    escaped.extend(["$\\", name, "$"])
-                }
-                _ => escaped.push(c),
+        for character in text.chars() {
+            if character.is_control() {
+                escaped.push(' ');
+            } else if self.needs_backslash(character) {
+                escaped.extend(['\\', character]);
+            } else if let Some(command) = self.command_for(character) {
+                escaped.push_str(command);
+            } else {
+                escaped.push(character);
             }
         }
         escaped
     }
+
+    fn needs_backslash(self, character: char) -> bool {
+        match self {
+            Self::Terminal => false,
+            Self::Markdown => {
+                matches!(character, '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '$' | '~' | '#')
+            }
+            Self::Latex => matches!(character, '&' | '%' | '$' | '#' | '_' | '{' | '}'),
+        }
+    }
+
+    /// The command that stands for a character, if the character cannot be written as it is.
+    fn command_for(self, character: char) -> Option<&'static str> {
+        if self != Self::Latex {
+            return None;
+        }
+        LATEX_COMMANDS.iter().find(|&&(special, _)| special == character).map(|&(_, command)| command)
+    }
 }
 
-/// What plain pdfLaTeX would misread or reject. A bracket or star could be taken for an argument of the line break before it.
-const LATEX: [(char, &str); 25] = [
+/// The characters that plain pdfLaTeX would misread or reject, each with its command.
+///
+/// A bracket or a star could be taken for an argument of the line break before it.
+const LATEX_COMMANDS: &[(char, &str)] = &[
     ('\\', r"\textbackslash{}"),
     ('~', r"\textasciitilde{}"),
     ('^', r"\textasciicircum{}"),
@@ -122,8 +77,40 @@ const LATEX: [(char, &str); 25] = [
     ('⌋', r"$\rfloor$"),
     ('⌈', r"$\lceil$"),
     ('⌉', r"$\rceil$"),
+    ('α', r"$\alpha$"),
+    ('β', r"$\beta$"),
+    ('γ', r"$\gamma$"),
+    ('δ', r"$\delta$"),
+    ('ε', r"$\varepsilon$"),
+    ('ζ', r"$\zeta$"),
+    ('η', r"$\eta$"),
+    ('θ', r"$\theta$"),
+    ('ι', r"$\iota$"),
+    ('κ', r"$\kappa$"),
+    ('λ', r"$\lambda$"),
+    ('μ', r"$\mu$"),
+    ('\u{b5}', r"$\mu$"), // The micro sign.
+    ('ν', r"$\nu$"),
+    ('ξ', r"$\xi$"),
+    ('π', r"$\pi$"),
+    ('ρ', r"$\rho$"),
+    ('σ', r"$\sigma$"),
+    ('τ', r"$\tau$"),
+    ('υ', r"$\upsilon$"),
+    ('φ', r"$\varphi$"),
+    ('χ', r"$\chi$"),
+    ('ψ', r"$\psi$"),
+    ('ω', r"$\omega$"),
+    ('Γ', r"$\Gamma$"),
+    ('Δ', r"$\Delta$"),
+    ('Θ', r"$\Theta$"),
+    ('Λ', r"$\Lambda$"),
+    ('Ξ', r"$\Xi$"),
+    ('Π', r"$\Pi$"),
+    ('Σ', r"$\Sigma$"),
+    ('Φ', r"$\Phi$"),
+    ('Ψ', r"$\Psi$"),
+    ('Ω', r"$\Omega$"),
+    ('ℓ', r"$\ell$"),
+    ('∞', r"$\infty$"),
 ];
-
-/// Each Greek letter that has a command, followed by that.
-const GREEK: &str = "αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu µmu νnu ξxi πpi ρrho σsigma \
-                     τtau υupsilon φvarphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega ℓell ∞infty";

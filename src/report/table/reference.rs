@@ -1,93 +1,132 @@
-//! What the protocols declare, as tables.
+//! What the protocols declare, as tables: the output of `selfstab list`, and the reference in the manual.
 
 use std::collections::HashSet;
 
-use super::display::{DisplayTable, published};
+use super::display::DisplayTable;
 use super::markup::Markup;
 use crate::model::{Condition, Description, Domain, Fallback, Parameter, Registry};
+use crate::report::claim_text::published;
 use crate::sweep::{ColumnType, Table};
 
-fn section<const N: usize>(heading: &str, names: [&str; N], rows: &[[String; N]]) -> DisplayTable {
-    let mut table = Table::default();
-    names
-        .iter()
-        .enumerate()
-        .for_each(|(index, name)| table.add(name, ColumnType::Text, rows, |row| row[index].as_str()));
-    DisplayTable { heading: heading.to_owned(), table, notes: Vec::new() }
+/// A line in a table of parameters. It is about a parameter, or about one of its choices.
+#[derive(PartialEq, Eq, Hash)]
+struct ParameterLine {
+    name: String,
+    default: String,
+    meaning: String,
 }
 
-/// A line for each protocol.
+/// A line in a table of results. It is about a measure or a derived column.
+struct ResultLine<'a> {
+    name: String,
+    meaning: &'a str,
+}
+
+/// A table with a line for each protocol.
 pub fn protocols(registry: &Registry) -> DisplayTable {
-    let line = |description: &Description| {
-        let measures: Vec<_> = description.measures.iter().map(|measure| measure.name.as_str()).collect();
-        [description.name.to_owned(), description.summary.to_owned(), measures.join(", ")]
-    };
-    let rows: Vec<_> = registry.entries().iter().map(|entry| line(&entry.description)).collect();
+    let protocols: Vec<&Description> = registry.entries().iter().map(|entry| &*entry.description).collect();
+    let mut table = Table::default();
+    table.add("protocol", ColumnType::Text, &protocols, |protocol| protocol.name.as_str());
+    table.add("what it is", ColumnType::Text, &protocols, |protocol| protocol.summary.as_str());
+    table.add("measures", ColumnType::Text, &protocols, |protocol| {
+        let names: Vec<_> = protocol.measures.iter().map(|measure| measure.name.as_str()).collect();
+        names.join(", ")
+    });
     let notes = vec!["`selfstab list PROTOCOL` describes one of them.".to_owned()];
-    DisplayTable { notes, ..section("Protocols", ["protocol", "what it is", "measures"], &rows) }
+    DisplayTable { heading: "Protocols".to_owned(), table, notes }
+}
+
+/// The tables of one protocol's parameters, measures and claims.
+pub fn protocol(description: &Description) -> Vec<DisplayTable> {
+    let parameters: Vec<&Parameter> = description.parameters.iter().collect();
+    vec![parameter_table(description, &parameters), result_table(description), claim_table(description)]
 }
 
 /// Every protocol's parameters, measures and claims, in Markdown. A parameter that several share is explained once.
 pub fn manual(registry: &Registry) -> String {
-    let (mut page, mut explained) = ("# Protocol reference\n".to_owned(), HashSet::new());
+    let mut page = "# Protocol reference\n".to_owned();
+    let mut explained = HashSet::new();
     for description in registry.entries().iter().map(|entry| &entry.description) {
-        let (own, shared): (Vec<_>, Vec<_>) =
-            description.parameters.iter().partition(|one| explained.insert(parameter(one)));
-        let mut sections = sections(description, own);
-        let shared: Vec<_> = shared.iter().map(|one| format!("--{}", one.name)).collect();
-        sections[0].notes.extend((!shared.is_empty()).then(|| format!("As above: {}.", shared.join(", "))));
+        let mut new_parameters = Vec::new();
+        let mut repeated_options = Vec::new();
+        for parameter in &description.parameters {
+            if explained.insert(parameter_lines(parameter)) {
+                new_parameters.push(parameter);
+            } else {
+                repeated_options.push(format!("--{}", parameter.name));
+            }
+        }
+        let mut parameters = parameter_table(description, &new_parameters);
+        if !repeated_options.is_empty() {
+            parameters.notes.push(format!("As above: {}.", repeated_options.join(", ")));
+        }
         page += &format!("\n## `{}`\n", description.name);
-        sections.iter().for_each(|section| page += &format!("\n{}", section.render(Markup::Markdown)));
+        for table in [parameters, result_table(description), claim_table(description)] {
+            page += "\n";
+            page += &table.render(Markup::Markdown);
+        }
     }
     page
 }
 
-/// One protocol's parameters, measures and claims.
-pub fn protocol(description: &Description) -> Vec<DisplayTable> {
-    sections(description, description.parameters.iter().collect())
+/// The table of some of a protocol's `parameters`, under the protocol's name and summary.
+fn parameter_table(description: &Description, parameters: &[&Parameter]) -> DisplayTable {
+    let lines: Vec<ParameterLine> = parameters.iter().copied().flat_map(parameter_lines).collect();
+    let mut table = Table::default();
+    table.add("parameter", ColumnType::Text, &lines, |line| line.name.as_str());
+    table.add("default", ColumnType::Text, &lines, |line| line.default.as_str());
+    table.add("meaning", ColumnType::Text, &lines, |line| line.meaning.as_str());
+    DisplayTable::new(format!("{}: {}", description.name, description.summary), table)
 }
 
-/// The lines about one parameter.
-fn parameter(parameter: &Parameter) -> Vec<[String; 3]> {
-    let meaning = |help: &str, condition: Option<&Condition>| {
-        condition.map_or(help.to_owned(), |condition| format!("{help} (with {condition})"))
-    };
+/// A line about a parameter, and an indented one about each of its choices.
+fn parameter_lines(parameter: &Parameter) -> Vec<ParameterLine> {
+    let name = format!("--{}", parameter.name);
     let default = match &parameter.fallback {
         Fallback::Required => "required".to_owned(),
         Fallback::Value(value) => value.to_string(),
         Fallback::Size => "n".to_owned(),
         Fallback::Absent => String::new(),
     };
-    let (name, help) = (format!("--{}", parameter.name), meaning(&parameter.help, parameter.condition.as_ref()));
+    let meaning = with_condition(&parameter.help, parameter.condition.as_ref());
     let Domain::Choices(choices) = &parameter.domain else {
-        return vec![[name, default, format!("{help}: {}", parameter.domain)]];
+        return vec![ParameterLine { name, default, meaning: format!("{meaning}: {}", parameter.domain) }];
     };
-    let choices = choices
-        .iter()
-        .map(|choice| [format!("  {choice}"), String::new(), meaning(&choice.help, choice.condition.as_ref())]);
-    [[name, default, help]].into_iter().chain(choices).collect()
+    let mut lines = vec![ParameterLine { name, default, meaning }];
+    for choice in choices {
+        let meaning = with_condition(&choice.help, choice.condition.as_ref());
+        lines.push(ParameterLine { name: format!("  {choice}"), default: String::new(), meaning });
+    }
+    lines
 }
 
-fn sections(description: &Description, parameters: Vec<&Parameter>) -> Vec<DisplayTable> {
-    let parameters: Vec<_> = parameters.into_iter().flat_map(parameter).collect();
-    let measures = description.measures.iter().map(|measure| [measure.name.clone(), measure.help.clone()]);
-    let derived =
-        description.derived.iter().map(|column| [format!("{} (a column)", column.name), column.help.to_owned()]);
-    let claims = description.claims.iter().map(|claim| {
-        [
-            claim.id.clone(),
-            claim.statement.clone(),
-            format!("{} {}", claim.measure, published(claim)),
-            claim.source.clone(),
-        ]
-    });
-    vec![
-        section(
-            &format!("{}: {}", description.name, description.summary),
-            ["parameter", "default", "meaning"],
-            &parameters,
-        ),
-        section("Results", ["measure", "meaning"], &measures.chain(derived).collect::<Vec<_>>()),
-        section("Claims", ["id", "claim", "mean", "source"], &claims.collect::<Vec<_>>()),
-    ]
+fn with_condition(help: &str, condition: Option<&Condition>) -> String {
+    match condition {
+        Some(condition) => format!("{help} (with {condition})"),
+        None => help.to_owned(),
+    }
+}
+
+fn result_table(description: &Description) -> DisplayTable {
+    let mut lines = Vec::new();
+    for measure in &description.measures {
+        lines.push(ResultLine { name: measure.name.clone(), meaning: &measure.help });
+    }
+    for column in &description.derived {
+        lines.push(ResultLine { name: format!("{} (a column)", column.name), meaning: &column.help });
+    }
+    let mut table = Table::default();
+    table.add("measure", ColumnType::Text, &lines, |line| line.name.as_str());
+    table.add("meaning", ColumnType::Text, &lines, |line| line.meaning);
+    DisplayTable::new("Results", table)
+}
+
+fn claim_table(description: &Description) -> DisplayTable {
+    let claims = &description.claims;
+    let mut table = Table::default();
+    table.add("id", ColumnType::Text, claims, |claim| claim.id.as_str());
+    table.add("claim", ColumnType::Text, claims, |claim| claim.statement.as_str());
+    table.add("mean", ColumnType::Text, claims, |claim| format!("{} {}", claim.measure, published(claim)));
+    table.add("source", ColumnType::Text, claims, |claim| claim.source.as_str());
+    DisplayTable::new("Claims", table)
 }

@@ -1,0 +1,23 @@
+//! The short forms of the tables: the columns that vary, and the digits that the errors justify.
+//!
+//! | file | what it holds |
+//! | --- | --- |
+//! | `summary`, `fits`, `claims`, `plan` | One table each. |
+//! | `display_table` | A table with its heading and its notes, and how that is written. |
+//! | `shared_values` | Moving what all lines share out of the columns. |
+
+mod claims;
+mod display_table;
+mod fits;
+mod plan;
+mod shared_values;
+mod summary;
+
+pub use claims::claims;
+pub use display_table::DisplayTable;
+pub use fits::fits;
+pub use plan::plan;
+pub use summary::{summary, summary_with_warnings};
+
+pub use crate::report::claim_text::published;
+pub use crate::report::digits::duration;

@@ -1,0 +1,54 @@
+//! Stating once what all the lines of a table share, instead of in a column.
+
+use std::collections::BTreeMap;
+
+use crate::model::Cell;
+use crate::report::digits::percent;
+use crate::sweep::{Column, ColumnType, Table};
+
+/// Removes the columns that are empty or constant, and returns the constants as in `herman, r = 0.5`.
+///
+/// A column is constant if it has one value in all the lines of the protocols that have it. One column can be `kept`.
+pub fn take_constant_columns(table: &mut Table, kept: Option<&str>) -> String {
+    let protocols: Vec<String> = match table.column("protocol") {
+        Some(column) => column.cells.iter().map(Cell::to_string).collect(),
+        None => Vec::new(),
+    };
+    let mut constants = Vec::new();
+    for column in std::mem::take(&mut table.columns) {
+        let mut values = column.cells.iter().filter(|cell| **cell != Cell::Empty);
+        let Some(first) = values.next() else { continue };
+        let varies = values.any(|value| value != first) || has_gaps_within_a_protocol(&column, &protocols);
+        if varies || kept == Some(&column.name) {
+            table.columns.push(column);
+        } else if column.name == "protocol" {
+            constants.push(first.to_string());
+        } else {
+            constants.push(format!("{} = {first}", column.name));
+        }
+    }
+    constants.join(", ")
+}
+
+/// Whether any protocol has lines with a value in the column, and lines without.
+fn has_gaps_within_a_protocol(column: &Column, protocol_of_line: &[String]) -> bool {
+    let mut first_is_empty = BTreeMap::new();
+    for (line, cell) in column.cells.iter().enumerate() {
+        let is_empty = *cell == Cell::Empty;
+        if *first_is_empty.entry(protocol_of_line.get(line)).or_insert(is_empty) != is_empty {
+            return true;
+        }
+    }
+    false
+}
+
+/// Returns the confidence of the lines' intervals, as in `95%`, if they share one. If they differ, it adds a column.
+pub fn state_confidence(table: &mut Table, confidence_of_line: &[Option<f64>]) -> Option<String> {
+    let mut confidences = confidence_of_line.iter().flatten();
+    let first = confidences.next()?;
+    if confidences.all(|confidence| confidence == first) {
+        return Some(percent(*first));
+    }
+    table.add("confidence", ColumnType::Real, confidence_of_line, |confidence| confidence.map(percent));
+    None
+}

@@ -1,0 +1,159 @@
+//! The contents of a pivot table: its cells, its heading and its notes.
+
+use super::grid::{Grid, GridColumn};
+use super::published::ClaimChoice;
+use super::published_columns::PublishedColumns;
+use super::spec::TableSpec;
+use crate::error::InputError;
+use crate::model::Cell;
+use crate::report::Scale;
+use crate::report::digits::{exact_value, percent, plus_or_minus, significant};
+use crate::report::factors::{Design, Entry};
+use crate::report::table::display::DisplayTable;
+use crate::stats::Law;
+use crate::sweep::{Column, ColumnType, Row, Table};
+
+/// The significant digits of published values, in the table for programs and in that for people.
+const FULL_PUBLISHED_DIGITS: usize = 15;
+const SHORT_PUBLISHED_DIGITS: usize = 5;
+
+/// Result rows, laid out in lines and columns.
+pub struct PivotTable<'a> {
+    design: Design<'a>,
+    grid: Grid<'a>,
+    /// The column of the result table that the cells show. Without it, they show the means with their intervals.
+    value: Option<Column>,
+    scale: Option<Scale>,
+    published: Option<&'a ClaimChoice>,
+}
+
+impl<'a> PivotTable<'a> {
+    pub fn new(rows: &'a [Row], spec: &'a TableSpec) -> Result<Self, InputError> {
+        let mut value_name = spec.value.as_deref().unwrap_or("mean");
+        let mut scale = spec.scale.clone();
+        if value_name == "mean_over_n2" {
+            // As a scaled mean, it gets its interval too.
+            value_name = "mean";
+            scale = Some(Law::Square.into());
+        }
+        let design = Design::new(Entry::all(rows).collect(), &spec.named_columns());
+        let grid = Grid::new(&design, spec, &scaled_label(value_name, scale.as_ref(), &design))?;
+        let value = if value_name == "mean" { None } else { Row::table(rows).column(value_name).cloned() };
+        Ok(Self { design, grid, value, scale, published: spec.published.as_ref() })
+    }
+
+    /// The table at full precision.
+    pub fn full(&self) -> Table {
+        self.table(FULL_PUBLISHED_DIGITS, |entry| self.full_cell(entry))
+    }
+
+    /// The table with the digits that the errors justify.
+    pub fn short(&self) -> DisplayTable {
+        let table = self.table(SHORT_PUBLISHED_DIGITS, |entry| self.short_cell(entry));
+        let mut notes = Vec::from_iter(self.interval_note());
+        if self.design.rows().any(|row| self.divisor(row).is_none()) {
+            notes.push("A cell is empty where it is a probability, or the scale has no value there.".to_owned());
+        }
+        DisplayTable { heading: self.heading(), table, notes }
+    }
+
+    /// The table in which `cell_of` fills the cells, with any published values to so many digits.
+    fn table(&self, published_digits: usize, cell_of: impl Fn(Entry<'_>) -> Cell) -> Table {
+        // Claims are about means, whatever the cells show.
+        let shows_means = self.value.as_ref().is_none_or(|value| value.name == "exact");
+        let published_name = if shows_means { "published" } else { "published mean" };
+        let published = PublishedColumns::new(&self.grid, published_name, |row| {
+            self.published?.at(row, self.divisor(row)?, published_digits)
+        });
+
+        let cell_type = self.value.as_ref().map_or(ColumnType::Real, |value| value.kind);
+        let mut table = Table { columns: self.grid.line_headings.clone() };
+        published.add_line_formulas(&mut table);
+        for (index, GridColumn { label, entries }) in self.grid.columns.iter().enumerate() {
+            table.add(label, cell_type, entries, |entry| entry.map(&cell_of));
+            published.add_beside(&mut table, index, label);
+        }
+        table
+    }
+
+    /// What a row's values are divided by. A probability has no unit to scale, and so no cell in a scaled table.
+    fn divisor(&self, row: &Row) -> Option<f64> {
+        match &self.scale {
+            Some(_) if row.is_probability() => None,
+            Some(scale) => scale.at(row),
+            None => Some(1.0),
+        }
+    }
+
+    fn full_cell(&self, entry: Entry<'_>) -> Cell {
+        let cell = match &self.value {
+            Some(column) => column.cells[entry.row_index].clone(),
+            None => entry.row.mean().into(),
+        };
+        if self.scale.is_none() {
+            return cell;
+        }
+        match (cell.number(), self.divisor(entry.row)) {
+            (Some(value), Some(divisor)) => (value / divisor).into(),
+            _ => Cell::Empty,
+        }
+    }
+
+    fn short_cell(&self, entry: Entry<'_>) -> Cell {
+        if self.value.is_none() {
+            return self.estimate(entry.row).into();
+        }
+        match self.full_cell(entry) {
+            Cell::Real(value) => significant(value, 4).into(),
+            cell => cell,
+        }
+    }
+
+    /// A row's scaled mean and its interval, as the text of one cell.
+    fn estimate(&self, row: &Row) -> Option<String> {
+        let divisor = self.divisor(row)?;
+        if !row.is_sampled() {
+            return Some(exact_value(row.exact?.times(1.0 / divisor), 8));
+        }
+        let interval = row.interval()?.map(|limit| limit / divisor);
+        Some(plus_or_minus(row.mean().map(|mean| mean / divisor), interval))
+    }
+
+    /// What all rows share, and what the cells show, as in `herman, r = 0.5, mean of time / N²`.
+    fn heading(&self) -> String {
+        let mut quantity = self.value.as_ref().map_or("mean", |value| &value.name).to_owned();
+        if self.design.factor("measure").is_none()
+            && let Some(row) = self.design.rows().next()
+        {
+            quantity += &format!(" of {}", row.measure);
+        }
+        let mut parts = self.design.shared.clone();
+        parts.push(scaled_label(&quantity, self.scale.as_ref(), &self.design));
+        parts.join(", ")
+    }
+
+    /// The note that explains the intervals, if the cells have any.
+    fn interval_note(&self) -> Option<String> {
+        if self.value.is_some() {
+            return None;
+        }
+        let sampled = self.design.rows().find(|row| row.is_sampled())?;
+        let confidence = match self.design.factor("confidence") {
+            Some(_) => "confidence".to_owned(),
+            None => percent(sampled.sampling.confidence),
+        };
+        let mut note = format!("± is the longer side of the {confidence} interval");
+        if self.design.rows().filter_map(|row| self.estimate(row)).any(|cell| cell.contains(['≥', '≤'])) {
+            note += "; a measured ≥ or ≤ is its only limit";
+        }
+        Some(note + ".")
+    }
+}
+
+/// The label of a `quantity` that is divided by the `scale`, if there is one.
+fn scaled_label(quantity: &str, scale: Option<&Scale>, design: &Design<'_>) -> String {
+    match scale {
+        Some(scale) => scale.label(quantity, &design.protocols),
+        None => quantity.to_owned(),
+    }
+}

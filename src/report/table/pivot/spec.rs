@@ -1,0 +1,108 @@
+//! The request for a table of result rows, and its settings as text.
+
+use super::published::ClaimChoice;
+use crate::error::{InputError, suggestion};
+use crate::model::{Claim, Description};
+use crate::report::Scale;
+use crate::report::factors::names::{find_columns, first_repeated};
+use crate::sweep::Row;
+
+/// The columns of the result table that are in the unit of their measure, and so can be scaled.
+const SCALABLE_COLUMNS: [&str; 12] = [
+    "mean",
+    "exact",
+    "ci_low",
+    "ci_high",
+    "median",
+    "p90",
+    "p99",
+    "max",
+    "std_dev",
+    "std_error",
+    "exact_error",
+    "tail_scale",
+];
+
+/// How a table of result rows is laid out. By default there is a line for each.
+#[derive(Clone, Debug, Default)]
+pub struct TableSpec {
+    /// The columns whose values each get a line.
+    pub(super) down: Vec<String>,
+    /// The columns whose values each get a column.
+    pub(super) across: Vec<String>,
+    /// The column of the result table that the cells show.
+    pub(super) value: Option<String>,
+    pub(super) scale: Option<Scale>,
+    /// The claim to show beside the cells.
+    pub(super) published: Option<ClaimChoice>,
+}
+
+impl TableSpec {
+    /// The name, placeholder and meaning of each setting.
+    pub const SETTINGS: [(&str, &str, &str); 5] = [
+        ("rows", "COLUMNS", "Give each value of these a line"),
+        ("cols", "COLUMNS", "Give each value of these a column"),
+        ("value", "COLUMN", "What the cells show, such as median or exact [default: mean]"),
+        ("scale", "LAW", Scale::HELP),
+        ("published", "ID", "Put a published formula and its value beside each column [default: the tightest]"),
+    ];
+
+    /// Reads one of the [`TableSpec::SETTINGS`], which can name the columns of these `protocols` and these `claims`.
+    pub fn set(
+        &mut self,
+        name: &str,
+        text: &str,
+        protocols: &[&Description],
+        claims: &[Claim],
+    ) -> Result<(), InputError> {
+        self.apply(name, text, protocols, claims).map_err(|problem| InputError::setting(name, text, problem))
+    }
+
+    /// Changes one setting. The error gives the remedy.
+    fn apply(&mut self, name: &str, text: &str, protocols: &[&Description], claims: &[Claim]) -> Result<(), String> {
+        match name {
+            "rows" => self.down = find_columns(text, protocols)?,
+            "cols" => self.across = find_columns(text, protocols)?,
+            "value" => self.value = Some(find_result_column(text)?),
+            "scale" => self.scale = Some(Scale::parse(text, protocols)?),
+            "published" => self.published = ClaimChoice::parse(text, claims)?,
+            _ => return Err("there is no such setting".to_owned()),
+        }
+        self.validate()
+    }
+
+    /// Checks that the settings do not contradict each other. The error gives the remedy.
+    fn validate(&self) -> Result<(), String> {
+        if let Some(value) = &self.value
+            && self.scale.is_some()
+            && !SCALABLE_COLUMNS.contains(&value.as_str())
+        {
+            return Err(format!("{value} is not in the unit of the measure; leave out the scale or the value"));
+        }
+        if let Some(column) = first_repeated(&self.named_columns()) {
+            return Err(format!("rows and cols name {column} twice; name it once"));
+        }
+        Ok(())
+    }
+
+    /// The columns that go down or across.
+    pub(super) fn named_columns(&self) -> Vec<&str> {
+        self.down.iter().chain(&self.across).map(String::as_str).collect()
+    }
+
+    /// Whether nothing has been set.
+    pub(super) fn is_plain(&self) -> bool {
+        self.named_columns().is_empty() && self.value.is_none() && self.scale.is_none() && self.published.is_none()
+    }
+}
+
+/// Finds a column of the result table, however its name was typed. The error gives the remedy.
+fn find_result_column(text: &str) -> Result<String, String> {
+    let name = text.trim().to_lowercase().replace('-', "_");
+    let empty_table = Row::table(&[]);
+    if empty_table.column(&name).is_none() {
+        let known = empty_table.columns.iter().map(|column| &column.name);
+        return Err(format!("the result table has no such column; {}", suggestion(text, known)));
+    }
+    Ok(name)
+}
