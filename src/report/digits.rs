@@ -30,7 +30,8 @@ pub fn to_error(value: f64, error: f64) -> String {
     }
 }
 
-/// Formats `value` to at most so many significant `digits`, without trailing zeros. A whole number keeps all its digits.
+/// Formats `value` to at most so many significant `digits`, without trailing zeros.
+/// A whole number keeps all its digits.
 pub fn significant(value: f64, digits: usize) -> String {
     if value.fract() == 0.0 && value.abs() < 1e15 {
         return value.to_string();
@@ -40,7 +41,8 @@ pub fn significant(value: f64, digits: usize) -> String {
     if (1e-4..1e9).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
 }
 
-/// Formats an exact value with the digits that its error supports, up to `max_digits`. If it supports none, this is a bound.
+/// Formats an exact value with the digits that its error supports, up to `max_digits`.
+/// If the error supports no digit, the text gives an upper bound.
 pub fn exact_value(exact: Exact, max_digits: usize) -> String {
     match exact.rounded(max_digits) {
         Some(value) => significant(value, max_digits),
@@ -64,7 +66,7 @@ pub fn duration(seconds: f64) -> String {
     format!("{} s", significant(seconds, 2))
 }
 
-/// The error that decides the digits of an estimate: half its interval's width, or else its distance to the lower limit.
+/// The error that decides an estimate's digits: half the interval's width, or else the distance to its lower limit.
 pub fn error_of(estimate: Option<f64>, interval: Interval) -> f64 {
     match (interval.high, estimate) {
         (Some(high), _) => (high - interval.low) / 2.0,

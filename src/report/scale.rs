@@ -100,7 +100,8 @@ impl Scale {
         value.is_normal().then_some(value)
     }
 
-    /// The label of a `quantity` that is divided by the scale, such as `4D · E[T] / N²`, in the symbols of the `protocols`.
+    /// The label of a `quantity` that is divided by the scale, such as `4D · E[T] / N²`.
+    /// The `protocols` supply the symbol for the column.
     pub(super) fn label(&self, quantity: &str, protocols: &[&Description]) -> String {
         let numerator = match &self.denominator {
             Some(denominator) => format!("{} · {quantity}", denominator.label(protocols)),

@@ -27,7 +27,7 @@ pub fn find_columns(names: &str, protocols: &[&Description]) -> Result<Vec<Strin
     names.split(',').map(|name| find_column(name, protocols)).collect()
 }
 
-/// How the literature writes a column: `N` for the size, and for a derived column the symbol that its protocol declares.
+/// How the literature writes a column: `N` for the size, and for a derived column its declared symbol.
 pub fn symbol(column: &str, protocols: &[&Description]) -> String {
     if column == SIZE {
         return "N".to_owned();

@@ -4,7 +4,7 @@ use plotters::prelude::{RGBColor, ViridisRGB};
 use plotters::style::text_anchor::HPos;
 
 use super::chart::{Chart, Key, Width};
-use super::layout::{Frame, Layout, MARGIN, Paragraph, SAMPLE_WIDTH};
+use super::layout::{FigureLayout, Frame, MARGIN, Paragraph, SAMPLE_WIDTH};
 use super::panel::{MAX_MARKER_RADIUS, PanelPainter, SEAM_OVERLAP};
 use super::pen::{self, DARK_GREY, DrawError, DrawResult, INK, LIGHT_GREY, Pen, text_width};
 
@@ -20,13 +20,13 @@ const COLOUR_BAR_PIECES: u8 = 100;
 
 /// Draws a chart as SVG.
 pub fn svg(chart: &Chart, width: Width) -> Result<String, DrawError> {
-    let layout = Layout::new(chart, width);
+    let layout = FigureLayout::new(chart, width);
     pen::draw_page(layout.width, layout.height.ceil(), |pen| Painter { pen, layout: &layout }.chart(chart))
 }
 
 struct Painter<'a, 'page> {
     pen: &'a Pen<'page>,
-    layout: &'a Layout<'a>,
+    layout: &'a FigureLayout<'a>,
 }
 
 impl Painter<'_, '_> {

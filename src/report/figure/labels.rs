@@ -61,7 +61,8 @@ pub fn draw(
     let font_size = ordinary_font_size - 2.5;
     let mut taken = obstacles(panel, frame);
     for ([from, to], text) in labels {
-        let (Some(from), Some(to)) = (frame.on_page(*from), frame.on_page(*to)) else { continue };
+        let Some(from) = frame.on_page(*from) else { continue };
+        let Some(to) = frame.on_page(*to) else { continue };
         let label =
             Label { from, to, half_width: text_width(text, font_size) / 2.0 + 1.0, half_height: 0.6 * font_size };
         let is_free = |area: &Rectangle| area.is_within(frame) && taken.iter().all(|other| area.is_apart_from(other));

@@ -35,7 +35,7 @@ const MAX_LEGEND_INDENT: f64 = 60.0;
 const MAX_PANEL_HEIGHT: f64 = 600.0;
 
 /// The place of every part of a figure.
-pub struct Layout<'a> {
+pub struct FigureLayout<'a> {
     pub width: f64,
     /// The height of the parts so far, and in the end that of the figure.
     pub height: f64,
@@ -76,7 +76,7 @@ pub struct Frame {
 }
 
 /// The measurements that all panels share.
-struct Grid {
+struct PanelGrid {
     panel_width: f64,
     panel_height: f64,
     /// The left edge of the first column.
@@ -126,7 +126,7 @@ impl Frame {
     }
 }
 
-impl<'a> Layout<'a> {
+impl<'a> FigureLayout<'a> {
     pub fn new(chart: &'a Chart, width: Width) -> Self {
         let mut layout = Self {
             width: width.points(),
@@ -222,7 +222,7 @@ impl<'a> Layout<'a> {
     }
 
     /// Shares the width among the columns, after the labels to their left and right have had theirs.
-    fn grid(&self, chart: &Chart, columns: usize, panel_height: f64, y_axes: &[Axis]) -> Grid {
+    fn grid(&self, chart: &Chart, columns: usize, panel_height: f64, y_axes: &[Axis]) -> PanelGrid {
         let after_y_label = MARGIN + self.y_label.height() + 2.0;
         let tick_label_width = y_axes.iter().map(|axis| axis.label_width(self.font_size)).fold(0.0, f64::max) + 5.0;
         let left = after_y_label + tick_label_width;
@@ -233,7 +233,7 @@ impl<'a> Layout<'a> {
         let column_pitch = pitch_from(if chart.has_separate_ranges { after_y_label } else { left });
         let own_labels = if chart.has_separate_ranges { tick_label_width } else { 0.0 };
         let panel_width = column_pitch - COLUMN_GAP - own_labels;
-        Grid { panel_width, panel_height, left, right: self.width - MARGIN - level_label_width, column_pitch }
+        PanelGrid { panel_width, panel_height, left, right: self.width - MARGIN - level_label_width, column_pitch }
     }
 
     /// The room that the values of level claims take to the right of the panels.
@@ -246,7 +246,7 @@ impl<'a> Layout<'a> {
     }
 
     /// Adds one row of panels, each with its label above it and room for its tick labels below.
-    fn add_row(&mut self, panels: &[Panel], axes: impl Iterator<Item = PanelAxes>, grid: &Grid) {
+    fn add_row(&mut self, panels: &[Panel], axes: impl Iterator<Item = PanelAxes>, grid: &PanelGrid) {
         let left_of = |column: usize| grid.left + column as f64 * grid.column_pitch;
         let mut label_height = 0.0_f64;
         for (column, panel) in panels.iter().enumerate() {

@@ -45,7 +45,8 @@ impl Options {
         axes.chain(self.scale.as_ref().and_then(Scale::column))
     }
 
-    /// Checks every name against the `protocols` and the `claims`, and writes it as they do. The error gives the remedy.
+    /// Checks every name against the `protocols` and the `claims`, and writes it as they do.
+    /// The error gives the remedy.
     pub fn resolve(&mut self, protocols: &[&Description], claims: &[Claim]) -> Result<(), String> {
         for name in self.x.iter_mut().chain(&mut self.y).chain(&mut self.facet).chain(&mut self.by) {
             *name = find_column(name, protocols).map_err(|problem| format!("{name}: {problem}"))?;

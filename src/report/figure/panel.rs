@@ -5,7 +5,7 @@ use plotters::style::text_anchor::HPos;
 
 use super::chart::{Glyph, Mark, Panel, Place, Shape, Stroke, Tile};
 use super::labels;
-use super::layout::{Frame, LEVEL_LABEL_GAP, Layout, claim_levels, level_label};
+use super::layout::{FigureLayout, Frame, LEVEL_LABEL_GAP, claim_levels, level_label};
 use super::pen::{DARK_GREY, DrawResult, LIGHT_GREY, Pen, series_colour};
 
 /// Tiles and the pieces of a colour bar overlap by this many points, so that no seam shows between them.
@@ -32,7 +32,7 @@ const UPWARD: f64 = -1.0;
 
 pub struct PanelPainter<'a, 'page> {
     pub pen: &'a Pen<'page>,
-    pub layout: &'a Layout<'a>,
+    pub layout: &'a FigureLayout<'a>,
     pub panel: &'a Panel,
     pub frame: &'a Frame,
 }

@@ -177,7 +177,7 @@ impl Plot {
 
     /// Draws some rows with distributions and claims that the caller supplies.
     ///
-    /// Unlike [`Plot::render`], it takes the names of columns and claims as they are, and does not look for typing errors.
+    /// Unlike [`Plot::render`], it does not check the names of columns and claims.
     pub fn draw(&self, material: Material<'_>) -> Result<Image> {
         let drawing = self.prepare(material)?;
         Image::new(&drawing.chart, self.width, &drawing.origin)

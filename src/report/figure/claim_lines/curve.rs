@@ -26,7 +26,7 @@ pub struct PlacedEntry {
 
 /// The values of one claim, from left to right.
 #[derive(Clone)]
-pub(super) struct Curve<'a> {
+pub(super) struct ClaimCurve<'a> {
     /// The index of the claim among those that can be drawn.
     pub claim_index: usize,
     claim: &'a Claim,
@@ -34,7 +34,7 @@ pub(super) struct Curve<'a> {
     pub positions: Vec<Place>,
 }
 
-impl<'a> Curve<'a> {
+impl<'a> ClaimCurve<'a> {
     /// The curve of a claim with one position for each entry of a series, if it applies to any of them.
     pub fn new(data: &PlotData<'a>, claim_index: usize, series: &PlacedSeries) -> Option<Self> {
         let claim = &data.material.claims[claim_index];
@@ -97,7 +97,8 @@ impl<'a> Curve<'a> {
 
     /// Adds the positions of a curve that coincides with this one, from the first that is known to the last.
     pub fn merge(&mut self, other: &Self) {
-        let (Some((first_x, _)), Some((last_x, _))) = (other.known().next(), other.known().last()) else { return };
+        let Some((first_x, _)) = other.known().next() else { return };
+        let Some((last_x, _)) = other.known().last() else { return };
         self.positions.extend(other.positions.iter().filter(|(x, _)| (first_x..=last_x).contains(x)));
         self.positions.sort_by(|(left, _), (right, _)| left.total_cmp(right));
         self.positions.dedup_by_key(|(x, _)| *x);

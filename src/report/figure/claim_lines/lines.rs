@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use super::curve::{Curve, PlacedSeries, nearly_equal};
+use super::curve::{ClaimCurve, PlacedSeries, nearly_equal};
 use crate::model::{Claim, Point, Scope};
 use crate::report::claim_text::{published, short_source};
 use crate::report::figure::chart::{Key, Place, Shape, Stroke};
@@ -79,13 +79,13 @@ impl<'a> ClaimLines<'a> {
     }
 
     /// The selected curves of all the series in a panel, with those that coincide taken as one.
-    fn distinct_curves(&mut self, panel: &[PlacedSeries]) -> Vec<Curve<'a>> {
+    fn distinct_curves(&mut self, panel: &[PlacedSeries]) -> Vec<ClaimCurve<'a>> {
         let near_the_data = self.range_near_the_data(panel);
         let claim_indices = 0..self.data.material.claims.len();
         let mut distinct = Vec::new();
         for series in panel {
             let curves: Vec<_> =
-                claim_indices.clone().filter_map(|index| Curve::new(self.data, index, series)).collect();
+                claim_indices.clone().filter_map(|index| ClaimCurve::new(self.data, index, series)).collect();
             for curve in &curves {
                 self.series_of_claim.entry(curve.claim_index).or_default().insert(series.index);
                 let is_selected = match &self.data.options.claims {
@@ -120,9 +120,9 @@ impl<'a> ClaimLines<'a> {
     /// Whether a curve is worth drawing unasked, beside the `rivals` for the same series.
     fn is_informative(
         &self,
-        curve: &Curve<'_>,
+        curve: &ClaimCurve<'_>,
         series: &PlacedSeries,
-        rivals: &[Curve<'_>],
+        rivals: &[ClaimCurve<'_>],
         near_the_data: &RangeInclusive<f64>,
     ) -> bool {
         let is_about_one_point = !self.is_categorical && curve.known().count() == 1;
@@ -133,7 +133,7 @@ impl<'a> ClaimLines<'a> {
     }
 
     /// Adds a curve to the `distinct` ones, or to one of the same claim that it coincides with.
-    fn add_curve(&self, distinct: &mut Vec<Curve<'a>>, curve: &Curve<'a>, series: &PlacedSeries) {
+    fn add_curve(&self, distinct: &mut Vec<ClaimCurve<'a>>, curve: &ClaimCurve<'a>, series: &PlacedSeries) {
         let filled_in = || if self.is_categorical { curve.clone() } else { curve.filled_in(self.data, series, self.x) };
         for other in distinct.iter_mut() {
             let is_same_claim = other.claim_index == curve.claim_index;
@@ -157,7 +157,7 @@ impl<'a> ClaimLines<'a> {
         Stroke::Claim(self.drawn.len() - 1)
     }
 
-    fn shapes_of_curve(&self, curve: &Curve<'_>, stroke: Stroke, panel: &[PlacedSeries]) -> Vec<Shape> {
+    fn shapes_of_curve(&self, curve: &ClaimCurve<'_>, stroke: Stroke, panel: &[PlacedSeries]) -> Vec<Shape> {
         if let Some(value) = curve.constant_value()
             && self.spans_panel(curve, panel)
         {
@@ -181,7 +181,7 @@ impl<'a> ClaimLines<'a> {
     }
 
     /// Whether a curve reaches from a panel's first entry to its last. Only then may it run from edge to edge.
-    fn spans_panel(&self, curve: &Curve<'_>, panel: &[PlacedSeries]) -> bool {
+    fn spans_panel(&self, curve: &ClaimCurve<'_>, panel: &[PlacedSeries]) -> bool {
         let coordinates = || panel.iter().flat_map(|series| &series.entries).map(|at| at.x);
         let leftmost = coordinates().fold(f64::INFINITY, f64::min);
         let rightmost = coordinates().fold(f64::NEG_INFINITY, f64::max);

@@ -15,16 +15,16 @@ const MARKERS: usize = 5;
 const MAX_HELD_CELLS: usize = 1 << 20;
 
 /// How a kind of figure shows distributions.
-pub struct Style<F> {
+pub struct DistributionStyle<F> {
     pub x_label: String,
     pub y_axis: Dimension,
     pub note: String,
-    /// Makes the curve of one [`Sample`].
+    /// Makes the curve for the trials of one entry.
     pub curve: F,
 }
 
 /// The trials of one entry.
-pub struct Sample<'a> {
+pub struct EntryTrials<'a> {
     pub row: &'a Row,
     pub distribution: &'a Distribution,
     /// The value of the figure's scale, by which the trials' values are divided.
@@ -34,7 +34,7 @@ pub struct Sample<'a> {
 }
 
 /// A line of level steps, and the outline of an area to shade behind it. Either can be empty.
-pub struct Curve {
+pub struct StepCurve {
     pub path: Vec<Place>,
     pub area: Vec<Place>,
 }
@@ -57,7 +57,10 @@ pub fn value_label(data: &PlotData<'_>) -> String {
 }
 
 /// A chart with a curve for each entry that has a distribution.
-pub fn chart(data: &PlotData<'_>, style: Style<impl Fn(Sample<'_>) -> Curve>) -> Result<Chart, InputError> {
+pub fn chart(
+    data: &PlotData<'_>,
+    style: DistributionStyle<impl Fn(EntryTrials<'_>) -> StepCurve>,
+) -> Result<Chart, InputError> {
     let Survey { entries, all_whole, any_censored, mut held } = Survey::of(data);
     if entries.is_empty() {
         return Err(InputError::new(why_there_are_none(data)));
@@ -68,7 +71,12 @@ pub fn chart(data: &PlotData<'_>, style: Style<impl Fn(Sample<'_>) -> Curve>) ->
         panel_shapes(panel, arrangement.labels.len(), |entry| {
             let distribution = &held.remove(&entry).or_else(|| data.read_distribution(entry))?;
             let is_alone = panel.len() == 1;
-            Some((style.curve)(Sample { row: data.row(entry), distribution, divisor: data.divisor(entry), is_alone }))
+            Some((style.curve)(EntryTrials {
+                row: data.row(entry),
+                distribution,
+                divisor: data.divisor(entry),
+                is_alone,
+            }))
         })
     });
 
@@ -116,12 +124,12 @@ fn why_there_are_none(data: &PlotData<'_>) -> &'static str {
 fn panel_shapes(
     panel: &[SeriesEntries],
     series_count: usize,
-    mut curve_of: impl FnMut(usize) -> Option<Curve>,
+    mut curve_of: impl FnMut(usize) -> Option<StepCurve>,
 ) -> Vec<Shape> {
     let mut curves = Vec::new();
     let mut markers = Vec::new();
     for series in panel {
-        let Some(Curve { path, area }) = curve_of(series.entries[0]) else { continue };
+        let Some(StepCurve { path, area }) = curve_of(series.entries[0]) else { continue };
         if series_count > 1 && !path.is_empty() {
             // Each series has its own offset, so that markers on similar curves do not hide each other.
             let offset = (series.index as f64 + 0.5) / series_count as f64;

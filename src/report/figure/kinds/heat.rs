@@ -9,7 +9,7 @@ use crate::report::figure::data::PlotData;
 use crate::sweep::Row;
 
 pub fn chart(data: &PlotData<'_>, axes: &Axes<'_>) -> Result<Chart, InputError> {
-    let (Some(x), Some(y)) = (axes.x, axes.y) else {
+    let Axes { x: Some(x), y: Some(y), .. } = *axes else {
         return Err(InputError::new(
             "a heat map needs two parameters that vary; name them as x and y, or use another kind",
         ));

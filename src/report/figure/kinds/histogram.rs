@@ -3,7 +3,7 @@
 //! A stored distribution counts its trials in *cells*, each a single value or a narrow range. A histogram has wider
 //! *bins*, and shares each cell's trials among the bins that the cell overlaps.
 
-use super::distribution::{self, Curve, Sample, Style};
+use super::distribution::{self, DistributionStyle, EntryTrials, StepCurve};
 use crate::error::InputError;
 use crate::report::figure::axis::round_up;
 use crate::report::figure::chart::{Chart, Dimension, Place, Spacing};
@@ -23,25 +23,25 @@ const MIN_OVERLAP: f64 = 1e-6;
 pub fn chart(data: &PlotData<'_>) -> Result<Chart, InputError> {
     let is_log = data.options.log_y.unwrap_or(false);
     let note = if is_log { "" } else { "The longest 0.1% of the trials may be left out." };
-    let style = Style {
+    let style = DistributionStyle {
         x_label: distribution::value_label(data),
         y_axis: Dimension::new("probability density", Spacing::log_or_linear(is_log)),
         note: note.to_owned(),
-        curve: |sample: Sample<'_>| curve(&sample, is_log),
+        curve: |trials: EntryTrials<'_>| curve(&trials, is_log),
     };
     distribution::chart(data, style)
 }
 
-fn curve(sample: &Sample<'_>, is_log: bool) -> Curve {
+fn curve(trials: &EntryTrials<'_>, is_log: bool) -> StepCurve {
     let share = if is_log { 1.0 } else { SHOWN_SHARE };
-    let rescale = |(x, density): Place| (x / sample.divisor, density * sample.divisor);
-    let mut path: Vec<Place> = outline(sample.distribution, share).into_iter().map(rescale).collect();
-    let area = if sample.is_alone && !is_log { path.clone() } else { Vec::new() };
-    if sample.distribution.hidden_from.is_some() {
+    let rescale = |(x, density): Place| (x / trials.divisor, density * trials.divisor);
+    let mut path: Vec<Place> = outline(trials.distribution, share).into_iter().map(rescale).collect();
+    let area = if trials.is_alone && !is_log { path.clone() } else { Vec::new() };
+    if trials.distribution.hidden_from.is_some() {
         // Where censoring begins the density is unknown, so the line does not drop to zero.
         path.pop();
     }
-    Curve { path, area }
+    StepCurve { path, area }
 }
 
 /// The outline of a histogram of the smallest `share` of the known trials. It starts and ends at zero.

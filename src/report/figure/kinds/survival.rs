@@ -1,6 +1,6 @@
 //! A survival curve: the share of each point's trials that exceed each value, with a confidence band.
 
-use super::distribution::{self, Curve, Sample, Style};
+use super::distribution::{self, DistributionStyle, EntryTrials, StepCurve};
 use crate::error::InputError;
 use crate::report::figure::chart::{Chart, Dimension, Spacing};
 use crate::report::figure::data::PlotData;
@@ -26,17 +26,19 @@ struct Step {
 pub fn chart(data: &PlotData<'_>) -> Result<Chart, InputError> {
     let is_log = data.options.log_y.unwrap_or(true);
     let y_label = format!("P({} > t)", distribution::value_label(data));
-    let style = Style {
+    let style = DistributionStyle {
         x_label: "t".to_owned(),
         y_axis: Dimension::new(y_label, Spacing::log_or_linear(is_log)),
         note: format!("Bands are {}s at each t.", data.interval_name()),
-        curve: |sample: Sample<'_>| curve(sample.distribution, sample.divisor, 1.0 - sample.row.sampling.confidence),
+        curve: |trials: EntryTrials<'_>| {
+            curve(trials.distribution, trials.divisor, 1.0 - trials.row.sampling.confidence)
+        },
     };
     distribution::chart(data, style)
 }
 
 /// The curve of the values over `divisor`. At each value, its band misses the truth with probability `alpha`.
-fn curve(distribution: &Distribution, divisor: f64, alpha: f64) -> Curve {
+fn curve(distribution: &Distribution, divisor: f64, alpha: f64) -> StepCurve {
     let trials = distribution.trials;
     let mut path = Vec::new();
     let mut upper_edge = Vec::new();
@@ -51,7 +53,7 @@ fn curve(distribution: &Distribution, divisor: f64, alpha: f64) -> Curve {
         }
     }
     let area = upper_edge.into_iter().chain(lower_edge.into_iter().rev()).collect();
-    Curve { path, area }
+    StepCurve { path, area }
 }
 
 /// The steps of a curve, without those that would be too small to see.

@@ -35,7 +35,7 @@ pub fn summary(rows: &[Row]) -> DisplayTable {
     DisplayTable::new(heading, table)
 }
 
-/// The [`summary`] of some rows, with their [`warnings`] as its notes.
+/// The [`summary`] of some rows, with their [`warnings()`] as its notes.
 pub fn summary_with_warnings(rows: &[Row]) -> DisplayTable {
     DisplayTable { notes: warnings(rows), ..summary(rows) }
 }

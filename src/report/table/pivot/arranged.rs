@@ -7,7 +7,7 @@ use crate::report::table::display::{self, DisplayTable};
 use crate::report::table::forms::{Forms, Pieces};
 use crate::sweep::{Row, RowColumns};
 
-/// Result rows that have been laid out as a table. [`Forms`] gives that table.
+/// Result rows that have been laid out as a table.
 pub struct Arranged<'a> {
     rows: &'a [Row],
     /// Without this, each row has a line.
