@@ -83,6 +83,12 @@ impl<'a> Design<'a> {
         self.factors.iter().filter(|factor| !excluded.contains(&factor.name.as_str()) && factor.varies()).collect()
     }
 
+    /// The label of the one value that a column has in all entries, if it was asked for and does not vary.
+    #[cfg(feature = "figures")]
+    pub fn constant_label(&self, column: &str) -> Option<String> {
+        self.factor(column).filter(|factor| !factor.varies()).and_then(shared_label)
+    }
+
     /// Reads the levels of any column from the rows, whether or not it varies.
     pub fn read_column(&self, column: &str) -> Factor {
         let levels = self.rows().map(|row| Level::of(row, column)).collect();

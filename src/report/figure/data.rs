@@ -120,6 +120,15 @@ impl<'a> PlotData<'a> {
         }
     }
 
+    /// The labels of the values that all entries share.
+    pub fn shared_values(&self) -> Vec<String> {
+        // A column that was to get panels or series, but has just one value, would be stated nowhere else.
+        let columns = self.options.facet.iter().chain(&self.options.by);
+        let mut labels = self.design.shared.clone();
+        labels.extend(columns.filter_map(|column| self.design.constant_label(column)));
+        labels
+    }
+
     /// A sentence about the rows that could not be shown, if there are any.
     pub fn caveat(&self) -> Option<String> {
         if self.left_out == 0 {

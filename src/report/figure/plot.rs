@@ -201,7 +201,7 @@ impl Plot {
         let mut chart = kinds::chart(self.kind, &data)?;
         chart.title.clone_from(&self.title);
         chart.caveats.extend(data.caveat());
-        chart.note = full_note(&data.design.shared, &chart);
+        chart.note = full_note(&data.shared_values(), &chart);
         for caveat in &chart.caveats {
             chart.remarks.push(format!("{caveat} Choose the rows with --where."));
         }
@@ -269,6 +269,12 @@ mod tests {
         for text in ["Herman's ring", "r = 0.5", "fit", "et al."] {
             assert!(svg.contains(text), "{text}");
         }
+    }
+
+    #[test]
+    fn a_series_column_with_one_value_is_stated_in_the_note() {
+        let image = Plot::new().x("n").by("r").render(&rows("herman --n 3..7 --r 0.3 --trials 100")).unwrap();
+        assert!(image.svg().contains("r = 0.3"));
     }
 
     #[test]
