@@ -1,50 +1,21 @@
 //! The records of one or more result folders, and what they hold of a job.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::part;
-use super::record::{self, Content, Label, Records, Request, Subject};
+use super::part::{self, PARTS_FOLDER, RecordRef};
+use super::record::{self, Experiment, RecordId, RecordKind, Records, Request};
 use crate::error::{InputError, Result};
 use crate::model::{Point, Statistic, Tallies};
 use crate::sampler::{BlockRun, Extent};
 use crate::sweep::{Distribution, Job, Method, PointMetadata, Row, Sampling};
 
-/// The records of one or more folders. Each key has one stream version here.
+/// The stored work of one or more result folders. Each point has only one stream version here.
 #[derive(Default)]
 pub struct Archive {
     pub(super) records: Records,
-}
-
-/// The stored runs that make up as much of an extent as they can.
-pub(super) struct Cover<'a> {
-    /// The data of each.
-    runs: Vec<&'a str>,
-    /// The blocks that are left.
-    missing: Vec<Range<u64>>,
-    pub missing_trials: u64,
-}
-
-impl Cover<'_> {
-    /// The sum of its runs, if it has any.
-    pub fn tallies(&self, subject: &Subject) -> Result<Option<Tallies>> {
-        let mut sum: Option<Tallies> = None;
-        for data in &self.runs {
-            let tallies = record::read(subject, data)?;
-            match &mut sum {
-                Some(sum) => sum.merge(&tallies),
-                None => sum = Some(tallies),
-            }
-        }
-        Ok(sum)
-    }
-}
-
-impl Request {
-    pub(super) fn extent(&self) -> Extent {
-        Extent { trials: self.trials, block_size: self.facts.block_size }
-    }
 }
 
 impl Archive {
@@ -53,98 +24,25 @@ impl Archive {
         let mut archive = Self::default();
         for folder in folders {
             part::read_all(folder, &mut archive.records)?;
-            archive.check_versions(folder)?;
+            archive.validate_stream_versions(folder)?;
         }
         Ok(archive)
     }
 
-    /// Refuses a key with two stream versions, which the latest `folder` has brought.
-    fn check_versions(&self, folder: &Path) -> Result<(), InputError> {
-        let mut neighbours = self.records.keys().zip(self.records.keys().skip(1));
-        match neighbours.find(|(a, b)| a.stream_version != b.stream_version && a.subject.key == b.subject.key) {
-            Some((a, b)) => Err(clash(a, b.stream_version, folder)),
-            None => Ok(()),
-        }
-    }
-
-    /// Whether a folder has a place for parts.
+    /// Whether `folder` has the subfolder for parts, which marks it as a result folder.
     pub fn is_in(folder: &Path) -> bool {
-        folder.join(part::PARTS).is_dir()
+        folder.join(PARTS_FOLDER).is_dir()
     }
 
-    /// The records from the first of a subject on.
-    fn records_from(&self, subject: Arc<Subject>) -> impl Iterator<Item = (&Label, &str)> {
-        let start = Label { subject, stream_version: 0, content: Content::Request(Arc::default()) };
-        self.records.range(start..).map(|(label, data)| (label, &**data))
-    }
-
-    fn records_of<'a>(&'a self, subject: &Arc<Subject>) -> impl Iterator<Item = (&'a Label, &'a str)> {
-        self.records_from(subject.clone()).take_while(move |(label, _)| label.subject == *subject)
-    }
-
-    /// The stream version that a key has here.
-    fn version(&self, key: &str) -> Option<u32> {
-        let (label, _) = self.records_from(Arc::new(Subject { key: key.into(), ..Subject::default() })).next()?;
-        (*label.subject.key == *key).then_some(label.stream_version)
-    }
-
-    pub(super) fn request(&self, subject: &Arc<Subject>, settings: &str) -> Option<Request> {
-        let is_wanted =
-            |(label, _): &(&Label, &str)| matches!(&label.content, Content::Request(own) if **own == *settings);
-        record::read(subject, self.records_of(subject).find(is_wanted)?.1).ok()
-    }
-
-    /// The request for a point with some settings, and its subject.
-    pub(super) fn request_for(&self, point: &Point, sampling: &Sampling) -> Option<(Arc<Subject>, Request)> {
-        if self.records.is_empty() {
-            return None;
-        }
-        let subject = Subject::of(point, sampling);
-        self.request(&subject, &sampling.to_string()).map(|request| (subject, request))
-    }
-
-    /// Whether the protocol has corrected its exact values since these were stored.
-    /// Those of another stream version belong to other rules, and stay as they are.
-    pub(super) fn is_outdated(&self, point: &Point, facts: &PointMetadata) -> bool {
-        facts.exact_version < point.description().exact_version
-            && self.version(&point.key()) == Some(point.stream_version())
-    }
-
-    pub(super) fn cover(&self, subject: &Arc<Subject>, extent: Extent) -> Cover<'_> {
-        let runs = self.records_of(subject).filter_map(|(label, data)| Some((label.content.run()?, data)));
-        let mut runs: Vec<(BlockRun, &str)> = runs.filter(|(run, _)| extent.contains(*run)).collect();
-        // Runs are nested or disjoint, so the longest at each place covers the rest.
-        runs.sort_by_key(|(run, _)| (run.first, std::cmp::Reverse(run.blocks)));
-        let mut chosen = Vec::new();
-        let mut missing = Vec::new();
-        let mut next = 0;
-        for (run, data) in runs {
-            if run.first >= next {
-                missing.push(next..run.first);
-                chosen.push(data);
-                next = run.first + run.blocks;
-            }
-        }
-        missing.push(next..extent.blocks().end);
-        missing.retain(|blocks| !blocks.is_empty());
-        Cover { runs: chosen, missing_trials: missing.iter().map(|blocks| extent.trials_in(blocks)).sum(), missing }
-    }
-
-    /// The tallies of the blocks of a job that are here, if any, and the blocks that are missing.
-    pub(super) fn gather(&self, job: &Job, extent: Extent) -> Result<(Option<Tallies>, Vec<Range<u64>>)> {
-        let subject = Subject::of(&job.point, &job.sampling);
-        let cover = self.cover(&subject, extent);
-        Ok((cover.tallies(&subject)?, cover.missing))
-    }
-
-    /// Refuses a job that would add to a point of another stream version. What is there already stays readable.
+    /// Refuses a job that would add trials to a point of another stream version. What is stored stays readable.
     pub fn check(&self, job: &Job) -> Result<(), InputError> {
+        // This spares a large sweep into a new folder the formatting of its keys.
         if self.records.is_empty() {
             return Ok(());
         }
         let key = job.point.key();
         let current = job.point.stream_version();
-        match self.version(&key) {
+        match self.stream_version(&key) {
             Some(stored) if stored != current && self.missing_share(job) > 0.0 => Err(InputError::new(format!(
                 "{key} was sampled here with stream version {stored}, and this selfstab has {current}, so it cannot be extended; use a new folder for it"
             ))),
@@ -152,61 +50,182 @@ impl Archive {
         }
     }
 
-    /// The share of a job's work that is not here.
+    /// The share of a job's work that is not stored, from 0 to 1.
     pub fn missing_share(&self, job: &Job) -> f64 {
-        let extent = match (self.request_for(&job.point, &job.sampling), job.sampling.method) {
-            _ if self.records.is_empty() => return 1.0,
-            (Some((_, request)), Method::Exact) => return f64::from(self.is_outdated(&job.point, &request.facts)),
-            (Some((_, request)), Method::Sample) => request.extent(),
-            (None, Method::Sample)
-                if job.sampling.precision.is_none()
-                    && self.version(&job.point.key()) == Some(job.point.stream_version()) =>
-            {
+        if self.records.is_empty() {
+            return 1.0;
+        }
+        let experiment = Experiment::of(&job.point, &job.sampling);
+        let request = self.request(&experiment, &job.sampling.to_string());
+        if job.sampling.method == Method::Exact {
+            let is_stored = request.is_some_and(|request| !self.is_outdated(&job.point, &request.metadata));
+            return if is_stored { 0.0 } else { 1.0 };
+        }
+        let extent = match request {
+            Some(request) => request.extent(),
+            // A request with other settings, such as fewer trials, may have left blocks that this job can use.
+            None if job.sampling.precision.is_none() && self.has_current_stream_version(&job.point) => {
                 Extent { trials: job.sampling.trials, block_size: job.block_size() }
             }
-            (None, _) => return 1.0,
+            None => return 1.0,
         };
-        self.cover(&Subject::of(&job.point, &job.sampling), extent).missing_trials as f64 / extent.trials as f64
+        self.coverage(&experiment, extent).missing_trials as f64 / extent.trials as f64
     }
 
-    /// The distribution of each of some rows from one request. It is empty for a row that has none here.
+    /// The distribution of each of `rows`, which come from one request. It is empty for a row that has none here.
     pub fn distributions(&self, rows: &[Row]) -> Result<Vec<Distribution>> {
-        let has_one = |row: &Row| row.is_sampled() && row.statistic == Statistic::Mean && !row.is_rate();
         let mut distributions = vec![Distribution::default(); rows.len()];
-        let found = rows.iter().find(|row| has_one(row)).and_then(|row| self.request_for(&row.point, &row.sampling));
-        let Some((subject, request)) = found else { return Ok(distributions) };
-        let cover = self.cover(&subject, request.extent());
-        if let Some(tallies) = cover.tallies(&subject)?.filter(|_| cover.missing_trials == 0) {
-            for (distribution, row) in distributions.iter_mut().zip(rows).filter(|(_, row)| has_one(row)) {
-                let index = row.measure_index;
-                *distribution = Distribution::new(&tallies.measures()[index], &request.facts.measures[index]);
+        let Some(first) = rows.iter().find(|row| has_distribution(row)) else { return Ok(distributions) };
+        let Some((experiment, request)) = self.request_for(&first.point, &first.sampling) else {
+            return Ok(distributions);
+        };
+        let coverage = self.coverage(&experiment, request.extent());
+        if let Some(tallies) = coverage.tallies(&experiment)?
+            && coverage.is_complete()
+        {
+            for (distribution, row) in distributions.iter_mut().zip(rows) {
+                if has_distribution(row) {
+                    let index = row.measure_index;
+                    *distribution = Distribution::new(&tallies.measures()[index], &request.metadata.measures[index]);
+                }
             }
         }
         Ok(distributions)
     }
 
-    /// The distribution of one row, or an empty one.
+    /// The distribution of one row. It is empty if the row has none here, or if its records cannot be read.
     pub fn distribution(&self, row: &Row) -> Distribution {
-        self.distributions(std::slice::from_ref(row)).ok().and_then(|mut all| all.pop()).unwrap_or_default()
+        let mut distributions = self.distributions(std::slice::from_ref(row)).unwrap_or_default();
+        distributions.pop().unwrap_or_default()
     }
 
     /// Writes the records of `others` that this archive lacks into the `folder` that it was read from.
     pub fn take_in(&self, others: &Self, folder: &Path) -> Result<()> {
-        let fresh =
-            Vec::from_iter(others.records.iter().filter(|(label, data)| record::is_new(&self.records, label, data)));
-        for (label, _) in &fresh {
-            if let Some(version) = self.version(&label.subject.key).filter(|&version| version != label.stream_version) {
-                return Err(clash(label, version, folder).into());
+        let new_records: Vec<RecordRef<'_>> =
+            others.records.iter().filter(|(id, data)| record::is_new(&self.records, id, data)).collect();
+        for (id, _) in &new_records {
+            if let Some(stored) = self.stream_version(&id.experiment.key)
+                && stored != id.stream_version
+            {
+                return Err(mixed_stream_versions(id, stored, folder).into());
             }
         }
-        part::write(folder, &fresh).map(drop)
+        part::write(folder, &new_records)?;
+        Ok(())
+    }
+
+    /// The stored request of an experiment with these settings.
+    pub(super) fn request(&self, experiment: &Arc<Experiment>, settings: &str) -> Option<Request> {
+        let is_wanted = |id: &RecordId| matches!(&id.kind, RecordKind::Request(stored) if **stored == *settings);
+        let (_, data) = self.records_of(experiment).find(|(id, _)| is_wanted(id))?;
+        record::deserialize(experiment, data).ok()
+    }
+
+    /// The stored request for a point with this sampling, and the experiment that it belongs to.
+    pub(super) fn request_for(&self, point: &Point, sampling: &Sampling) -> Option<(Arc<Experiment>, Request)> {
+        if self.records.is_empty() {
+            return None;
+        }
+        let experiment = Experiment::of(point, sampling);
+        let request = self.request(&experiment, &sampling.to_string())?;
+        Some((experiment, request))
+    }
+
+    /// Whether the protocol has corrected its exact values since `metadata` was stored.
+    /// Values of another stream version belong to other rules, and stay as they are.
+    pub(super) fn is_outdated(&self, point: &Point, metadata: &PointMetadata) -> bool {
+        metadata.exact_version < point.description().exact_version && self.has_current_stream_version(point)
+    }
+
+    /// Finds which blocks of `extent` are stored.
+    pub(super) fn coverage(&self, experiment: &Arc<Experiment>, extent: Extent) -> Coverage<'_> {
+        let mut runs: Vec<(BlockRun, &str)> = self
+            .records_of(experiment)
+            .filter_map(|(id, data)| Some((id.kind.block_run()?, data)))
+            .filter(|(run, _)| extent.contains(*run))
+            .collect();
+        // Two runs are nested or disjoint, so the longest that starts at a block contains all others that overlap it.
+        runs.sort_by_key(|(run, _)| (run.first, Reverse(run.blocks)));
+        let mut stored_tallies = Vec::new();
+        let mut missing_blocks = Vec::new();
+        let mut next_block = 0;
+        for (run, data) in runs {
+            if run.first >= next_block {
+                missing_blocks.push(next_block..run.first);
+                stored_tallies.push(data);
+                next_block = run.first + run.blocks;
+            }
+        }
+        missing_blocks.push(next_block..extent.blocks().end);
+        missing_blocks.retain(|blocks| !blocks.is_empty());
+        let missing_trials = missing_blocks.iter().map(|blocks| extent.trials_in(blocks)).sum();
+        Coverage { stored_tallies, missing_blocks, missing_trials }
+    }
+
+    /// Refuses a point with two stream versions. The error names `last_folder`, which brought the second.
+    fn validate_stream_versions(&self, last_folder: &Path) -> Result<(), InputError> {
+        let ids = self.records.keys();
+        for (id, next) in ids.clone().zip(ids.skip(1)) {
+            if id.stream_version != next.stream_version && id.experiment.key == next.experiment.key {
+                return Err(mixed_stream_versions(id, next.stream_version, last_folder));
+            }
+        }
+        Ok(())
+    }
+
+    fn records_of<'a>(&'a self, experiment: &Arc<Experiment>) -> impl Iterator<Item = (&'a RecordId, &'a str)> {
+        self.records
+            .range(RecordId::first_of(experiment.clone())..)
+            .take_while(move |(id, _)| id.experiment == *experiment)
+            .map(|(id, data)| (id, &**data))
+    }
+
+    /// The stream version of the point with this key, if it has any record.
+    fn stream_version(&self, key: &str) -> Option<u32> {
+        let first_experiment = Arc::new(Experiment { key: key.into(), ..Experiment::default() });
+        let (id, _) = self.records.range(RecordId::first_of(first_experiment)..).next()?;
+        (*id.experiment.key == *key).then_some(id.stream_version)
+    }
+
+    /// Whether a point is stored, and with the stream version that its protocol has in this selfstab.
+    fn has_current_stream_version(&self, point: &Point) -> bool {
+        self.stream_version(&point.key()) == Some(point.stream_version())
     }
 }
 
-fn clash(label: &Label, other_version: u32, folder: &Path) -> InputError {
+/// The blocks of an extent, divided into those that are stored and those that are not.
+pub(super) struct Coverage<'a> {
+    /// The data of disjoint runs of blocks.
+    stored_tallies: Vec<&'a str>,
+    pub missing_blocks: Vec<Range<u64>>,
+    pub missing_trials: u64,
+}
+
+impl Coverage<'_> {
+    pub fn is_complete(&self) -> bool {
+        self.missing_trials == 0
+    }
+
+    /// The sum of the stored tallies, if there are any.
+    pub fn tallies(&self, experiment: &Experiment) -> Result<Option<Tallies>> {
+        let Some((first, others)) = self.stored_tallies.split_first() else { return Ok(None) };
+        let mut sum: Tallies = record::deserialize(experiment, first)?;
+        for data in others {
+            sum.merge(&record::deserialize(experiment, data)?);
+        }
+        Ok(Some(sum))
+    }
+}
+
+/// Whether a row is the mean of a sampled measure that has a value in each trial.
+fn has_distribution(row: &Row) -> bool {
+    row.is_sampled() && row.statistic == Statistic::Mean && !row.is_rate()
+}
+
+fn mixed_stream_versions(id: &RecordId, other_version: u32, folder: &Path) -> InputError {
     let problem = format!(
         "{} was sampled with stream versions {} and {other_version}, which do not mix; keep them in separate folders",
-        label.subject.key, label.stream_version
+        id.experiment.key, id.stream_version
     );
     InputError::new(problem).at(folder.display().to_string())
 }

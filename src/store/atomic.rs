@@ -1,84 +1,93 @@
 //! Writing a file so that a reader, or a crash, finds it whole or not at all.
+//!
+//! The bytes go to a temporary file in the same folder, which is then renamed.
 
 use std::fs::File;
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
 
+use super::disk::{folder_of, is_gone};
 use crate::error::{Error, Result};
+use crate::random::digest_of_stream;
 
 /// How the name of a file begins while it is being written.
-pub(super) const TEMPORARY: &str = ".tmp-selfstab-";
+pub(super) const TEMPORARY_PREFIX: &str = ".tmp-selfstab-";
 
-/// A write is tried again if its temporary file is taken for a killed run's, and cleared away.
-const ATTEMPTS: usize = 3;
+/// Another process may take a temporary file for a killed run's, and remove it. The write is then tried again.
+const MAX_ATTEMPTS: usize = 3;
 
-fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
-    // Unlike a private temporary file, this one gets the usual permissions.
-    tempfile::Builder::new().prefix(TEMPORARY).make_in(folder, |path| File::create_new(path))
-}
+const DRAFT_BUFFER_BYTES: usize = 1 << 16;
 
-/// Writes a file, and makes sure that it is on the disk.
+/// Writes a file in one step, replacing any that is there, and makes sure that its contents are on the disk.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    let write = || {
-        let mut file = temporary_in(folder)?;
-        file.write_all(bytes)?;
-        file.as_file().sync_data()?;
-        file.persist(path).map(drop).map_err(|error| error.error)
-    };
-    let mut outcome = write();
-    for _ in 1..ATTEMPTS {
-        if outcome.as_ref().is_err_and(is_gone) {
-            outcome = write();
-        }
-    }
-    outcome.map_err(|cause| Error::writing(path, cause))
-}
-
-/// Whether an error says that a file is no longer there. NFS has its own way to say so.
-pub(super) fn is_gone(cause: &io::Error) -> bool {
-    matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::StaleNetworkFileHandle)
-}
-
-/// Removes the files in `folder` whose names begin with `prefix`.
-pub(super) fn clear_away(folder: &Path, prefix: &str) {
-    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()) {
-            // One that stays only takes up room.
-            let _ = std::fs::remove_file(entry.path());
+    let mut attempts = 1;
+    loop {
+        match write_and_rename(path, bytes) {
+            Err(cause) if is_gone(&cause) && attempts < MAX_ATTEMPTS => attempts += 1,
+            outcome => return outcome.map_err(|cause| Error::writing(path, cause)),
         }
     }
 }
 
-/// A file of a result folder that is being written, and does not have its name yet.
+/// Writes a file in one step, and first creates its folder if there is none.
+pub(super) fn write_creating_folder(path: &Path, bytes: &[u8]) -> Result<()> {
+    let folder = folder_of(path);
+    std::fs::create_dir_all(folder).map_err(|cause| Error::writing(folder, cause))?;
+    replace(path, bytes)
+}
+
+fn write_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = temporary_file_in(folder_of(path))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_data()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+fn temporary_file_in(folder: &Path) -> io::Result<NamedTempFile> {
+    // Unlike a private temporary file, this one gets the usual permissions.
+    tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, |path| File::create_new(path))
+}
+
+/// A file of a result folder that is being written under a temporary name. Dropping the draft removes that file.
 pub struct Draft {
     /// The name that it is to have within the folder.
     pub name: String,
     file: BufWriter<NamedTempFile>,
+    /// The digest of its contents, if that has been computed since the last write.
+    digest: Option<String>,
 }
 
 impl Draft {
     pub(super) fn new(folder: &Path, name: &str) -> Result<Self> {
-        let file = temporary_in(folder).map_err(|cause| Error::writing(&folder.join(name), cause))?;
-        Ok(Self { name: name.to_owned(), file: BufWriter::with_capacity(1 << 16, file) })
+        let file = temporary_file_in(folder).map_err(|cause| Error::writing(&folder.join(name), cause))?;
+        Ok(Self { name: name.to_owned(), file: BufWriter::with_capacity(DRAFT_BUFFER_BYTES, file), digest: None })
     }
 
-    /// Where it is now, with all that has been written to it.
-    pub(super) fn place(&mut self) -> io::Result<&Path> {
+    /// The digest of all that has been written to it.
+    pub(super) fn digest(&mut self) -> io::Result<String> {
+        if let Some(digest) = &self.digest {
+            return Ok(digest.clone());
+        }
         self.file.flush()?;
-        Ok(self.file.get_ref().path())
+        let digest = digest_of_stream(File::open(self.file.get_ref().path())?)?;
+        self.digest = Some(digest.clone());
+        Ok(digest)
     }
 
-    pub(super) fn rename(self, path: &Path) -> io::Result<()> {
-        std::fs::create_dir_all(path.with_file_name(""))?;
-        self.file.into_inner()?.persist(path).map(drop).map_err(|error| error.error)
+    /// Moves the file to `path`, replacing any that is there.
+    pub(super) fn persist(self, path: &Path) -> io::Result<()> {
+        std::fs::create_dir_all(folder_of(path))?;
+        self.file.into_inner()?.persist(path)?;
+        Ok(())
     }
 }
 
 impl Write for Draft {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.digest = None;
         self.file.write(bytes)
     }
 

@@ -1,33 +1,41 @@
-//! The results that follow from a folder's records.
+//! Working out the result rows, and what is unfinished, from a folder's records.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::record::{self, Content, Label, Optima, Request, Subject, TRIALS};
-use super::{Archive, Graphs, Results};
+use super::archive::Archive;
+use super::graphs::Graphs;
+use super::manifest::{ResultEntry, Results};
+use super::record::{self, BegunSearch, Experiment, RecordId, RecordKind, Request, SearchResult};
 use crate::error::{Error, InputError, Result};
 use crate::model::{Point, Registry, Statistic};
 use crate::sweep::{Method, Row, Sampling, Search, SearchRank, Sweep};
 
-/// So many records are worked on at once.
-const RECORDS_AT_ONCE: usize = 1 << 14;
+/// How many records are worked on in parallel before their rows are collected.
+const RECORDS_PER_BATCH: usize = 1 << 14;
 
-/// A request that is not finished.
+/// A request or a search that is not finished.
 pub struct Unfinished {
     /// The command that asks for it.
     pub command: String,
-    /// Its trials; 0 for an exact point or a search.
+    /// The trials that it asks for; 0 for an exact point or a search.
     pub trials: u64,
-    /// How many of those are missing.
+    /// How many of those trials are missing.
     pub missing: u64,
+}
+
+impl Unfinished {
+    fn without_trials(command: String) -> Self {
+        Self { command, trials: 0, missing: 0 }
+    }
 }
 
 /// The union of everything that was asked of a folder, in an order that does not depend on its history.
 #[derive(Default)]
 pub struct Contents {
-    /// The rows of the finished requests. Of two for the same thing, the one with more trials stays.
+    /// The rows of the finished requests. Of two rows for the same thing, the one with more trials is here.
     pub rows: Vec<Row>,
     /// The rows that the finished searches found.
     pub optima: Vec<Row>,
@@ -37,32 +45,15 @@ pub struct Contents {
     pub unfinished: Vec<Unfinished>,
     /// How many finished requests have exact values that the protocol has since corrected.
     pub outdated: usize,
-    /// Whether the records added no row to those that were known.
+    /// Whether the records added no row to those that the caller knew.
     pub has_only_known_rows: bool,
 }
 
-/// What follows from one request.
-struct Answer {
-    request: Unfinished,
-    is_finished: bool,
-    is_outdated: bool,
-    rows: Vec<Row>,
-}
-
-/// What turns records into rows.
-struct Reader<'a> {
-    archive: &'a Archive,
-    registry: &'a Registry,
-    graphs: &'a Graphs,
-    /// The settings of all requests, each read once.
-    samplings: HashMap<&'a str, Arc<Sampling>>,
-}
-
 impl Archive {
-    /// Works out its results, for points whose large graphs are among `graphs`.
+    /// Works out all the results. The points' large graphs are looked up in `graphs`.
     ///
-    /// A run that has just ended has `known` rows, which spares working them out again and holding them twice.
-    /// They are those of the keys and settings for which `is_known` holds.
+    /// A run that has just ended passes its own rows as `known`, which spares working them out again and holding them
+    /// twice. `is_known` says, from a point's key and its sampling, whether a request's rows are among those.
     pub fn contents(
         &self,
         registry: &Registry,
@@ -70,143 +61,184 @@ impl Archive {
         known: Vec<Row>,
         is_known: impl Fn(&str, &Sampling) -> bool + Sync,
     ) -> Result<Contents> {
-        let mut reader = Reader { archive: self, registry, graphs, samplings: HashMap::new() };
-        for label in self.records.keys() {
-            if let Content::Request(settings) | Content::Awaited(settings) = &label.content
-                && !reader.samplings.contains_key(&**settings)
-            {
-                reader.samplings.insert(settings, Arc::new(Sampling::parse(settings)?));
-            }
-        }
-
+        let reader = RecordReader::new(self, registry, graphs)?;
         let mut contents = Contents { rows: known, has_only_known_rows: true, ..Contents::default() };
-        let mut finished = Vec::new();
-        let mut records = self.records.iter().peekable();
-        while records.peek().is_some() {
-            let batch = Vec::from_iter(records.by_ref().take(RECORDS_AT_ONCE));
-            let answers = batch.into_par_iter().filter_map(|(label, data)| match &label.content {
-                Content::Request(settings) | Content::Awaited(settings) => {
-                    Some(reader.answer(label, settings, data, &is_known))
-                }
-                Content::Search(_) | Content::Tallies(_) => None,
-            });
-            for Answer { request, is_finished, is_outdated, rows } in answers.collect::<Result<Vec<_>>>()? {
-                if is_finished {
-                    finished.push((request.command.into(), request.trials));
-                } else {
-                    contents.unfinished.push(request);
-                }
-                contents.outdated += usize::from(is_outdated);
-                contents.has_only_known_rows &= rows.is_empty();
-                contents.rows.extend(rows);
-            }
-        }
-        contents.finished = Results::new(finished);
-        contents.unfinished.retain(|request| !contents.finished.cover(&request.command, request.trials));
-        Row::unite(&mut contents.rows);
-
-        let mut searches = Vec::new();
-        for (label, data) in &self.records {
-            let Content::Search(options) = &label.content else { continue };
-            match record::read(&label.subject, data)? {
-                Some(optima) => searches.push(reader.optima(&label.subject, optima)?),
-                None if self.has_ended(label, options) => {}
-                None => {
-                    let command = format!("optimize {options}");
-                    contents.unfinished.push(Unfinished { command, trials: 0, missing: 0 });
-                }
-            }
-        }
-        searches.retain(|rows| !rows.is_empty());
-        searches.sort_by(|a, b| a[0].compare_searches(&b[0]));
-        contents.optima = searches.concat();
+        reader.add_requests(&mut contents, &is_known)?;
+        reader.add_searches(&mut contents)?;
         Ok(contents)
-    }
-
-    /// Whether a search that was begun with some `options` has ended with at least the trials that those name.
-    fn has_ended(&self, label: &Label, options: &str) -> bool {
-        let Some((search, trials)) = options.rsplit_once(TRIALS) else { return false };
-        let ended = self.records.get(&Label { content: Content::Search(search.into()), ..label.clone() });
-        let optima = ended.and_then(|data| record::read::<Optima>(&label.subject, data).ok());
-        optima.is_some_and(|optima| trials.parse().is_ok_and(|trials: u64| optima.trials >= trials))
     }
 }
 
-impl Reader<'_> {
-    fn answer(
+/// What follows from the record of one request.
+enum RequestState {
+    Finished { entry: ResultEntry, rows: Vec<Row>, is_outdated: bool },
+    Unfinished(Unfinished),
+}
+
+/// Whether the caller has the rows of a request already, given its point's key and its sampling.
+type IsKnown<'a> = &'a (dyn Fn(&str, &Sampling) -> bool + Sync);
+
+/// Turns an archive's records into rows.
+struct RecordReader<'a> {
+    archive: &'a Archive,
+    registry: &'a Registry,
+    graphs: &'a Graphs,
+    /// The settings of all requests, each parsed once.
+    samplings: HashMap<&'a str, Arc<Sampling>>,
+}
+
+impl<'a> RecordReader<'a> {
+    fn new(archive: &'a Archive, registry: &'a Registry, graphs: &'a Graphs) -> Result<Self> {
+        let mut samplings = HashMap::new();
+        for settings in archive.records.keys().filter_map(|id| id.kind.settings()) {
+            if !samplings.contains_key(settings) {
+                samplings.insert(settings, Arc::new(Sampling::parse(settings)?));
+            }
+        }
+        Ok(Self { archive, registry, graphs, samplings })
+    }
+
+    /// Adds what follows from the requests to `contents`.
+    fn add_requests(&self, contents: &mut Contents, is_known: IsKnown<'_>) -> Result<()> {
+        let mut finished = Vec::new();
+        let mut records = self.archive.records.iter().peekable();
+        while records.peek().is_some() {
+            let batch: Vec<_> = records.by_ref().take(RECORDS_PER_BATCH).collect();
+            let states: Vec<RequestState> = batch
+                .into_par_iter()
+                .filter_map(|(id, data)| Some(self.request_state(&id.experiment, id.kind.settings()?, data, is_known)))
+                .collect::<Result<_>>()?;
+            for state in states {
+                match state {
+                    RequestState::Finished { entry, rows, is_outdated } => {
+                        finished.push(entry);
+                        contents.outdated += usize::from(is_outdated);
+                        contents.has_only_known_rows &= rows.is_empty();
+                        contents.rows.extend(rows);
+                    }
+                    RequestState::Unfinished(request) => contents.unfinished.push(request),
+                }
+            }
+        }
+        contents.finished = Results::new(finished);
+        // Nobody misses a request if the same command has finished with at least its trials.
+        contents.unfinished.retain(|request| !contents.finished.covers(&request.command, request.trials));
+        Row::unite(&mut contents.rows);
+        Ok(())
+    }
+
+    fn request_state(
         &self,
-        label: &Label,
+        experiment: &Arc<Experiment>,
         settings: &str,
         data: &str,
-        is_known: impl Fn(&str, &Sampling) -> bool,
-    ) -> Result<Answer> {
-        let subject = &label.subject;
+        is_known: IsKnown<'_>,
+    ) -> Result<RequestState> {
         let sampling = &self.samplings[settings];
-        let request = Unfinished { command: sampling.command(&subject.key).as_str().into(), trials: 0, missing: 0 };
-        let mut answer = Answer { request, is_finished: false, is_outdated: false, rows: Vec::new() };
-        let Some(request): Option<Request> = record::read(subject, data)? else { return Ok(answer) };
-        answer.request.trials = request.trials;
-        answer.request.missing = self.archive.cover(subject, request.extent()).missing_trials;
-        answer.is_finished = answer.request.missing == 0;
-        if answer.is_finished && !is_known(&subject.key, sampling) {
-            let point = self.point(&subject.key)?;
-            answer.is_outdated = self.archive.is_outdated(&point, &request.facts);
-            answer.rows = self.rows(subject, point, sampling, &request)?;
+        let command = sampling.command(&experiment.key);
+        let Some(request) = record::deserialize::<Option<Request>>(experiment, data)? else {
+            // The request was left to another shard.
+            return Ok(RequestState::Unfinished(Unfinished::without_trials(command)));
+        };
+        let trials = request.trials;
+        let missing = self.archive.coverage(experiment, request.extent()).missing_trials;
+        if missing > 0 {
+            return Ok(RequestState::Unfinished(Unfinished { command, trials, missing }));
         }
-        Ok(answer)
+        let entry = ResultEntry { command: command.as_str().into(), trials };
+        if is_known(&experiment.key, sampling) {
+            return Ok(RequestState::Finished { entry, rows: Vec::new(), is_outdated: false });
+        }
+        let point = self.point(&experiment.key)?;
+        let is_outdated = self.archive.is_outdated(&point, &request.metadata);
+        let rows = self.request_rows(experiment, point, sampling, &request)?;
+        Ok(RequestState::Finished { entry, rows, is_outdated })
     }
 
     fn point(&self, key: &str) -> Result<Point> {
-        let point = Sweep::from_key(key).points(self.registry)?.pop();
-        Ok(self.graphs.restore(point.ok_or_else(|| InputError::new(format!("the stored point {key} is not known")))?))
+        let mut points = Sweep::from_key(key).points(self.registry)?;
+        let point = points.pop().ok_or_else(|| InputError::new(format!("the stored point {key} is not known")))?;
+        Ok(self.graphs.restore(point))
     }
 
     /// The rows of a finished request.
-    fn rows(
+    fn request_rows(
         &self,
-        subject: &Arc<Subject>,
+        experiment: &Arc<Experiment>,
         point: Point,
         sampling: &Arc<Sampling>,
         request: &Request,
     ) -> Result<Vec<Row>> {
         let tallies = match sampling.method {
             Method::Exact => None,
-            Method::Sample => self.archive.cover(subject, request.extent()).tallies(subject)?,
+            Method::Sample => self.archive.coverage(experiment, request.extent()).tallies(experiment)?,
         };
         let protocol = self.registry.find(&point.description().name)?;
-        let mut rows = request.facts.rows(&Arc::new(point), sampling, tallies.as_ref());
+        let mut rows = request.metadata.rows(&Arc::new(point), sampling, tallies.as_ref());
         Row::refresh_all(&mut rows, protocol);
         Ok(rows)
     }
 
-    /// The rows of a search that began at the subject `first`. A point whose part has been lost is left out.
-    fn optima(&self, first: &Subject, optima: Optima) -> Result<Vec<Row>> {
-        let description = &self.registry.find(Sweep::from_key(&first.key).protocols())?.description;
-        let known = description.parameter(&optima.over).zip(description.measure(&optima.measure));
-        let (over, measure) =
-            known.ok_or_else(|| Error::failed(format!("a stored search of {} is not known", first.key)))?;
-        let search = Search {
-            over: over.name.clone(),
-            measure: description.measures[measure].name.clone(),
-            values: optima.values,
-        };
-        let search = Arc::new(search);
-        let mut found = Vec::new();
-        for optimum in optima.points {
-            let subject = Arc::new(Subject { key: optimum.key.into(), ..first.clone() });
-            let request = self.archive.request(&subject, &optima.settings);
-            let is_finished = |request: &Request| self.archive.cover(&subject, request.extent()).missing_trials == 0;
-            let Some(request) = request.filter(is_finished) else { continue };
-            let rows = self.rows(&subject, self.point(&subject.key)?, &self.samplings[&*optima.settings], &request)?;
-            let standing = SearchRank {
-                search: search.clone(),
-                best: optimum.best,
-                is_minimum: optimum.is_minimum,
-                edge: optimum.edge,
-            };
-            let row = rows.into_iter().find(|row| row.measure_index == measure && row.statistic == Statistic::Mean);
-            found.extend(row.map(|row| Row { search_rank: Some(standing), ..row }));
+    /// Adds what follows from the searches to `contents`.
+    fn add_searches(&self, contents: &mut Contents) -> Result<()> {
+        let mut rows_by_search = Vec::new();
+        for (id, data) in &self.archive.records {
+            let RecordKind::Search(arguments) = &id.kind else { continue };
+            if let Some(result) = record::deserialize(&id.experiment, data)? {
+                rows_by_search.push(self.search_rows(&id.experiment, result)?);
+            } else if !self.has_ended(id, arguments) {
+                contents.unfinished.push(Unfinished::without_trials(format!("optimize {arguments}")));
+            }
         }
-        Ok(found)
+        rows_by_search.retain(|rows| !rows.is_empty());
+        rows_by_search.sort_by(|rows, others| rows[0].compare_searches(&others[0]));
+        contents.optima = rows_by_search.concat();
+        Ok(())
+    }
+
+    /// Whether a search that was begun with `arguments` has ended with at least the trials that those name.
+    fn has_ended(&self, begun_id: &RecordId, arguments: &str) -> bool {
+        let Some(begun) = BegunSearch::parse(arguments) else { return false };
+        let ended_id = begun_id.with_kind(RecordKind::Search(begun.arguments.into()));
+        let Some(data) = self.archive.records.get(&ended_id) else { return false };
+        record::deserialize(&ended_id.experiment, data).is_ok_and(|result: SearchResult| result.trials >= begun.trials)
+    }
+
+    /// The rows of a search that began with the experiment `first`. A point whose part has been lost is left out.
+    fn search_rows(&self, first: &Experiment, result: SearchResult) -> Result<Vec<Row>> {
+        let description = &self.registry.find(Sweep::from_key(&first.key).protocols())?.description;
+        let unknown = || Error::failed(format!("a stored search of {} is not known", first.key));
+        let over = description.parameter(&result.over).ok_or_else(unknown)?;
+        let measure_index = description.measure(&result.measure).ok_or_else(unknown)?;
+        let search = Arc::new(Search {
+            over: over.name.clone(),
+            measure: description.measures[measure_index].name.clone(),
+            values: result.values,
+        });
+        let is_minimised = |row: &Row| row.measure_index == measure_index && row.statistic == Statistic::Mean;
+        let mut rows = Vec::new();
+        for found in result.points {
+            let experiment = Arc::new(Experiment { key: found.key.into(), ..first.clone() });
+            if let Some(row) = self.rows_if_finished(&experiment, &result.settings)?.into_iter().find(is_minimised) {
+                let rank = SearchRank {
+                    search: search.clone(),
+                    best: found.best,
+                    is_minimum: found.is_minimum,
+                    edge: found.edge,
+                };
+                rows.push(Row { search_rank: Some(rank), ..row });
+            }
+        }
+        Ok(rows)
+    }
+
+    /// The rows of an experiment's request with these settings. There are none unless it is stored and finished.
+    fn rows_if_finished(&self, experiment: &Arc<Experiment>, settings: &str) -> Result<Vec<Row>> {
+        match self.archive.request(experiment, settings) {
+            Some(request) if self.archive.coverage(experiment, request.extent()).is_complete() => {
+                self.request_rows(experiment, self.point(&experiment.key)?, &self.samplings[settings], &request)
+            }
+            _ => Ok(Vec::new()),
+        }
     }
 }

@@ -1,62 +1,72 @@
-//! A result folder's tables and figures, written so that nothing else is lost.
+//! Writing a result folder's tables and figures so that nothing else is lost.
+//!
+//! A writer locks the folder, writes a [`Draft`] of each file, and then commits all the drafts. A file is replaced only
+//! if the manifest has the digest of its contents. Any other is taken for the user's, and is moved to `kept/`.
 
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
 
 use rayon::prelude::*;
 
-use super::atomic::{TEMPORARY, clear_away};
-use super::graphs::GRAPHS;
-use super::manifest::MANIFEST;
-use super::part::PARTS;
-use super::{Archive, Draft, Kept, Manifest, Results};
+use super::archive::Archive;
+use super::atomic::{Draft, TEMPORARY_PREFIX};
+use super::disk::{is_taken, paths_in};
+use super::graphs::GRAPHS_FOLDER;
+use super::kept::Kept;
+use super::manifest::{MANIFEST_FILE, Manifest, Results};
+use super::part::PARTS_FOLDER;
 use crate::error::{Error, InputError, Result};
 use crate::random::digest_of_stream;
 
 /// The file that is locked by whoever writes the tables.
-const LOCK: &str = ".lock";
+const LOCK_FILE: &str = ".lock";
 
-/// A name with one of these endings is meant for a file, and not for a folder.
-const FILE_ENDINGS: [&str; 10] = ["csv", "json", "parquet", "md", "tex", "txt", "svg", "png", "pdf", "html"];
+/// A user who gives a name with one of these extensions means a file, and not a folder.
+const FILE_EXTENSIONS: [&str; 10] = ["csv", "json", "parquet", "md", "tex", "txt", "svg", "png", "pdf", "html"];
 
-/// The right to write a folder's files. One process has it at a time.
+/// The right to write a folder's tables and figures. One process has it at a time.
 pub struct Files {
     folder: PathBuf,
     manifest: Manifest,
+    /// The digests of the folder's files, so that a large file is hashed only once.
+    digests: Mutex<HashMap<FileVersion, String>>,
+    /// Closing this file releases the lock.
     _lock: File,
 }
 
-/// The digest of a file's contents.
-fn digest_at(path: &Path) -> io::Result<String> {
-    digest_of_stream(File::open(path)?)
+/// A file as it is at one time. The lock does not stop a user from editing it, which makes it another version.
+#[derive(PartialEq, Eq, Hash)]
+struct FileVersion {
+    name: String,
+    length: u64,
+    modified: SystemTime,
+}
+
+/// The digests that decide what committing a draft does.
+struct DraftDigests {
+    draft: String,
+    /// The digest of the file that has the draft's name, if one can be read.
+    present: Option<String>,
 }
 
 impl Files {
     /// Makes sure that `folder` can be written, and holds no foreign file under the `names` that it will get.
     pub fn check(folder: &Path, names: &[String]) -> Result<(), InputError> {
         let refuse = |problem: String| InputError::setting("out", folder.display(), problem);
-        let ending = folder.extension().unwrap_or_default().to_ascii_lowercase();
-        if !folder.is_dir() && FILE_ENDINGS.iter().any(|known| ending == *known) {
-            let shorter = folder.with_extension("");
+        if is_meant_as_file(folder) {
             return Err(refuse(format!(
                 "this names a folder, not a file; use {}, or --format with > to write one table",
-                shorter.display()
+                folder.with_extension("").display()
             )));
         }
         std::fs::create_dir_all(folder)
             .and_then(|()| tempfile::tempfile_in(folder))
             .map_err(|cause| refuse(format!("results need a folder that can be written ({cause}); choose another")))?;
-
-        let names = names.iter().map(String::as_str).chain([MANIFEST]);
-        let present: Vec<&str> = names.filter(|name| folder.join(name).symlink_metadata().is_ok()).collect();
-        // Another run lists its files before it writes them, so the manifest must be read second.
-        let manifest = Manifest::of(folder);
-        if manifest.files.is_empty() && Archive::is_in(folder) {
-            // It is a result folder that has lost its manifest. Files that may be the user's will be kept.
-            return Ok(());
-        }
-        match present.iter().find(|name| !manifest.files.contains_key(**name)) {
+        match first_foreign_file(folder, names) {
             Some(name) => Err(refuse(format!(
                 "it holds a file {name} that selfstab did not write; choose another folder, or move that file"
             ))),
@@ -66,16 +76,16 @@ impl Files {
 
     /// Waits until no other process is writing the folder's files, and clears away what killed runs have left.
     pub fn lock(folder: &Path) -> Result<Self> {
-        let path = folder.join(LOCK);
+        let path = folder.join(LOCK_FILE);
         let lock =
             File::options().create(true).append(true).open(&path).map_err(|cause| Error::writing(&path, cause))?;
         // Some cluster file systems have no locks. Writing without one is better than not writing.
         let _ = lock.lock();
-        clear_away(folder, TEMPORARY);
-        clear_away(&folder.join(GRAPHS), TEMPORARY);
-        // No other program has a reason to write here, whatever its files are called.
-        clear_away(&folder.join(PARTS), ".tmp");
-        Ok(Self { folder: folder.to_owned(), manifest: Manifest::of(folder), _lock: lock })
+        remove_files_with_prefix(folder, TEMPORARY_PREFIX);
+        remove_files_with_prefix(&folder.join(GRAPHS_FOLDER), TEMPORARY_PREFIX);
+        // No other program has a reason to write among the parts, so any temporary file there is selfstab's.
+        remove_files_with_prefix(&folder.join(PARTS_FOLDER), ".tmp");
+        Ok(Self { folder: folder.to_owned(), manifest: Manifest::of(folder), digests: Mutex::default(), _lock: lock })
     }
 
     /// What the manifest says.
@@ -83,14 +93,19 @@ impl Files {
         &self.manifest
     }
 
-    /// Says which results the tables hold from the next [`Files::commit`] on.
+    /// Says which results the tables hold from the next commit on.
     pub fn set_results(&mut self, results: Results) {
         self.manifest.set_results(results);
     }
 
-    /// Has every file that would be replaced moved away instead, as if it had been edited.
+    /// Makes the next commit move away every file that it would replace, as if the user had edited it.
     pub fn keep_all(&mut self) {
-        self.manifest.files.values_mut().for_each(|digests| digests.clear());
+        self.manifest.forget_digests();
+    }
+
+    /// The names of the files that earlier commands wrote, and that are still there.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.manifest.file_names().filter(|name| self.folder.join(name).exists())
     }
 
     /// An empty draft of the file `name`.
@@ -105,56 +120,123 @@ impl Files {
         Ok(draft)
     }
 
-    /// Whether a file is there, and just as selfstab wrote it.
+    /// Whether the file `name` is there, and just as selfstab wrote it.
     pub fn is_intact(&self, name: &str) -> bool {
-        digest_at(&self.folder.join(name)).is_ok_and(|digest| self.is_ours(name, &digest))
+        self.present_digest(name).is_some_and(|digest| self.manifest.has_digest(name, &digest))
     }
 
-    /// Whether a draft says what its file says already.
+    /// Whether a draft has the same contents as the file that it would replace.
     pub fn changes_nothing(&self, draft: &mut Draft) -> bool {
-        let present = digest_at(&self.folder.join(&draft.name));
-        present.is_ok_and(|present| draft.place().and_then(digest_at).is_ok_and(|digest| digest == present))
+        let Some(present) = self.present_digest(&draft.name) else { return false };
+        draft.digest().is_ok_and(|digest| digest == present)
     }
 
-    fn is_ours(&self, name: &str, digest: &str) -> bool {
-        self.manifest.files.get(name).is_some_and(|digests| digests.contains(digest))
-    }
-
-    /// The files of earlier commands that are still there.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        let names = self.manifest.files.keys().map(String::as_str);
-        names.filter(|name| *name != MANIFEST && self.folder.join(name).exists())
-    }
-
-    /// Gives drafts their names. Whatever is there and not as selfstab wrote it is moved away first, and returned.
+    /// Gives the drafts their names, in order. A file that is not as selfstab wrote it is moved away, and returned.
     pub fn commit(&mut self, mut drafts: Vec<Draft>) -> Result<Vec<Kept>> {
-        let digests_of = |draft: &mut Draft| {
-            let path = self.folder.join(&draft.name);
-            let new = draft.place().and_then(digest_at).map_err(|cause| Error::writing(&path, cause))?;
-            Ok((new, digest_at(&path).ok()))
-        };
-        let digests: Vec<(String, Option<String>)> = drafts.par_iter_mut().map(digests_of).collect::<Result<_>>()?;
+        let all_digests: Vec<DraftDigests> =
+            drafts.par_iter_mut().map(|draft| self.digests_of(draft)).collect::<Result<_>>()?;
         let mut kept = Vec::new();
         let mut changed = Vec::new();
-        for (draft, (new, present)) in drafts.into_iter().zip(digests) {
-            let ours = present.filter(|present| *present == new || self.is_ours(&draft.name, present));
-            if ours.is_none() && self.folder.join(&draft.name).symlink_metadata().is_ok() {
-                kept.push(Kept::move_away(&self.folder, &self.folder.join(&draft.name))?);
+        for (draft, digests) in drafts.into_iter().zip(all_digests) {
+            let is_changed = digests.present.as_ref() != Some(&digests.draft);
+            kept.extend(self.make_way_for(&draft.name, digests)?);
+            if is_changed {
+                changed.push(draft);
             }
-            let is_changed = ours.as_ref() != Some(&new);
-            // Both digests are listed, so that the file is known to be ours if a crash comes before its renaming.
-            self.manifest.files.insert(draft.name.clone(), ours.into_iter().chain([new]).collect());
-            changed.extend(is_changed.then_some(draft));
         }
-        let manifest = self.folder.join(MANIFEST);
-        if self.manifest.files.insert(MANIFEST.to_owned(), Default::default()).is_none() && manifest.exists() {
-            kept.push(Kept::move_away(&self.folder, &manifest)?);
+
+        let manifest_path = self.folder.join(MANIFEST_FILE);
+        let is_manifest_foreign = !self.manifest.exists() && manifest_path.exists();
+        if is_manifest_foreign {
+            kept.push(Kept::move_away(&self.folder, &manifest_path)?);
         }
         self.manifest.write(&self.folder)?;
+
         for draft in changed {
             let path = self.folder.join(&draft.name);
-            draft.rename(&path).map_err(|cause| Error::writing(&path, cause))?;
+            draft.persist(&path).map_err(|cause| Error::writing(&path, cause))?;
         }
         Ok(kept)
+    }
+
+    /// Enters a draft in the manifest, and moves away the file that has its name if replacing that could lose anything.
+    fn make_way_for(&mut self, name: &str, digests: DraftDigests) -> Result<Option<Kept>> {
+        let path = self.folder.join(name);
+        let mut listed = BTreeSet::from([digests.draft.clone()]);
+        let mut kept = None;
+        if let Some(present) = digests.present
+            && (present == digests.draft || self.manifest.has_digest(name, &present))
+        {
+            // The old digest stays listed, so that the file is known as selfstab's if a crash comes before the renaming.
+            listed.insert(present);
+        } else if is_taken(&path) {
+            kept = Some(Kept::move_away(&self.folder, &path)?);
+        }
+        self.manifest.set_digests(name, listed);
+        Ok(kept)
+    }
+
+    fn digests_of(&self, draft: &mut Draft) -> Result<DraftDigests> {
+        let digest = draft.digest().map_err(|cause| Error::writing(&self.folder.join(&draft.name), cause))?;
+        Ok(DraftDigests { draft: digest, present: self.present_digest(&draft.name) })
+    }
+
+    /// The digest of the folder's file `name`, if that can be read.
+    fn present_digest(&self, name: &str) -> Option<String> {
+        let file = File::open(self.folder.join(name)).ok()?;
+        let metadata = file.metadata().ok()?;
+        let version =
+            FileVersion { name: name.to_owned(), length: metadata.len(), modified: metadata.modified().ok()? };
+        let known_digests = || self.digests.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(digest) = known_digests().get(&version) {
+            return Some(digest.clone());
+        }
+        let digest = digest_of_stream(file).ok()?;
+        known_digests().insert(version, digest.clone());
+        Some(digest)
+    }
+}
+
+fn is_meant_as_file(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    !path.is_dir() && FILE_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// The first of `names`, or else the manifest's name, under which `folder` has a file that selfstab did not write.
+fn first_foreign_file<'a>(folder: &Path, names: &'a [String]) -> Option<&'a str> {
+    let needed = names.iter().map(String::as_str).chain([MANIFEST_FILE]);
+    let present: Vec<&str> = needed.filter(|name| is_taken(&folder.join(name))).collect();
+    // Another run lists its files before it writes them, so the manifest must be read second.
+    let manifest = Manifest::of(folder);
+    if !manifest.exists() && Archive::is_in(folder) {
+        // This is a result folder that has lost its manifest. A commit will keep the files that may be the user's.
+        return None;
+    }
+    present.into_iter().find(|name| !manifest.lists(name))
+}
+
+fn remove_files_with_prefix(folder: &Path, prefix: &str) {
+    for path in paths_in(folder) {
+        if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes())) {
+            // A file that cannot be removed only takes up room.
+            let _ = std::fs::remove_file(path);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_is_edited_after_it_was_found_intact_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut files = Files::lock(folder.path()).unwrap();
+        files.commit(vec![files.draft_of("table.csv", b"old").unwrap()]).unwrap();
+        assert!(files.is_intact("table.csv"));
+
+        std::fs::write(folder.path().join("table.csv"), "edited").unwrap();
+        let kept = files.commit(vec![files.draft_of("table.csv", b"new").unwrap()]).unwrap();
+        assert_eq!(std::fs::read(&kept[0].path).unwrap(), b"edited");
     }
 }

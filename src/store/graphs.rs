@@ -1,83 +1,107 @@
 //! The graphs that a result folder keeps, so that its trials can be replayed without the user's files.
 //!
-//! A small graph is spelled out in its point's key. A large one has only its digest there, and a file here.
+//! A point's key lists the links of a small graph. A large graph has only its digest there, and a file here.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::{Kept, write_keeping};
-use crate::error::{Error, Result};
+use super::atomic::write_creating_folder;
+use super::disk::{paths_in, read_file};
+use super::kept::{Kept, write_keeping};
+use crate::error::Result;
 use crate::model::{CustomValue, Parameter, Point, SourceFile, Value};
 
-/// The folder within a result folder.
-pub(super) const GRAPHS: &str = "graphs";
+/// The subfolder of a result folder that holds its graphs.
+pub(super) const GRAPHS_FOLDER: &str = "graphs";
 
-/// The graphs of one result folder.
+/// The graph files of one result folder.
 #[derive(Default)]
 pub struct Graphs {
-    folder: PathBuf,
-    /// Each graph is read once for each parameter that has it.
-    restored: Mutex<HashMap<(String, String), Option<Value>>>,
+    result_folder: PathBuf,
+    /// The files that have been read, with `None` for one that is missing or holds no graph.
+    parsed: Mutex<HashMap<GraphUse, Option<Value>>>,
 }
 
-fn kept_file(value: &Value) -> Option<&SourceFile> {
-    value.custom()?.source_file.as_ref()
+/// A graph file as the value of one parameter. Each parameter parses a file in its own way.
+#[derive(PartialEq, Eq, Hash)]
+struct GraphUse {
+    parameter: String,
+    file_name: String,
 }
 
 impl Graphs {
-    /// Those of the result folder `folder`.
+    /// The graphs of the result folder `folder`.
     pub fn of(folder: &Path) -> Self {
-        Self { folder: folder.join(GRAPHS), ..Self::default() }
+        Self { result_folder: folder.to_owned(), ..Self::default() }
     }
 
-    /// Keeps the large graphs of some points. It returns any files that had been altered, and were moved away.
+    /// Writes the large graphs of `points`. It returns any files that had been altered, and were moved away.
     pub fn keep<'a>(&self, points: impl Iterator<Item = &'a Point>) -> Result<Vec<Kept>> {
-        let files = points.flat_map(Point::settings).filter_map(|(_, value)| kept_file(value));
-        let by_name: BTreeMap<_, _> = files.filter_map(|file| Some((&file.name, file.contents.as_ref()?))).collect();
-        by_name
-            .into_iter()
-            .filter_map(|(name, contents)| self.write(name.as_ref(), contents.as_bytes()).transpose())
-            .collect()
+        let mut contents_by_name = BTreeMap::new();
+        for (_, value) in points.flat_map(Point::settings) {
+            if let Some(file) = source_file(value)
+                && let Some(contents) = &file.contents
+            {
+                contents_by_name.insert(&file.name, contents);
+            }
+        }
+        let mut kept = Vec::new();
+        for (name, contents) in contents_by_name {
+            kept.extend(write_keeping(&self.result_folder, &self.folder().join(name), contents.as_bytes())?);
+        }
+        Ok(kept)
     }
 
-    /// Adds those of another folder that this one lacks.
+    /// Copies the graphs of another result folder that this one lacks.
     pub fn take_in(&self, other: &Self) -> Result<()> {
-        for entry in std::fs::read_dir(&other.folder).into_iter().flatten().flatten() {
-            let path = entry.path();
-            if path.extension().is_some_and(|ending| ending == "dot") && !self.folder.join(entry.file_name()).exists() {
-                let contents = std::fs::read(&path)
-                    .map_err(|cause| Error::failed(format!("cannot read {}: {cause}", path.display())))?;
-                self.write(entry.file_name().as_ref(), &contents)?;
+        for source in paths_in(&other.folder()) {
+            let is_graph = source.extension().is_some_and(|extension| extension == "dot");
+            let copy = self.folder().join(source.file_name().unwrap_or_default());
+            if is_graph && !copy.exists() {
+                write_creating_folder(&copy, &read_file(&source)?)?;
             }
         }
         Ok(())
     }
 
-    fn write(&self, name: &Path, contents: &[u8]) -> Result<Option<Kept>> {
-        write_keeping(&self.folder.with_file_name(""), &self.folder.join(name), contents)
-    }
-
-    /// A point that was read from its key, with the graph in place of each digest whose file is here.
+    /// Completes a point that was read from its key: each digest whose file is here is replaced by the graph.
     pub fn restore(&self, mut point: Point) -> Point {
-        let restored = |(parameter, value): (&Parameter, &Value)| {
-            let name = &kept_file(value)?.name;
-            let mut known = self.restored.lock().unwrap_or_else(PoisonError::into_inner);
-            let graph =
-                known.entry((parameter.name.clone(), name.clone())).or_insert_with(|| self.read(parameter, name));
-            // A file that has been altered is another graph.
-            Some((parameter.name.clone(), graph.clone().filter(|graph| graph == value)?))
-        };
-        for (name, graph) in Vec::from_iter(point.settings().filter_map(restored)) {
-            point = point.with(&name, &graph);
+        let mut graphs = Vec::new();
+        for (parameter, value) in point.settings() {
+            if let Some(graph) = self.graph_for(parameter, value) {
+                graphs.push((parameter.name.clone(), graph));
+            }
+        }
+        for (parameter_name, graph) in graphs {
+            point = point.with(&parameter_name, &graph);
         }
         point
     }
 
-    /// The graph in a file, which commands ask for in a way that holds wherever the folder is moved.
-    fn read(&self, parameter: &Parameter, name: &str) -> Option<Value> {
-        let value = parameter.domain.parse(&format!("file:{}", self.folder.join(name).to_str()?)).ok()?;
-        let typed = kept_file(&value)?.inline.clone().unwrap_or_else(|| format!("file:{GRAPHS}/{name}"));
+    fn folder(&self) -> PathBuf {
+        self.result_folder.join(GRAPHS_FOLDER)
+    }
+
+    /// The graph that `value` stands for, if it is a digest and the graph's file is here.
+    fn graph_for(&self, parameter: &Parameter, value: &Value) -> Option<Value> {
+        let file_name = &source_file(value)?.name;
+        let graph_use = GraphUse { parameter: parameter.name.clone(), file_name: file_name.clone() };
+        let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
+        let graph = parsed.entry(graph_use).or_insert_with(|| self.read(parameter, file_name));
+        // A file that has been altered holds another graph.
+        graph.clone().filter(|graph| graph == value)
+    }
+
+    /// Reads a graph. Commands that are printed for it will hold wherever the result folder is moved.
+    fn read(&self, parameter: &Parameter, file_name: &str) -> Option<Value> {
+        let path = self.folder().join(file_name);
+        let value = parameter.domain.parse(&format!("file:{}", path.to_str()?)).ok()?;
+        let typed = source_file(&value)?.inline.clone().unwrap_or_else(|| format!("file:{GRAPHS_FOLDER}/{file_name}"));
         Some(CustomValue { typed: Some(typed), ..value.custom()?.clone() }.into())
     }
+}
+
+fn source_file(value: &Value) -> Option<&SourceFile> {
+    value.custom()?.source_file.as_ref()
 }

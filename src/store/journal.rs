@@ -1,29 +1,42 @@
 //! Saving work into a folder while it goes on.
+//!
+//! The samplers hand in tallies at any time, and each save writes what has come in as a new part. Two things keep a
+//! folder small, however long the run:
+//!
+//! - The tallies of two *sibling* runs of blocks, which are the halves of a run twice as long, are added up.
+//! - A new part absorbs this process's latest parts while they are not much larger, like carries in a binary counter.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::record::{self, Content, Label, Optima, Optimum, Records, Request, Subject, TRIALS};
-use super::{Archive, part};
+use super::archive::Archive;
+use super::part::{self, PARTS_FOLDER};
+use super::record::{
+    self, BegunSearch, Experiment, FoundPoint, Record, RecordId, RecordKind, Records, Request, SearchResult,
+};
 use crate::error::Result;
 use crate::model::Tallies;
 use crate::sampler::{BlockRun, Extent};
 use crate::sweep::{Checkpoint, Job, Method, PointMetadata, Recalled, Row, Search};
 
-/// A part with more data than this is left as it is, unless much of it may yet be joined with later runs.
+/// A part with more data than this is never absorbed, unless much of it may yet be added to later runs.
 const FULL_PART_BYTES: usize = 2 << 20;
 
-/// A point that is still being sampled has at most about this many runs that cannot be joined.
+/// A point that is still being sampled has at most about this many runs that wait for their siblings.
 const MAX_LOOSE_RUNS: usize = 64;
+
+/// A new part absorbs an older one that has at most this many times its records.
+const MAX_ABSORBED_RATIO: usize = 2;
 
 /// A folder's earlier work, and the new work that is on its way there.
 pub struct Journal {
     folder: PathBuf,
     earlier: Archive,
     unsaved: Mutex<Unsaved>,
-    /// The parts that this process has written and may yet replace, oldest first.
+    /// The parts that this process has written and may yet absorb, oldest first.
     saved: Mutex<Vec<SavedPart>>,
 }
 
@@ -33,29 +46,39 @@ struct SavedPart {
     records: Records,
 }
 
-/// A subject and its stream version.
-type Series = (Arc<Subject>, u32);
-
+/// What has come in since the last save.
 #[derive(Default)]
 struct Unsaved {
-    /// Whether there are trials or exact values among these, and not only requests for them.
+    /// Whether there are trials or exact values among it, and not only requests for them.
     has_results: bool,
-    records: Vec<(Label, Box<str>)>,
-    /// The runs of the points that are being sampled. As tallies they can be joined, but take far more memory.
-    runs: BTreeMap<Series, BTreeMap<BlockRun, Tallies>>,
+    records: Vec<Record>,
+    /// The runs of the points that are being sampled. Tallies can be added up, but take far more memory than records.
+    open_runs: BTreeMap<VersionedExperiment, TalliesByRun>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+type TalliesByRun = BTreeMap<BlockRun, Tallies>;
+
+/// What the ids of all of a job's records have in common.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct VersionedExperiment {
+    experiment: Arc<Experiment>,
+    stream_version: u32,
 }
 
-fn series_of(job: &Job) -> Series {
-    (Subject::of(&job.point, &job.sampling), job.point.stream_version())
-}
+impl VersionedExperiment {
+    fn of(job: &Job) -> Self {
+        Self { experiment: Experiment::of(&job.point, &job.sampling), stream_version: job.point.stream_version() }
+    }
 
-fn as_records((subject, stream_version): Series, runs: BTreeMap<BlockRun, Tallies>) -> Vec<(Label, Box<str>)> {
-    let label = |run| Label { subject: subject.clone(), stream_version, content: Content::Tallies(run) };
-    runs.into_iter().map(|(run, tallies)| (label(run), record::write(&tallies))).collect()
+    fn id(&self, kind: RecordKind) -> RecordId {
+        RecordId { experiment: self.experiment.clone(), stream_version: self.stream_version, kind }
+    }
+
+    fn records(&self, runs: TalliesByRun) -> Vec<Record> {
+        runs.into_iter()
+            .map(|(run, tallies)| (self.id(RecordKind::Tallies(run)), record::serialize(&tallies)))
+            .collect()
+    }
 }
 
 impl Journal {
@@ -64,129 +87,172 @@ impl Journal {
         Self { folder: folder.to_owned(), earlier, unsaved: Mutex::default(), saved: Mutex::default() }
     }
 
-    /// Writes what has finished since the last time, and says whether that was any result.
-    ///
-    /// The new part takes in this process's latest ones while they are no larger, so that a run of any
-    /// length leaves few files. Those are removed only once it is safely written.
+    /// Writes what has come in since the last save, and returns whether there were trials or exact values among it.
     pub fn save(&self) -> Result<bool> {
         let mut saved = lock(&self.saved);
-        let unsaved = std::mem::take(&mut *lock(&self.unsaved));
-        let open = Vec::from_iter(unsaved.runs.into_iter().flat_map(|(series, runs)| as_records(series, runs)));
-        let open_bytes: usize = open.iter().map(|(_, data)| data.len()).sum();
-        let mut records = record::unite(unsaved.records.into_iter().chain(open).collect());
+        let Unsaved { has_results, mut records, open_runs } = std::mem::take(&mut *lock(&self.unsaved));
+        let mut open_bytes = 0;
+        for (experiment, runs) in open_runs {
+            for (id, data) in experiment.records(runs) {
+                open_bytes += data.len();
+                records.push((id, data));
+            }
+        }
+        let mut records = record::collect(records);
         if records.is_empty() {
             return Ok(false);
         }
-        let mut replaced = Vec::new();
-        while let Some(older) = saved.pop_if(|older| older.records.len() <= 2 * records.len()) {
-            older.records.into_iter().try_for_each(|(label, data)| add_joined(&mut records, label, data))?;
-            replaced.extend(older.paths);
+
+        let mut absorbed_paths = Vec::new();
+        while let Some(older) = saved.pop_if(|older| older.records.len() <= MAX_ABSORBED_RATIO * records.len()) {
+            for (id, data) in older.records {
+                insert_record(&mut records, id, data)?;
+            }
+            absorbed_paths.extend(older.paths);
         }
-        let paths = part::write(&self.folder, &Vec::from_iter(&records))?;
-        // The new name must be on the disk before the old ones go. Not every system can sync a folder.
-        let _ = std::fs::File::open(self.folder.join(part::PARTS)).and_then(|parts| parts.sync_all());
-        // A part that stays behind only repeats records.
-        replaced.iter().filter(|old| !paths.contains(old)).for_each(|old| drop(std::fs::remove_file(old)));
-        if records.values().map(|data| data.len()).sum::<usize>() <= FULL_PART_BYTES + MAX_LOOSE_RUNS * open_bytes {
+        let paths = self.write_replacing(&records, &absorbed_paths)?;
+
+        let bytes: usize = records.values().map(|data| data.len()).sum();
+        if bytes <= FULL_PART_BYTES + MAX_LOOSE_RUNS * open_bytes {
             saved.push(SavedPart { paths, records });
         }
-        Ok(unsaved.has_results)
+        Ok(has_results)
     }
 
-    /// Queues a record about a job, unless the folder has it already.
-    fn note_record(&self, job: &Job, content: Content, data: Box<str>, is_result: bool) {
-        let (subject, stream_version) = series_of(job);
-        let label = Label { subject, stream_version, content };
-        if record::is_new(&self.earlier.records, &label, &data) {
+    /// Writes `records`, and only then removes the parts that they have absorbed. It returns the new parts' paths.
+    fn write_replacing(&self, records: &Records, absorbed_paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let paths = part::write(&self.folder, &Vec::from_iter(records))?;
+        // The new names must be on the disk before the old ones go. Not every system can sync a folder.
+        let _ = File::open(self.folder.join(PARTS_FOLDER)).and_then(|parts| parts.sync_all());
+        for path in absorbed_paths {
+            if !paths.contains(path) {
+                // A part that cannot be removed only repeats records.
+                let _ = std::fs::remove_file(path);
+            }
+        }
+        Ok(paths)
+    }
+
+    /// Queues a record about a job for the next save, unless the folder has it already.
+    fn queue(&self, job: &Job, kind: RecordKind, data: Box<str>, is_result: bool) {
+        let id = VersionedExperiment::of(job).id(kind);
+        if record::is_new(&self.earlier.records, &id, &data) {
             let mut unsaved = lock(&self.unsaved);
             unsaved.has_results |= is_result;
-            unsaved.records.push((label, data));
+            unsaved.records.push((id, data));
         }
     }
-}
-
-/// Adds a record, joined with every neighbour that makes a longer aligned run.
-fn add_joined(records: &mut Records, mut label: Label, mut data: Box<str>) -> Result<()> {
-    while let Content::Tallies(run) = label.content
-        && let Some(other) = records.remove(&Label { content: Content::Tallies(record::sibling(run)), ..label.clone() })
-    {
-        let mut tallies: Tallies = record::read(&label.subject, &data)?;
-        tallies.merge(&record::read(&label.subject, &other)?);
-        label.content = Content::Tallies(record::parent(run));
-        data = record::write(&tallies);
-    }
-    record::add(records, label, data);
-    Ok(())
 }
 
 impl Checkpoint for Journal {
     fn recall(&self, job: &Job) -> Option<Recalled> {
-        let (_, Request { trials, facts }) = self.earlier.request_for(&job.point, &job.sampling)?;
-        let is_current = !self.earlier.is_outdated(&job.point, &facts);
-        Some(Recalled { trials, facts: is_current.then_some(facts) })
+        let (_, Request { trials, metadata }) = self.earlier.request_for(&job.point, &job.sampling)?;
+        let is_current = !self.earlier.is_outdated(&job.point, &metadata);
+        Some(Recalled { trials, facts: is_current.then_some(metadata) })
     }
 
     fn note(&self, job: &Job, known: Option<(u64, &PointMetadata)>) {
-        let request = known.map(|(trials, facts)| Request { trials, facts: facts.clone() });
+        let request = known.map(|(trials, metadata)| Request { trials, metadata: metadata.clone() });
         let settings = job.sampling.to_string().into();
-        let content = if request.is_some() { Content::Request(settings) } else { Content::Awaited(settings) };
-        self.note_record(
-            job,
-            content,
-            record::write(&request),
-            request.is_some() && job.sampling.method == Method::Exact,
-        );
+        let kind = if request.is_some() { RecordKind::Request(settings) } else { RecordKind::Awaited(settings) };
+        // Exact values are stored in the request itself.
+        let is_result = request.is_some() && job.sampling.method == Method::Exact;
+        self.queue(job, kind, record::serialize(&request), is_result);
     }
 
     fn gather(&self, job: &Job, extent: Extent) -> Result<(Option<Tallies>, Vec<Range<u64>>)> {
-        self.earlier.gather(job, extent)
+        let experiment = Experiment::of(&job.point, &job.sampling);
+        let coverage = self.earlier.coverage(&experiment, extent);
+        Ok((coverage.tallies(&experiment)?, coverage.missing_blocks))
     }
 
     fn keep(&self, job: &Job, run: BlockRun, tallies: &Tallies) {
-        let series = series_of(job);
+        // All the samplers share the lock, so the copies are made before it is taken.
+        let experiment = VersionedExperiment::of(job);
         let tallies = tallies.clone();
         let mut unsaved = lock(&self.unsaved);
         unsaved.has_results = true;
-        record::join(unsaved.runs.entry(series).or_default(), run, tallies);
+        insert_tallies(unsaved.open_runs.entry(experiment).or_default(), run, tallies);
     }
 
     fn close(&self, job: &Job) {
-        let series = series_of(job);
-        let Some(runs) = lock(&self.unsaved).runs.remove(&series) else { return };
-        let records = as_records(series, runs);
+        let experiment = VersionedExperiment::of(job);
+        let Some(runs) = lock(&self.unsaved).open_runs.remove(&experiment) else { return };
+        let records = experiment.records(runs);
         let mut unsaved = lock(&self.unsaved);
         unsaved.has_results = true;
         unsaved.records.extend(records);
     }
 
     fn note_search(&self, first: &Job, search: &Search, rows: Option<&[Row]>) {
-        let optimum = |row: &Row| {
-            let standing = row.search_rank.as_ref()?;
-            Some(Optimum {
-                key: row.point.key(),
-                best: standing.best,
-                is_minimum: standing.is_minimum,
-                edge: standing.edge,
-            })
-        };
-        let optima = rows.map(|rows| Optima {
-            over: search.over.to_owned(),
-            measure: search.measure.to_owned(),
-            values: search.values.clone(),
-            settings: first.sampling.to_string(),
-            trials: match first.sampling.precision {
-                Some(_) => rows.iter().map(|row| row.trials).max().unwrap_or(0),
-                None => first.sampling.trials,
-            },
-            exact_version: first.point.description().exact_version,
-            points: rows.iter().filter_map(optimum).collect(),
-        });
+        let result = rows.map(|rows| search_result(first, search, rows));
         let mut arguments = search.arguments(&first.point, &first.sampling);
-        // Until it ends it has a label of its own, so that it does not displace the same search with fewer trials.
-        if rows.is_none() && first.sampling.method == Method::Sample && first.sampling.precision.is_none() {
-            arguments += &format!("{TRIALS}{}", first.sampling.trials);
+        let has_fixed_trials = first.sampling.method == Method::Sample && first.sampling.precision.is_none();
+        if result.is_none() && has_fixed_trials {
+            arguments = BegunSearch { arguments: &arguments, trials: first.sampling.trials }.format();
         }
-        let content = Content::Search(arguments.into());
-        self.note_record(first, content, record::write(&optima), false);
+        self.queue(first, RecordKind::Search(arguments.into()), record::serialize(&result), false);
     }
+}
+
+/// What is stored of a search that began with the job `first`, and found `rows`.
+fn search_result(first: &Job, search: &Search, rows: &[Row]) -> SearchResult {
+    let found_point = |row: &Row| {
+        let rank = row.search_rank.as_ref()?;
+        Some(FoundPoint { key: row.point.key(), best: rank.best, is_minimum: rank.is_minimum, edge: rank.edge })
+    };
+    let trials = match first.sampling.precision {
+        Some(_) => rows.iter().map(|row| row.trials).max().unwrap_or(0),
+        None => first.sampling.trials,
+    };
+    SearchResult {
+        over: search.over.clone(),
+        measure: search.measure.clone(),
+        values: search.values.clone(),
+        settings: first.sampling.to_string(),
+        trials,
+        exact_version: first.point.description().exact_version,
+        points: rows.iter().filter_map(found_point).collect(),
+    }
+}
+
+/// Inserts the tallies of a run. While its sibling is there, the two are replaced by their parent.
+fn insert_tallies(runs: &mut TalliesByRun, mut run: BlockRun, mut tallies: Tallies) {
+    while let Some(sibling_tallies) = runs.remove(&sibling(run)) {
+        tallies.merge(&sibling_tallies);
+        run = parent(run);
+    }
+    runs.insert(run, tallies);
+}
+
+/// Inserts a record if it is new. Tallies are added to their siblings as in [`insert_tallies`].
+fn insert_record(records: &mut Records, mut id: RecordId, mut data: Box<str>) -> Result<()> {
+    while let RecordKind::Tallies(run) = id.kind
+        && let Some(sibling_data) = records.remove(&id.with_kind(RecordKind::Tallies(sibling(run))))
+    {
+        let mut tallies: Tallies = record::deserialize(&id.experiment, &data)?;
+        tallies.merge(&record::deserialize(&id.experiment, &sibling_data)?);
+        id.kind = RecordKind::Tallies(parent(run));
+        data = record::serialize(&tallies);
+    }
+    if record::is_new(records, &id, &data) {
+        records.insert(id, data);
+    }
+    Ok(())
+}
+
+/// The other half of a run's parent. A short last block never finds it, since no other block has its trial count.
+fn sibling(run: BlockRun) -> BlockRun {
+    // A run's length is a power of two that divides its start, so siblings differ in that one bit of their starts.
+    BlockRun { first: run.first ^ run.blocks, ..run }
+}
+
+/// The run twice as long that contains `run`.
+fn parent(run: BlockRun) -> BlockRun {
+    BlockRun { first: run.first & !run.blocks, blocks: 2 * run.blocks, trials: 2 * run.trials }
+}
+
+/// Locks a mutex even if a thread has panicked with it, so that finished work can still be saved.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,10 +1,37 @@
-//! Result folders: immutable parts that hold the work, and tables that follow from them.
+//! Result folders, and tables in the formats that programs read.
+//!
+//! A result folder keeps its work as *records*, in immutable Parquet files that are called *parts*. Its tables and
+//! figures follow from the records, and can always be written again. `docs/result-folders.md` specifies the format.
+
+// The work itself:
+// - `record` defines the records, and says which of two for the same thing counts.
+// - `part` writes and reads the files that hold them.
+// - `journal` saves new records while a run goes on.
+// - `archive` looks up what stored records have of a job.
+// - `contents` turns stored records into result rows.
+// - `graphs` keeps the large graphs that points use.
+//
+// Results that only a table has:
+// - `summary` reads result rows back from a table.
+// - `optima` carries along the searches that have no records.
+//
+// Writing files without destroying any:
+// - `disk` has small helpers for paths and folders.
+// - `atomic` writes a file whole or not at all.
+// - `kept` moves a file aside that would otherwise be lost.
+// - `manifest` lists the files that selfstab wrote.
+// - `files` replaces a folder's tables and figures, by means of the others.
+//
+// File formats:
+// - `table` writes a table as CSV, JSON or Parquet.
+// - `histograms` writes the table of all histograms.
+// - `parquet` is the only file that calls the `parquet` crate.
 
 mod archive;
 mod atomic;
 mod contents;
+mod disk;
 mod files;
-mod frame;
 mod graphs;
 mod histograms;
 mod journal;
@@ -15,16 +42,24 @@ mod parquet;
 mod part;
 mod record;
 mod summary;
+mod table;
 
 pub use archive::Archive;
-pub use atomic::{Draft, replace};
 pub use contents::{Contents, Unfinished};
-pub use files::Files;
-pub use frame::{Encoding, TableWriter, encode};
 pub use graphs::Graphs;
 pub use histograms::write_histograms;
-pub use journal::Journal;
-pub use kept::{Kept, write_keeping};
-pub use manifest::{Manifest, Results};
-pub use optima::EarlierOptima;
+pub use kept::Kept;
+pub use manifest::Results;
 pub use summary::read_rows;
+pub use table::{Encoding, TableWriter, encode};
+
+// Studies and the command line write folders with these. Other programs should write a folder through a study.
+#[doc(hidden)]
+pub use self::{
+    atomic::{Draft, replace},
+    files::Files,
+    journal::Journal,
+    kept::write_keeping,
+    manifest::Manifest,
+    optima::EarlierOptima,
+};

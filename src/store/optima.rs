@@ -4,18 +4,21 @@
 
 use std::path::{Path, PathBuf};
 
-use super::frame::decode;
-use super::part::PARTS;
-use super::{read_rows, replace};
-use crate::error::{Error, Result};
+use super::atomic::write_creating_folder;
+use super::disk::{paths_in, read_file};
+use super::parquet::read_table;
+use super::part::PARTS_FOLDER;
+use super::summary::{is_search_of_format_1, is_search_table_of_format_1, read_rows};
+use crate::error::Result;
 use crate::model::Registry;
 use crate::random::digest;
 use crate::sweep::Row;
 
-const TABLE: &str = "optima.parquet";
+/// The table of a folder's searches.
+const OPTIMA_FILE: &str = "optima.parquet";
 
-/// How the name of a copy begins.
-const COPY: &str = "optima-";
+/// A copy of that table is named `optima-DIGEST.parquet`.
+const COPY_PREFIX: &str = "optima-";
 
 /// The tables of a folder's searches that have no records.
 pub struct EarlierOptima<'a> {
@@ -24,63 +27,63 @@ pub struct EarlierOptima<'a> {
 }
 
 impl EarlierOptima<'_> {
-    fn copies(&self) -> Vec<PathBuf> {
-        let entries = std::fs::read_dir(self.folder.join(PARTS)).into_iter().flatten().flatten();
-        let is_copy = |name: &str| name.starts_with(COPY) && name.ends_with(".parquet");
-        let copies = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_copy));
-        let mut paths: Vec<PathBuf> = copies.map(|entry| entry.path()).collect();
-        paths.sort();
-        paths
-    }
-
-    /// The folder's table, if it is of format 1.
-    fn table_of_format_1(&self) -> Option<PathBuf> {
-        let path = self.folder.join(TABLE);
-        let table = decode(std::fs::read(&path).ok()?).ok()?;
-        (table.column("optimum").is_some() && table.column("searched_values").is_none()).then_some(path)
-    }
-
-    fn all(&self) -> impl Iterator<Item = PathBuf> {
-        self.copies().into_iter().chain(self.table_of_format_1())
-    }
-
-    /// Whether there are any.
+    /// Whether the folder has any such table.
     pub fn exist(&self) -> bool {
-        self.all().next().is_some()
+        !self.tables().is_empty()
     }
 
-    /// Copies them among the parts of a folder, which may be the same.
-    pub fn copy_into(&self, folder: &Path) -> Result<()> {
-        for path in self.all() {
-            let bytes = std::fs::read(&path)
-                .map_err(|cause| Error::failed(format!("cannot read {}: {cause}", path.display())))?;
-            let parts = folder.join(PARTS);
-            let copy = parts.join(format!("{COPY}{}.parquet", digest(&bytes)));
+    /// Copies the tables among the parts of the result folder `destination`, which may be their own.
+    pub fn copy_into(&self, destination: &Path) -> Result<()> {
+        for table in self.tables() {
+            let bytes = read_file(&table)?;
+            let copy = destination.join(PARTS_FOLDER).join(format!("{COPY_PREFIX}{}.parquet", digest(&bytes)));
             if !copy.exists() {
-                std::fs::create_dir_all(&parts).map_err(|cause| Error::writing(&parts, cause))?;
-                replace(&copy, &bytes)?;
+                write_creating_folder(&copy, &bytes)?;
             }
         }
         Ok(())
     }
 
-    /// Adds their rows to the `optima` that have records, except where the same search has been made again.
-    /// A folder that has `lost_parts` has its own table read too.
-    pub fn add_to(&self, optima: &mut Vec<Row>, registry: &Registry, lost_parts: bool) -> Result<()> {
-        let own_table = Some(self.folder.join(TABLE)).filter(|path| lost_parts && path.exists());
-        for path in self.all().chain(own_table) {
-            let mut rows = read_rows(registry, &path)?;
+    /// Adds the tables' rows to the `optima` that have records, except where the same search has been made again.
+    /// If the folder `may_lack_parts`, its own table is read too, whatever its format.
+    pub fn add_to(&self, optima: &mut Vec<Row>, registry: &Registry, may_lack_parts: bool) -> Result<()> {
+        let mut tables = self.tables();
+        let own_table = self.folder.join(OPTIMA_FILE);
+        if may_lack_parts && own_table.exists() {
+            tables.push(own_table);
+        }
+        for table in tables {
+            let mut rows = read_rows(registry, &table)?;
             rows.retain(|row| !optima.iter().any(|known| supersedes(known, row)));
             optima.extend(rows);
         }
         Ok(())
     }
+
+    /// The copies among the parts in the order of their names, and then the folder's own table if it is of format 1.
+    fn tables(&self) -> Vec<PathBuf> {
+        let mut tables: Vec<PathBuf> = paths_in(&self.folder.join(PARTS_FOLDER)).filter(|path| is_copy(path)).collect();
+        tables.sort();
+        let own_table = self.folder.join(OPTIMA_FILE);
+        if let Ok(bytes) = std::fs::read(&own_table)
+            && let Ok(table) = read_table(bytes)
+            && is_search_table_of_format_1(&table)
+        {
+            tables.push(own_table);
+        }
+        tables
+    }
+}
+
+fn is_copy(path: &Path) -> bool {
+    let name = path.file_name().and_then(|name| name.to_str());
+    name.is_some_and(|name| name.starts_with(COPY_PREFIX) && name.ends_with(".parquet"))
 }
 
 /// Whether a `known` row comes from the same search as an `earlier` one, with no fewer trials.
 fn supersedes(known: &Row, earlier: &Row) -> bool {
     // Format 1 did not store the values that a search was given, so only the same result shows that it is the same.
-    let lacks_values = earlier.search().is_some_and(|search| search.values.as_deref() == Some(""));
-    let is_same = known.compare_searches(earlier).is_eq() || lacks_values && known.compare_places(earlier).is_eq();
-    is_same && known.trials >= earlier.trials
+    let is_same_search = known.compare_searches(earlier).is_eq()
+        || (earlier.search().is_some_and(is_search_of_format_1) && known.compare_places(earlier).is_eq());
+    is_same_search && known.trials >= earlier.trials
 }

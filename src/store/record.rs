@@ -1,4 +1,7 @@
-//! The records of a result folder. docs/result-folders.md specifies them.
+//! The records of a result folder, as `docs/result-folders.md` specifies them.
+//!
+//! A record is a [`RecordId`] and its data, which stays JSON text until it is needed. A folder may hold one id several
+//! times, as after a merge. Then only the best data counts, whatever the order in which the records were read.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,174 +9,242 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::model::{Number, Point, Tallies};
-use crate::sampler::BlockRun;
+use crate::model::{Number, Point};
+use crate::sampler::{BlockRun, Extent};
 use crate::sweep::{PointMetadata, Sampling};
 
-/// What must agree for trials to add up.
+/// An id and its data.
+pub(super) type Record = (RecordId, Box<str>);
+
+/// The data of each id, in order. So the records of one experiment are adjacent, and so are those of one point.
+pub(super) type Records = BTreeMap<RecordId, Box<str>>;
+
+/// Everything that two sets of trials must share for their tallies to add up, apart from the stream version.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Subject {
+pub(super) struct Experiment {
+    /// The point, as the shortest command that asks for it.
     pub key: Box<str>,
     pub seed: u64,
-    /// The cut; empty if there is none.
+    /// The time at which trials are censored; empty if there is none.
     pub censor_at: Box<str>,
-    /// The thresholds, in increasing order.
+    /// The `--within` and `--beyond` times, in increasing order and separated by commas.
     pub thresholds: Box<str>,
 }
 
-impl Subject {
+impl Experiment {
     pub fn of(point: &Point, sampling: &Sampling) -> Arc<Self> {
+        let censor_at = sampling.censor_at.as_ref().map(Number::to_string).unwrap_or_default();
+        let thresholds: Vec<String> = sampling.limits().iter().map(Number::to_string).collect();
         Arc::new(Self {
             key: point.key().into(),
             seed: sampling.seed,
-            censor_at: sampling.censor_at.as_ref().map(Number::to_string).unwrap_or_default().into(),
-            thresholds: sampling.limits().iter().map(Number::to_string).collect::<Vec<_>>().join(",").into(),
+            censor_at: censor_at.into(),
+            thresholds: thresholds.join(",").into(),
         })
     }
 }
 
 /// What tells a record from the others.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Label {
-    pub subject: Arc<Subject>,
+pub(super) struct RecordId {
+    pub experiment: Arc<Experiment>,
     pub stream_version: u32,
-    pub content: Content,
+    pub kind: RecordKind,
 }
 
+impl RecordId {
+    /// The id that sorts before all others of an experiment.
+    pub fn first_of(experiment: Arc<Experiment>) -> Self {
+        Self { experiment, stream_version: 0, kind: RecordKind::Request(Arc::default()) }
+    }
+
+    /// The id of another record of the same experiment and stream version.
+    pub fn with_kind(&self, kind: RecordKind) -> Self {
+        Self { experiment: self.experiment.clone(), stream_version: self.stream_version, kind }
+    }
+}
+
+/// What a record is about, and so what its data is. *Settings* are a [`Sampling`] as text.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Content {
-    /// A point that was asked for with these settings. The data is a [`Request`].
+pub(super) enum RecordKind {
+    /// The point was asked for with these settings. The data is a [`Request`].
     Request(Arc<str>),
-    /// An exact point with these settings that was left to another shard. The data is null.
+    /// The point's exact values were asked for with these settings, and left to another shard. The data is null.
     Awaited(Arc<str>),
-    /// A search with these options that begins at this point. The data is its [`Optima`], or null until it has ended.
+    /// A search with these arguments begins at the point. The data is a [`SearchResult`], or null until it has ended.
     Search(Arc<str>),
-    /// The data is the [`Tallies`] of this run.
+    /// This run of blocks was sampled. The data is its [`Tallies`](crate::model::Tallies).
     Tallies(BlockRun),
 }
 
-/// What comes before the trial count at the end of the options of a search that has not ended.
-pub const TRIALS: &str = " --trials ";
+const AWAITED_PREFIX: &str = "awaited ";
+const SEARCH_PREFIX: &str = "optimize ";
 
-const AWAITED: &str = "awaited ";
-const SEARCH: &str = "optimize ";
-
-impl Content {
-    /// What the column `request` says of it.
-    pub fn request(&self) -> Option<String> {
+impl RecordKind {
+    /// The record's entry in a part's column `request`. Tallies have none.
+    pub fn format_request(&self) -> Option<String> {
         match self {
             Self::Request(settings) => Some(settings.to_string()),
-            Self::Awaited(settings) => Some(format!("{AWAITED}{settings}")),
-            Self::Search(options) => Some(format!("{SEARCH}{options}")),
+            Self::Awaited(settings) => Some(format!("{AWAITED_PREFIX}{settings}")),
+            Self::Search(arguments) => Some(format!("{SEARCH_PREFIX}{arguments}")),
             Self::Tallies(_) => None,
         }
     }
 
-    /// The reverse of [`Content::request`].
-    pub fn of_request(text: &str) -> Self {
-        let awaited = text.strip_prefix(AWAITED).map(|settings| Self::Awaited(settings.into()));
-        let search = text.strip_prefix(SEARCH).map(|options| Self::Search(options.into()));
-        awaited.or(search).unwrap_or_else(|| Self::Request(text.into()))
+    /// The reverse of [`RecordKind::format_request`].
+    pub fn parse_request(text: &str) -> Self {
+        if let Some(settings) = text.strip_prefix(AWAITED_PREFIX) {
+            Self::Awaited(settings.into())
+        } else if let Some(arguments) = text.strip_prefix(SEARCH_PREFIX) {
+            Self::Search(arguments.into())
+        } else {
+            Self::Request(text.into())
+        }
     }
 
-    pub fn run(&self) -> Option<BlockRun> {
-        if let Self::Tallies(run) = self { Some(*run) } else { None }
+    /// The settings, if the record is a request, awaited or not.
+    pub fn settings(&self) -> Option<&str> {
+        match self {
+            Self::Request(settings) | Self::Awaited(settings) => Some(settings),
+            Self::Search(_) | Self::Tallies(_) => None,
+        }
+    }
+
+    /// The run of blocks, if the record holds tallies.
+    pub fn block_run(&self) -> Option<BlockRun> {
+        match self {
+            Self::Tallies(run) => Some(*run),
+            _ => None,
+        }
+    }
+}
+
+/// A search with a fixed trial count that has begun.
+///
+/// Its record has that count after its arguments, and the record of its end does not. So while it runs, it does not
+/// displace the result of the same search with fewer trials.
+pub(super) struct BegunSearch<'a> {
+    /// The arguments, without the trial count.
+    pub arguments: &'a str,
+    pub trials: u64,
+}
+
+impl<'a> BegunSearch<'a> {
+    const TRIALS_OPTION: &'static str = " --trials ";
+
+    /// The arguments that its record has.
+    pub fn format(&self) -> String {
+        format!("{}{}{}", self.arguments, Self::TRIALS_OPTION, self.trials)
+    }
+
+    /// The reverse of [`BegunSearch::format`].
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let (arguments, trials) = text.rsplit_once(Self::TRIALS_OPTION)?;
+        Some(Self { arguments, trials: trials.parse().ok()? })
     }
 }
 
 /// The data of a request.
 #[derive(Serialize, Deserialize)]
-pub struct Request {
-    /// The trial count, which a target precision leaves out of the settings; 0 for exact values.
+pub(super) struct Request {
+    /// The trial count, which the settings lack if they name a target precision; 0 for exact values.
     pub trials: u64,
-    pub facts: PointMetadata,
+    #[serde(rename = "facts")]
+    pub metadata: PointMetadata,
+}
+
+impl Request {
+    /// The blocks that the request asks for.
+    pub fn extent(&self) -> Extent {
+        Extent { trials: self.trials, block_size: self.metadata.block_size }
+    }
 }
 
 /// The data of a search that has ended. Its rows follow from the requests of its points.
 #[derive(Serialize, Deserialize)]
-pub struct Optima {
+pub(super) struct SearchResult {
+    /// The parameter that was varied.
     pub over: String,
+    /// The measure that was minimised.
     pub measure: String,
+    /// The values that the search was given, unless it covered the parameter's whole range.
     pub values: Option<String>,
     /// The settings of its points' requests.
     pub settings: String,
-    /// The most trials that one of them has, and the version of their exact values.
+    /// The most trials that one of its points has.
     pub trials: u64,
+    /// The version of its points' exact values.
     pub exact_version: u32,
-    pub points: Vec<Optimum>,
+    pub points: Vec<FoundPoint>,
 }
 
-/// One row of a search's result.
+/// One row of a search's result. The flags are those of a [`SearchRank`](crate::sweep::SearchRank).
 #[derive(Serialize, Deserialize)]
-pub struct Optimum {
+pub(super) struct FoundPoint {
     pub key: String,
     pub best: bool,
     pub is_minimum: bool,
     pub edge: bool,
 }
 
-/// Records in order, each with its data as JSON.
-pub type Records = BTreeMap<Label, Box<str>>;
-
-pub fn write(data: &impl Serialize) -> Box<str> {
+/// A record's data as JSON.
+pub(super) fn serialize(data: &impl Serialize) -> Box<str> {
     let text = serde_json::to_string(data).expect("records hold only numbers, text and maps with text keys");
-    // Shrinking it in place would leave a gap that is too small to be used again.
+    // This copies the text. Shrinking it in place would leave a gap in the heap that is too small to be used again.
     text.as_str().into()
 }
 
-pub fn read<'a, T: Deserialize<'a>>(subject: &Subject, data: &'a str) -> Result<T> {
+/// Parses the data of one of an experiment's records.
+pub(super) fn deserialize<'a, T: Deserialize<'a>>(experiment: &Experiment, data: &'a str) -> Result<T> {
     serde_json::from_str(data)
-        .map_err(|cause| Error::failed(format!("a stored record of {} cannot be read: {cause}", subject.key)))
+        .map_err(|cause| Error::caused_by(format_args!("a stored record of {} cannot be read", experiment.key), cause))
 }
 
-/// Adds a run's tallies, joined with every neighbour that makes a longer aligned run.
-pub fn join(runs: &mut BTreeMap<BlockRun, Tallies>, mut run: BlockRun, mut tallies: Tallies) {
-    while let Some(other) = runs.remove(&sibling(run)) {
-        tallies.merge(&other);
-        run = parent(run);
-    }
-    runs.insert(run, tallies);
-}
-
-/// The other half of the run twice as long. A short block has no sibling, since no other block has its length.
-pub fn sibling(run: BlockRun) -> BlockRun {
-    BlockRun { first: run.first ^ run.blocks, ..run }
-}
-
-pub fn parent(run: BlockRun) -> BlockRun {
-    BlockRun { first: run.first & !run.blocks, blocks: 2 * run.blocks, trials: 2 * run.trials }
-}
-
-/// Adds a record, if it is [new](is_new).
-pub fn add(records: &mut Records, label: Label, data: Box<str>) {
-    if is_new(records, &label, &data) {
-        records.insert(label, data);
-    }
-}
-
-/// Some records, with the best of those that have one label. A map that is built at once takes half the memory.
-pub fn unite(mut all: Vec<(Label, Box<str>)>) -> Records {
-    all.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
-    all.dedup_by(|(label, later), (earlier_label, earlier)| {
-        if label == earlier_label && is_better(label, later, earlier) {
-            std::mem::swap(later, earlier);
+/// Collects records into a map, which has the best data of each id.
+pub(super) fn collect(mut records: Vec<Record>) -> Records {
+    // A map that is built at once from sorted entries takes less memory than one that grows by insertions.
+    records.sort_unstable_by(|(id, _), (other_id, _)| id.cmp(other_id));
+    records.dedup_by(|(id, data), (kept_id, kept_data)| {
+        let is_duplicate = id == kept_id;
+        if is_duplicate && is_better(id, data, kept_data) {
+            std::mem::swap(data, kept_data);
         }
-        label == earlier_label
+        is_duplicate
     });
-    all.into_iter().collect()
+    records.into_iter().collect()
 }
 
-/// Whether the `records` lack a record, or have a worse one with its label.
-pub fn is_new(records: &Records, label: &Label, data: &str) -> bool {
-    records.get(label).is_none_or(|present| is_better(label, data, present))
+/// Whether `records` lack this id, or have worse data for it.
+pub(super) fn is_new(records: &Records, id: &RecordId, data: &str) -> bool {
+    records.get(id).is_none_or(|present| is_better(id, data, present))
 }
 
-/// Whether some `data` has newer exact values than the `other` under its label or, for a search, more trials.
-fn is_better(label: &Label, data: &str, other: &str) -> bool {
-    let merit = |data: &str| match label.content {
-        Content::Request(_) => read(&label.subject, data).ok().map(|request: Request| (request.facts.exact_version, 0)),
-        Content::Search(_) => read(&label.subject, data).ok().map(|found: Optima| (found.exact_version, found.trials)),
-        Content::Awaited(_) | Content::Tallies(_) => None,
-    };
-    data != other && merit(data) > merit(other)
+/// Whether `data` should replace the `other` data of the same id.
+fn is_better(id: &RecordId, data: &str, other: &str) -> bool {
+    data != other && Priority::of(id, data) > Priority::of(id, other)
+}
+
+/// Decides which of two records with one id counts: that with newer exact values, and then that with more trials.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Priority {
+    exact_version: u32,
+    /// The trials of a search. Those of a request follow from its id.
+    search_trials: u64,
+}
+
+impl Priority {
+    /// `None`, which is lower than any priority, is for null data and for kinds whose data cannot differ.
+    fn of(id: &RecordId, data: &str) -> Option<Self> {
+        match id.kind {
+            RecordKind::Request(_) => {
+                let request: Request = deserialize(&id.experiment, data).ok()?;
+                Some(Self { exact_version: request.metadata.exact_version, search_trials: 0 })
+            }
+            RecordKind::Search(_) => {
+                let result: SearchResult = deserialize(&id.experiment, data).ok()?;
+                Some(Self { exact_version: result.exact_version, search_trials: result.trials })
+            }
+            RecordKind::Awaited(_) | RecordKind::Tallies(_) => None,
+        }
+    }
 }

@@ -1,126 +1,173 @@
-//! Result rows from a Parquet table of them, for folders that were copied without their parts.
+//! Reading result rows back from a Parquet table of them, for folders that were copied without their parts.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Graphs;
-use super::frame::decode;
+use super::disk::folder_of;
+use super::graphs::Graphs;
+use super::parquet::read_table;
+use super::table::whole_value;
 use crate::error::{InputError, Result};
-use crate::model::{Cell, Exact, MeasureKind, Point, Registry, Statistic};
+use crate::model::{Cell, Description, Exact, MeasureKind, Point, Registry, Statistic};
 use crate::stats::{Interval, Moments, Proportion};
 use crate::sweep::{Evidence, Method, Quantiles, Row, Sampling, Search, SearchRank, Sweep, Table};
 
-/// Reads `summary.parquet` or `optima.parquet`.
+/// The column with the values that a search was given. Format 1 lacks it.
+const SEARCHED_VALUES: &str = "searched_values";
+
+/// Reads the rows of a `summary.parquet` or an `optima.parquet`.
 pub fn read_rows(registry: &Registry, path: &Path) -> Result<Vec<Row>, InputError> {
-    let refuse = |cause: String| {
-        InputError::new(format!("this is not a result table as selfstab wrote it ({cause}); copy or write it again"))
-            .at(path.display().to_string())
-    };
-    let table = std::fs::read(path).map_err(|cause| cause.to_string()).and_then(decode).map_err(refuse)?;
-    let graphs = Graphs::of(&path.with_file_name(""));
-    let mut points: HashMap<String, Arc<Point>> = HashMap::new();
+    let bytes = std::fs::read(path).map_err(|cause| not_a_result_table(path, cause))?;
+    let table = read_table(bytes).map_err(|cause| not_a_result_table(path, cause))?;
+    let graphs = Graphs::of(folder_of(path));
+    let mut points_by_key: HashMap<String, Arc<Point>> = HashMap::new();
     let mut rows = Vec::new();
-    for line in (0..table.height()).map(|index| Line { table: &table, index }) {
-        let key = line.cell("point").to_string();
-        let point = match points.get(&key) {
-            Some(point) => point.clone(),
-            None if key.is_empty() => return Err(refuse("it lacks the column point".to_owned())),
-            None => {
-                let found =
-                    Sweep::from_key(&key).points(registry).map_err(|error| error.at(path.display().to_string()));
-                points.entry(key).or_insert(Arc::new(graphs.restore(found?.remove(0)))).clone()
-            }
-        };
-        rows.push(line.row(point).ok_or_else(|| refuse(format!("row {} is incomplete", line.index + 1)))?);
+    for index in 0..table.height() {
+        let stored = StoredRow { table: &table, index };
+        let key = stored.text("point");
+        if key.is_empty() {
+            return Err(not_a_result_table(path, "it lacks the column point"));
+        }
+        if !points_by_key.contains_key(&key) {
+            let mut points =
+                Sweep::from_key(&key).points(registry).map_err(|error| error.at(path.display().to_string()))?;
+            points_by_key.insert(key.clone(), Arc::new(graphs.restore(points.remove(0))));
+        }
+        let row = stored.to_row(&points_by_key[&key]);
+        rows.push(row.ok_or_else(|| not_a_result_table(path, format_args!("row {} is incomplete", index + 1)))?);
     }
-    for same_point in rows.chunk_by_mut(|a, b| Arc::ptr_eq(&a.point, &b.point)) {
-        Row::refresh_all(same_point, registry.find(&same_point[0].point.description().name)?);
+    for rows_of_point in rows.chunk_by_mut(|row, next| Arc::ptr_eq(&row.point, &next.point)) {
+        let protocol = registry.find(&rows_of_point[0].point.description().name)?;
+        Row::refresh_all(rows_of_point, protocol);
     }
     Ok(rows)
 }
 
-#[derive(Clone, Copy)]
-struct Line<'a> {
+fn not_a_result_table(path: &Path, cause: impl Display) -> InputError {
+    InputError::new(format!("this is not a result table as selfstab wrote it ({cause}); copy or write it again"))
+        .at(path.display().to_string())
+}
+
+/// Whether a table holds searches, and was written in format 1.
+pub(super) fn is_search_table_of_format_1(table: &Table) -> bool {
+    table.column("optimum").is_some() && table.column(SEARCHED_VALUES).is_none()
+}
+
+/// Whether a search comes from such a table, and so was given values that are not known. Its list of them is empty.
+pub(super) fn is_search_of_format_1(search: &Search) -> bool {
+    search.values.as_ref().is_some_and(String::is_empty)
+}
+
+/// One row of a table that has been read. A column that the table lacks reads as empty.
+struct StoredRow<'a> {
     table: &'a Table,
     index: usize,
 }
 
-impl Line<'_> {
-    fn cell(&self, name: &str) -> Cell {
-        self.table.column(name).map(|column| column.cells[self.index].clone()).unwrap_or_default()
+impl StoredRow<'_> {
+    fn cell(&self, column: &str) -> &Cell {
+        self.table.column(column).map_or(&Cell::Empty, |column| &column.cells[self.index])
     }
 
-    fn number(&self, name: &str) -> Option<f64> {
-        self.cell(name).number()
+    fn text(&self, column: &str) -> String {
+        self.cell(column).to_string()
     }
 
-    fn whole(&self, name: &str) -> Option<u64> {
-        if let Cell::Whole(value) = self.cell(name) { Some(value) } else { None }
+    fn number(&self, column: &str) -> Option<f64> {
+        self.cell(column).number()
     }
 
-    fn row(&self, point: Arc<Point>) -> Option<Row> {
-        let (description, measure) = (point.description(), self.cell("measure").to_string());
-        let (name, statistic) = Statistic::parse(&measure)?;
-        let index = description.measure(name)?;
-        let is_probability = statistic.is_probability() || description.measures[index].kind == MeasureKind::Indicator;
-        let over = description.parameter(&self.cell("over").to_string());
-        let rank = self.cell("optimum").to_string();
-        let sampling = Arc::new(Sampling::parse(&self.cell("settings").to_string()).ok()?);
+    fn whole(&self, column: &str) -> Option<u64> {
+        whole_value(self.cell(column))
+    }
+
+    /// The result row of `point` that the cells describe, unless one that it needs is missing.
+    fn to_row(&self, point: &Arc<Point>) -> Option<Row> {
+        let description = point.description();
+        let label = self.text("measure");
+        let (measure_name, statistic) = Statistic::parse(&label)?;
+        let measure_index = description.measure(measure_name)?;
+        let sampling = Sampling::parse(&self.text("settings")).ok()?;
+        let evidence = match sampling.method {
+            Method::Exact => Evidence::Exact(self.number("std_dev")),
+            Method::Sample => self.sampled_evidence(statistic, description.measures[measure_index].kind)?,
+        };
         Some(Row {
-            derived: description.derived.iter().map(|column| self.cell(&column.name)).collect(),
-            measure_index: index,
+            point: point.clone(),
+            derived: description.derived.iter().map(|column| self.cell(&column.name).clone()).collect(),
+            measure: label,
+            measure_index,
             statistic,
-            sampling: sampling.clone(),
+            sampling: Arc::new(sampling),
             trials: self.whole("trials").unwrap_or(0),
             censored: self.whole("censored").unwrap_or(0),
             violations: self.whole("violations"),
-            first_bad: self.cell("replay").to_string().rsplit(' ').next().and_then(|trial| trial.parse().ok()),
-            evidence: self.evidence(statistic, is_probability, sampling.method)?,
+            first_bad: self.replayed_trial(),
+            evidence,
             quantiles: Quantiles {
                 median: self.number("median"),
                 p90: self.number("p90"),
                 p99: self.number("p99"),
                 max: self.number("max"),
             },
-            exact: self.number("exact_error").map(|error| Exact { value: self.number("exact").unwrap_or(0.0), error }),
-            search_rank: over.map(|over| SearchRank {
-                search: Arc::new(Search {
-                    over: over.name.clone(),
-                    measure: description.measures[index].name.clone(),
-                    values: (self.cell("searched") != Search::WHOLE_RANGE.into())
-                        .then(|| self.cell("searched_values").to_string()),
-                }),
-                best: rank.starts_with("best"),
-                is_minimum: rank != SearchRank::DEFAULT,
-                edge: rank.ends_with("edge"),
-            }),
-            measure: measure.clone(),
-            point: point.clone(),
+            exact: self.exact(),
+            search_rank: self.search_rank(description, measure_index),
         })
     }
 
-    fn evidence(&self, statistic: Statistic, is_probability: bool, method: Method) -> Option<Evidence> {
-        if method == Method::Exact {
-            return Some(Evidence::Exact(self.number("std_dev")));
-        }
-        let (trials, mean, std_dev) = (self.whole("trials")?, self.number("mean"), self.number("std_dev"));
+    /// The number of the first bad trial. No column has it but `replay`, whose `trace` command ends with that number.
+    fn replayed_trial(&self) -> Option<u64> {
+        self.text("replay").rsplit(' ').next()?.parse().ok()
+    }
+
+    fn exact(&self) -> Option<Exact> {
+        let error = self.number("exact_error")?;
+        Some(Exact { value: self.number("exact").unwrap_or(0.0), error })
+    }
+
+    /// The row's rank, if it came out of a search. The column `optimum` has it in the words of [`Row::optimum`].
+    fn search_rank(&self, description: &Description, measure_index: usize) -> Option<SearchRank> {
+        let over = description.parameter(&self.text("over"))?;
+        let is_of_whole_range = self.text("searched") == Search::WHOLE_RANGE;
+        let search = Search {
+            over: over.name.clone(),
+            measure: description.measures[measure_index].name.clone(),
+            values: if is_of_whole_range { None } else { Some(self.text(SEARCHED_VALUES)) },
+        };
+        let rank = self.text("optimum");
+        Some(SearchRank {
+            search: Arc::new(search),
+            best: rank.starts_with("best"),
+            is_minimum: rank != SearchRank::DEFAULT,
+            edge: rank.ends_with("edge"),
+        })
+    }
+
+    /// What the row's trials showed, as far as the table tells.
+    fn sampled_evidence(&self, statistic: Statistic, measure_kind: MeasureKind) -> Option<Evidence> {
+        let trials = self.whole("trials")?;
         let Some(low) = self.number("ci_low") else { return Some(Evidence::None) };
         let interval = Interval { low, high: self.number("ci_high") };
-        Some(match (statistic, mean) {
-            (Statistic::Quantile(_), _) => Evidence::Quantile(mean, interval),
-            (_, None) => Evidence::Limits(interval),
-            (_, Some(value)) if std_dev == Some(0.0) => Evidence::Certain(value),
-            (_, Some(share)) if is_probability => {
-                Evidence::Share(Proportion { hits: (share * trials as f64).round() as u64, undecided: 0, trials })
-            }
-            (_, Some(mean)) => Evidence::Mean(Moments {
-                count: trials,
-                mean,
-                std_dev: std_dev.unwrap_or(0.0),
-                skewness: self.number("skewness").unwrap_or(0.0),
-                tail_scale: self.number("tail_scale").unwrap_or(0.0),
-            }),
-        })
+        if matches!(statistic, Statistic::Quantile(_)) {
+            return Some(Evidence::Quantile(self.number("mean"), interval));
+        }
+        let Some(mean) = self.number("mean") else { return Some(Evidence::Limits(interval)) };
+        let std_dev = self.number("std_dev");
+        if std_dev == Some(0.0) {
+            return Some(Evidence::Certain(mean));
+        }
+        if statistic.is_probability() || measure_kind == MeasureKind::Indicator {
+            let hits = (mean * trials as f64).round() as u64;
+            return Some(Evidence::Share(Proportion { hits, undecided: 0, trials }));
+        }
+        Some(Evidence::Mean(Moments {
+            count: trials,
+            mean,
+            std_dev: std_dev.unwrap_or(0.0),
+            skewness: self.number("skewness").unwrap_or(0.0),
+            tail_scale: self.number("tail_scale").unwrap_or(0.0),
+        }))
     }
 }

@@ -1,7 +1,10 @@
 """The Parquet tables, in the programs that people read them with."""
 
+import shutil
+
 import duckdb
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -50,3 +53,15 @@ def test_duckdb_joins_the_histograms_by_key(folder):
     for trials, counted, mean, from_cells in joined:
         assert counted == trials
         assert from_cells == pytest.approx(mean)
+
+
+@pytest.mark.parametrize("compression", ["none", "snappy", "zstd"])
+def test_a_summary_that_pyarrow_rewrote_is_read_back(selfstab, folder, tmp_path, compression):
+    for name in ["copied", "rewritten"]:
+        (tmp_path / name).mkdir()
+    shutil.copy(folder / "summary.parquet", tmp_path / "copied")
+    table = pq.read_table(folder / "summary.parquet")
+    table = table.append_column("a_list", pa.array([[1.0, 2.0]] * len(table)))
+    table = table.append_column("a_category", table["start"].dictionary_encode())
+    pq.write_table(table, tmp_path / "rewritten/summary.parquet", compression=compression, row_group_size=7)
+    assert selfstab("table rewritten --format csv") == selfstab("table copied --format csv") != ""

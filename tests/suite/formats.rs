@@ -3,15 +3,24 @@
 use crate::home::Home;
 use crate::support::{Record, records};
 
+/// Whether two cells are the same text, or numbers that differ by at most a relative `tolerance`.
+fn agree(found: &str, expected: &str, tolerance: f64) -> bool {
+    if let Ok(found) = found.parse::<f64>()
+        && let Ok(expected) = expected.parse::<f64>()
+        && (found - expected).abs() <= tolerance * expected.abs()
+    {
+        return true;
+    }
+    found == expected
+}
+
 /// Checks that the `found` rows have all the columns of the `expected` ones, with the same values.
 #[track_caller]
 fn assert_holds(found: &[Record], expected: &[Record], tolerance: f64) {
     assert_eq!(found.len(), expected.len());
     for (found, expected) in found.iter().zip(expected) {
         for (column, value) in expected {
-            let numbers = value.parse::<f64>().ok().zip(found[column].parse::<f64>().ok());
-            let is_close = numbers.is_some_and(|(a, b)| (a - b).abs() <= tolerance * a.abs());
-            assert!(is_close || found[column] == *value, "{column}: {} is not {value}", found[column]);
+            assert!(agree(&found[column], value, tolerance), "{column}: {} is not {value}", found[column]);
         }
     }
 }
@@ -40,9 +49,14 @@ fn a_search_of_format_1_outlives_new_searches_and_merges() {
     home.copy_in("format-1-search", "old");
     let mut expected = home.table("old/optima.csv");
     // A table has only the digits that the error supports, so reading it widens the bound on that.
-    expected.iter_mut().for_each(|row| drop(row.remove("exact_error")));
+    for row in &mut expected {
+        row.remove("exact_error");
+    }
+    // The stored search is the only one with 11 processes.
     let earlier = |folder: &str| {
-        Vec::from_iter(home.table(&format!("{folder}/optima.csv")).into_iter().filter(|row| row["n"] == "11"))
+        let mut rows = home.table(&format!("{folder}/optima.csv"));
+        rows.retain(|row| row["n"] == "11");
+        rows
     };
     assert_holds(&records(&home.run("table old --optima --format csv").stdout), &expected, 1e-8);
 
@@ -65,4 +79,20 @@ fn a_point_of_format_1_is_extended_as_if_it_was_new() {
     let extended = home.run(&format!("{command} --out old"));
     assert!(extended.stderr.contains("1 more in part"), "{}", extended.stderr);
     assert_eq!(extended.stdout, home.run(command).stdout);
+}
+
+#[test]
+fn a_damaged_or_foreign_table_is_named() {
+    let home = Home::new();
+    home.run("run herman --n 5 --out d");
+    let summary = home.read("d/summary.parquet");
+    let cut_short = summary[..summary.len() / 2].to_vec();
+    let other_table = home.read("d/histograms.parquet");
+    std::fs::create_dir(home.path("copy")).unwrap();
+    for bytes in [Vec::new(), home.read("d/summary.csv"), cut_short, other_table] {
+        std::fs::write(home.path("copy/summary.parquet"), bytes).unwrap();
+        let run = home.try_run("table copy");
+        assert_eq!(run.status, 2, "{}", run.stderr);
+        assert!(run.stderr.contains("summary.parquet: this is not a result table"), "{}", run.stderr);
+    }
 }
