@@ -1,5 +1,6 @@
 //! Finished work is never lost, and never counts twice.
 
+use std::path::Path;
 use std::time::Duration;
 
 use selfstab::model::{
@@ -12,9 +13,28 @@ use selfstab::study::{Folder, Study};
 use selfstab::sweep::{Progress, Runner, Sampling, Sweep};
 
 use crate::home::{Home, signal};
-use crate::support::{records, selfstab_in};
+use crate::support::{Record, Run, records};
 
 const SWEEP: &str = "herman,itai-rodeh --n 5,21 --schedule sync,async --start random --within 9 --quantile 0.9";
+
+#[track_caller]
+fn assert_fails(run: &Run, status: i32, message: &str) {
+    assert_eq!(run.status, status, "{}", run.stderr);
+    assert!(run.stderr.contains(message), "{}", run.stderr);
+}
+
+fn column<'a>(rows: &'a [Record], name: &str) -> Vec<&'a str> {
+    rows.iter().map(|row| row[name].as_str()).collect()
+}
+
+/// Samples `herman --n 9` into `folder`, with the protocol that `registry` has under that name.
+fn sample_ring_of_nine(registry: &Registry, folder: &Path) {
+    let mut study = Study::default();
+    study.add(registry, &Sweep::from_key("herman --n 9"), &Sampling::default()).unwrap();
+    let progress = Progress::default();
+    let runner = Runner::new(Sampler::default(), &progress);
+    Folder::open(&study, folder).unwrap().run(runner).unwrap();
+}
 
 #[test]
 fn more_trials_and_more_points_give_the_bytes_of_one_run() {
@@ -45,14 +65,17 @@ fn a_folder_is_the_union_of_its_runs() {
         "run herman --n 9,11 --seed 2",
         "exact herman --n 9 --start worst",
     ];
-    runs.iter().for_each(|run| drop(home.run(&format!("{run} --out forward"))));
-    runs.iter().rev().for_each(|run| drop(home.run(&format!("{run} --out backward"))));
+    for run in runs {
+        home.run(&format!("{run} --out forward"));
+    }
+    for run in runs.iter().rev() {
+        home.run(&format!("{run} --out backward"));
+    }
     home.assert_same("forward", "backward");
-    let summary = records(&std::fs::read_to_string(home.path("forward/summary.csv")).unwrap());
-    assert_eq!(
-        (summary.len(), summary[0]["resolved_start"].as_str(), summary[0]["p99"].as_str()),
-        (6, "tokens:0/3/6", "41.0")
-    );
+    let summary = home.table("forward/summary.csv");
+    assert_eq!(summary.len(), 6);
+    assert_eq!(summary[0]["resolved_start"], "tokens:0/3/6");
+    assert_eq!(summary[0]["p99"], "41.0");
 }
 
 #[test]
@@ -64,17 +87,16 @@ fn shards_add_up_in_one_folder_at_once_or_in_several() {
         let shards: Vec<_> = (0..count)
             .map(|index| home.spawn(&format!("{command} --shard {index}/{count} --out shared{count}")))
             .collect();
-        assert!(shards.into_iter().all(|mut shard| shard.wait().unwrap().success()));
+        for mut shard in shards {
+            assert!(shard.wait().unwrap().success());
+        }
         home.run(&format!("merge shared{count} --out shared{count}"));
         home.assert_same("whole", &format!("shared{count}"));
     }
-    (0..3).for_each(|index| drop(home.run(&format!("{command} --shard {index}/3 --out own{index}"))));
-    let partial = home.try_run("merge own2 own0 --out merged");
-    assert!(
-        partial.status == 1 && partial.stderr.contains("of 70000 trials of run herman --n 5"),
-        "{}",
-        partial.stderr
-    );
+    for index in 0..3 {
+        home.run(&format!("{command} --shard {index}/3 --out own{index}"));
+    }
+    assert_fails(&home.try_run("merge own2 own0 --out merged"), 1, "of 70000 trials of run herman --n 5");
     home.run("merge own1 shared16 own1 own0 --out merged");
     home.assert_same("whole", "merged");
 }
@@ -88,7 +110,8 @@ fn even_one_point_spreads_evenly_over_the_shards() {
 
 #[test]
 fn a_run_that_is_killed_at_random_moments_ends_as_if_it_was_not() {
-    let (home, mut rng) = (Home::new(), Streams::new(1, "kills").block(0));
+    let home = Home::new();
+    let mut rng = Streams::new(1, "kills").block(0);
     let command = "run herman --n 9,451 --start full --trials 4e6 --threads 1";
     let mut whole = home.spawn(&format!("{command} --out whole"));
     for _ in 0..4 {
@@ -108,8 +131,8 @@ fn a_kill_or_an_interrupt_keeps_what_was_done() {
     let home = Home::new();
     let mut left = 1_000_000_000_000;
     for (name, status) in [("KILL", None), ("INT", Some(130)), ("TERM", Some(130))] {
-        let (before, mut child) =
-            (home.parts("long"), home.spawn("run herman --n 99 --trials 1e12 --threads 1 --out long"));
+        let before = home.parts("long");
+        let mut child = home.spawn("run herman --n 99 --trials 1e12 --threads 1 --out long");
         home.await_save("long", &before);
         signal(&child, name);
         assert_eq!(child.wait().unwrap().code(), status);
@@ -124,7 +147,8 @@ fn a_bad_part_is_named_and_left_alone() {
     let home = Home::new();
     home.run("run herman --n 9 --out a");
     let good = home.parts("a").remove(0);
-    let (bytes, name) = (std::fs::read(&good).unwrap(), good.file_name().unwrap().to_str().unwrap());
+    let bytes = std::fs::read(&good).unwrap();
+    let name = good.file_name().unwrap().to_str().unwrap();
     for (name, bytes, problem) in [
         (name.replace("v2-", "v2-0"), &bytes[..bytes.len() / 2], "cut short"),
         (name.replace("v2-", "v3-"), &bytes[..], "newer"),
@@ -132,7 +156,8 @@ fn a_bad_part_is_named_and_left_alone() {
         let path = good.with_file_name(&name);
         std::fs::write(&path, bytes).unwrap();
         for run in [home.try_run("run herman --n 9 --out a"), home.try_run("merge a --out b")] {
-            assert!(run.status == 2 && run.stderr.contains(&name) && run.stderr.contains(problem), "{}", run.stderr);
+            assert_fails(&run, 2, &name);
+            assert_fails(&run, 2, problem);
         }
         std::fs::remove_file(path).unwrap();
     }
@@ -159,33 +184,24 @@ impl Protocol for Revised {
 
 #[test]
 fn another_stream_version_is_read_but_neither_extended_nor_mixed() {
-    let (home, registry) = (Home::new(), Registry::default().with::<Revised>());
-    let mut study = Study::default();
-    study.add(&registry, &Sweep::from_key("herman --n 9"), &Sampling::default()).unwrap();
-    let progress = Progress::default();
-    let runner = Runner::new(Sampler::default(), &progress);
-    Folder::open(&study, &home.path("other")).unwrap().run(runner).unwrap();
+    let home = Home::new();
+    sample_ring_of_nine(&Registry::default().with::<Revised>(), &home.path("other"));
 
     assert_eq!(records(&home.try_run("run herman --n 9 --out other --format csv").stdout)[0]["mean"], "1.0");
     home.run("run herman --n 9 --out ours");
-    for (arguments, problem) in [
-        ("run herman --n 9 --trials 2e5 --out other", "use a new folder"),
-        ("merge ours other --out both", "do not mix"),
-    ] {
-        let run = home.try_run(arguments);
-        assert!(run.status == 2 && run.stderr.contains(problem), "{}", run.stderr);
-    }
+    assert_fails(&home.try_run("run herman --n 9 --trials 2e5 --out other"), 2, "use a new folder");
+    assert_fails(&home.try_run("merge ours other --out both"), 2, "do not mix");
 }
 
 #[test]
 fn a_dry_run_lists_the_points_and_writes_nothing() {
     let home = Home::new();
     let run = home.run("run herman --n 9,99 --trials 1e13 --out a --dry-run --format csv");
-    assert_eq!(
-        records(&run.stdout).iter().map(|row| (row["n"].as_str(), row["trials"].len())).collect::<Vec<_>>(),
-        [("9", 14), ("99", 14)]
-    );
-    assert!(run.stderr.contains("2 point(s), about") && !home.path("a").exists(), "{}", run.stderr);
+    let rows = records(&run.stdout);
+    assert_eq!(column(&rows, "n"), ["9", "99"]);
+    assert_eq!(column(&rows, "trials"), ["10000000000000"; 2]);
+    assert!(run.stderr.contains("2 point(s), about"), "{}", run.stderr);
+    assert!(!home.path("a").exists());
 }
 
 #[test]
@@ -197,17 +213,16 @@ fn a_long_dry_run_keeps_exact_and_sampled_points_apart() {
         sweep("itai-rodeh", "n = '2..3'\ntrials = 500"),
         sweep("itai-rodeh", "n = 4\nexact = true"),
     ];
-    std::fs::write(home.path("s.toml"), sweeps.concat()).unwrap();
+    home.write("s.toml", &sweeps.concat());
     let rows = records(&home.run("run s.toml --dry-run --format csv").stdout);
-    assert_eq!(rows[200..].iter().map(|row| row["trials"].as_str()).collect::<Vec<_>>(), ["", "500", "500", ""]);
+    assert_eq!(column(&rows[200..], "trials"), ["", "500", "500", ""]);
 }
 
 #[test]
 fn exact_points_are_shared_out_and_missed_too() {
     let home = Home::new();
     home.run("exact herman --n 5..11 --shard 0/2 --out a");
-    let partial = home.try_run("merge a --out a");
-    assert!(partial.status == 1 && partial.stderr.contains("missing: exact herman --n 7\n"), "{}", partial.stderr);
+    assert_fails(&home.try_run("merge a --out a"), 1, "missing: exact herman --n 7\n");
     home.run("exact herman --n 5..11 --shard 1/2 --out b");
     home.run("merge b a --out both");
     home.run("exact herman --n 5..11 --out whole");
@@ -216,8 +231,8 @@ fn exact_points_are_shared_out_and_missed_too() {
 
 #[test]
 fn a_run_says_what_its_folder_has_already() {
-    let folder = tempfile::tempdir().unwrap();
-    let run = |options: &str| selfstab_in(folder.path(), &format!("run herman --out a {options}")).stderr;
+    let home = Home::new();
+    let run = |options: &str| home.run(&format!("run herman --out a {options}")).stderr;
     assert!(!run("--n 3,5").contains("already"));
     assert!(run("--n 3,5 --dry-run").contains("about 0 s to go"));
     assert!(run("--n 3,5,7").contains("a has 2 of the 3 point(s) already."));
@@ -257,22 +272,22 @@ impl Protocol for Faulty {
 
 #[test]
 fn a_corrected_exact_value_reaches_a_folder_without_new_trials() {
-    let (home, registry) = (Home::new(), Registry::default().with::<Faulty>());
-    let mut study = Study::default();
-    study.add(&registry, &Sweep::from_key("herman --n 9"), &Sampling::default()).unwrap();
-    let progress = Progress::default();
-    let runner = Runner::new(Sampler::default(), &progress);
+    let home = Home::new();
+    let registry = Registry::default().with::<Faulty>();
     for folder in ["a", "b"] {
-        Folder::open(&study, &home.path(folder)).unwrap().run(runner).unwrap();
+        sample_ring_of_nine(&registry, &home.path(folder));
     }
     let before = home.run("table a --format csv");
-    assert!(records(&before.stdout)[0]["exact"] == "99.0" && before.stderr.contains("earlier solver"));
+    let row_before = &records(&before.stdout)[0];
+    assert_eq!(row_before["exact"], "99.0");
+    assert!(before.stderr.contains("earlier solver"));
 
     home.run("run herman --n 9 --out a");
     for command in ["table a", "merge a b --out c", "merge b a --out d", "merge a --out b"] {
         let after = home.run(&format!("{command} --format csv"));
         let row = &records(&after.stdout)[0];
-        assert_eq!([&row["exact"], &row["mean"]], ["12.0", &records(&before.stdout)[0]["mean"]], "{command}");
+        assert_eq!(row["exact"], "12.0", "{command}");
+        assert_eq!(row["mean"], row_before["mean"], "{command}");
         assert!(!after.stderr.contains("earlier solver"), "{command}");
     }
 }
