@@ -1,22 +1,24 @@
 //! Writing a file so that a reader, or a crash, finds it whole or not at all.
 //!
-//! The bytes go to a temporary file in the same folder, which is then renamed.
+//! The bytes go to a temporary file in the same folder, which is then renamed. The writer keeps that file locked, which
+//! tells it from one that a killed run has left behind.
 
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-use super::disk::{folder_of, is_gone};
+use super::disk::{folder_of, is_gone, paths_in};
 use crate::error::{Error, Result};
 use crate::random::digest_of_stream;
 
 /// How the name of a file begins while it is being written.
 pub(super) const TEMPORARY_PREFIX: &str = ".tmp-selfstab-";
 
-/// Another process may take a temporary file for a killed run's, and remove it. The write is then tried again.
-const MAX_ATTEMPTS: usize = 3;
+/// Another process may remove a temporary file just before it is locked, or at any time on a file system without locks.
+/// The write is then tried again.
+const MAX_ATTEMPTS: usize = 20;
 
 const DRAFT_BUFFER_BYTES: usize = 1 << 16;
 
@@ -48,7 +50,25 @@ fn write_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 fn temporary_file_in(folder: &Path) -> io::Result<NamedTempFile> {
     // Unlike a private temporary file, this one gets the usual permissions.
-    tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, |path| File::create_new(path))
+    let file = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, |path| File::create_new(path))?;
+    // Some cluster file systems have no locks.
+    let _ = file.as_file().try_lock();
+    Ok(file)
+}
+
+/// Removes the files in `folder` whose names begin with `prefix`, except those that a running process is writing.
+pub(super) fn remove_abandoned(folder: &Path, prefix: &str) {
+    for path in paths_in(folder) {
+        let has_prefix = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes()));
+        if has_prefix && !is_locked(&path) {
+            // A file that cannot be removed only takes up room.
+            let _ = std::fs::remove_file(path);
+        }
+    }
+}
+
+fn is_locked(path: &Path) -> bool {
+    File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
 /// A file of a result folder that is being written under a temporary name. Dropping the draft removes that file.
@@ -93,5 +113,21 @@ impl Write for Draft {
 
     fn flush(&mut self) -> io::Result<()> {
         self.file.flush()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_is_being_written_is_not_taken_for_abandoned() {
+        let folder = tempfile::tempdir().unwrap();
+        let being_written = temporary_file_in(folder.path()).unwrap();
+        let abandoned = folder.path().join(format!("{TEMPORARY_PREFIX}abandoned"));
+        std::fs::write(&abandoned, "").unwrap();
+        remove_abandoned(folder.path(), TEMPORARY_PREFIX);
+        assert!(being_written.path().exists());
+        assert!(!abandoned.exists());
     }
 }

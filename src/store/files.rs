@@ -13,8 +13,8 @@ use std::time::SystemTime;
 use rayon::prelude::*;
 
 use super::archive::Archive;
-use super::atomic::{Draft, TEMPORARY_PREFIX};
-use super::disk::{is_taken, paths_in};
+use super::atomic::{Draft, TEMPORARY_PREFIX, remove_abandoned};
+use super::disk::is_taken;
 use super::graphs::GRAPHS_FOLDER;
 use super::kept::Kept;
 use super::manifest::{MANIFEST_FILE, Manifest, Results};
@@ -81,10 +81,10 @@ impl Files {
             File::options().create(true).append(true).open(&path).map_err(|cause| Error::writing(&path, cause))?;
         // Some cluster file systems have no locks. Writing without one is better than not writing.
         let _ = lock.lock();
-        remove_files_with_prefix(folder, TEMPORARY_PREFIX);
-        remove_files_with_prefix(&folder.join(GRAPHS_FOLDER), TEMPORARY_PREFIX);
+        remove_abandoned(folder, TEMPORARY_PREFIX);
+        remove_abandoned(&folder.join(GRAPHS_FOLDER), TEMPORARY_PREFIX);
         // No other program has a reason to write among the parts, so any temporary file there is selfstab's.
-        remove_files_with_prefix(&folder.join(PARTS_FOLDER), ".tmp");
+        remove_abandoned(&folder.join(PARTS_FOLDER), ".tmp");
         Ok(Self { folder: folder.to_owned(), manifest: Manifest::of(folder), digests: Mutex::default(), _lock: lock })
     }
 
@@ -213,15 +213,6 @@ fn first_foreign_file<'a>(folder: &Path, names: &'a [String]) -> Option<&'a str>
         return None;
     }
     present.into_iter().find(|name| !manifest.lists(name))
-}
-
-fn remove_files_with_prefix(folder: &Path, prefix: &str) {
-    for path in paths_in(folder) {
-        if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes())) {
-            // A file that cannot be removed only takes up room.
-            let _ = std::fs::remove_file(path);
-        }
-    }
 }
 
 #[cfg(test)]
