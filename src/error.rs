@@ -83,7 +83,7 @@ impl InputError {
 
     /// The same problem, for a setting that was written as `name=value` after an `option`.
     #[must_use]
-    pub fn within(self, option: &str) -> Self {
+    pub(crate) fn within(self, option: &str) -> Self {
         let nest = |Setting { name, value }| Setting { name: option.to_owned(), value: format!("{name}={value}") };
         Self { setting: self.setting.map(nest), ..self }
     }

@@ -5,6 +5,8 @@
 #![doc = include_str!("../docs/library.md")]
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
+// Some crate-private items serve only the layers that a feature adds. The full build still reports real dead code.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 pub mod analysis;
 #[cfg(feature = "cli")]
@@ -24,7 +26,7 @@ pub mod sampler;
 pub mod stats;
 #[cfg(feature = "store")]
 pub mod store;
-#[cfg(feature = "cli")]
+#[cfg(feature = "study")]
 pub mod study;
 pub mod sweep;
 #[cfg(test)]

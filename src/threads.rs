@@ -21,7 +21,6 @@ pub struct Watched<T, W> {
     /// The result of the work.
     pub work: T,
     /// The result of the watcher.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the saver of a result folder has a result"))]
     pub watcher: W,
 }
 

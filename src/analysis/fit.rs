@@ -65,7 +65,7 @@ fn condition(term: &FittedTerm) -> String {
 
 impl Series<'_> {
     /// Fits a law to this series: the given `law`, else the protocol's own, else the best. Too few sizes have no fit.
-    pub fn analyse(&self, law: Option<Law>) -> Option<SeriesFit> {
+    pub fn fit(&self, law: Option<Law>) -> Option<SeriesFit> {
         let trend = self.trend();
         let best = trend.best_law();
         let chosen = law.or(trend.declared_law()).or(best);
@@ -84,11 +84,11 @@ impl Series<'_> {
 
 impl SeriesFit {
     /// What to say if there is no fit at all.
-    pub const TOO_FEW: &str = "a fit needs sampled means at more sizes, each uncensored and with an upper limit; run more values of n, more trials, or no cut";
+    pub(crate) const TOO_FEW: &str = "a fit needs sampled means at more sizes, each uncensored and with an upper limit; run more values of n, more trials, or no cut";
 
-    /// A fit to each series among the rows that has enough sizes; see [`Series::analyse`].
+    /// A fit to each series among the rows that has enough sizes; see [`Series::fit`].
     pub fn all<'a>(rows: impl IntoIterator<Item = &'a Row>, law: Option<Law>) -> Vec<Self> {
-        Series::group(rows).par_iter().filter_map(|series| series.analyse(law)).collect()
+        Series::group(rows).par_iter().filter_map(|series| series.fit(law)).collect()
     }
 
     /// The constant c of the fitted leading term, such as c · N².
@@ -113,11 +113,11 @@ impl SeriesFit {
 
     /// The interval of the exponent, if there is one.
     pub fn exponent_interval(&self) -> Option<Interval> {
-        self.exponent.map(|exponent| exponent.alpha.interval(self.alpha()))
+        self.exponent.map(|exponent| exponent.power.interval(self.alpha()))
     }
 
     /// The fitted lower-order terms, with their coefficients as `format` writes them.
-    pub fn lower_order(&self, format: impl Fn(f64) -> String) -> String {
+    pub(crate) fn lower_order(&self, format: impl Fn(f64) -> String) -> String {
         let describe = |term: &FittedTerm| {
             let sign = if term.coefficient < 0.0 { "−" } else { "" };
             let law = term.law.to_string();
@@ -134,7 +134,7 @@ impl SeriesFit {
     }
 
     /// The columns that tell the series apart.
-    pub fn identify(fits: &[Self]) -> Table {
+    pub(crate) fn identify(fits: &[Self]) -> Table {
         let mut table = Table::of_parameters(fits.iter().map(Self::point), fits, |series, name| {
             if series.follows_size && series.defaults_to_size(name) { Cell::from(SIZE) } else { series.row.cell(name) }
         });
@@ -164,11 +164,11 @@ impl SeriesFit {
         table.add("n_min", Whole, fits, |series| series.fit.smallest_size());
         table.add("n_max", Whole, fits, |series| series.fit.largest_size());
         table.add("chi_squared", Real, fits, |series| series.fit.chi_squared);
-        table.add("freedom", Whole, fits, |series| series.fit.freedom as u64);
+        table.add("freedom", Whole, fits, |series| series.fit.degrees_of_freedom as u64);
         table.add("p_value", Real, fits, |series| series.fit.p_value());
         table.add("quality", Text, fits, |series| series.quality.name());
         table.add("best_law", Text, fits, |series| series.best.map(Law::name));
-        table.add("exponent", Real, fits, |series| Some(series.exponent?.alpha.value));
+        table.add("exponent", Real, fits, |series| Some(series.exponent?.power.value));
         table.add("exponent_low", Real, fits, |series| Some(series.exponent_interval()?.low));
         table.add("exponent_high", Real, fits, |series| series.exponent_interval()?.high);
         table.add("exponent_n_min", Whole, fits, |series| Some(series.exponent?.smallest_size));

@@ -13,6 +13,7 @@ mod verdict;
 
 pub use findings::Findings;
 pub use fit::{Quality, SeriesFit};
-pub use search::{Objective, Optimization, SearchResults, optimize, run_searches};
+pub use search::{Objective, SearchResults, optimize};
+pub(crate) use search::{Optimization, run_searches};
 pub use series::Series;
 pub use verdict::{AttributedClaim, FALSE_ALARMS, Judgement, Test, Verdict, judge};

@@ -57,7 +57,7 @@ impl<'a> Series<'a> {
     }
 
     /// The means that have an honest standard error, and what the protocol says of their growth.
-    pub fn trend(&self) -> Trend {
+    pub(crate) fn trend(&self) -> Trend {
         // A law for N ids is not that of 8 ids, although it is declared at N = 8.
         let declared =
             self.largest().growth().filter(|growth| self.rows.iter().all(|row| row.growth().as_ref() == Some(growth)));
@@ -65,7 +65,7 @@ impl<'a> Series<'a> {
     }
 
     /// The series' parameters as a command would give them.
-    pub fn label(&self) -> String {
+    pub(crate) fn label(&self) -> String {
         let largest = &self.largest().point;
         largest.key_at_sizes(&format!("{}..{}", self.rows[0].point.n(), largest.n()), None)
     }

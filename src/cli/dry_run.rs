@@ -17,7 +17,7 @@ pub fn execute(
     sampler: Sampler<'_>,
     threads: usize,
 ) -> Result<Status> {
-    let archive = Archive::open(folder.filter(|folder| Archive::is_in(folder)))?;
+    let archive = Archive::open(folder.filter(|folder| Archive::exists_in(folder)))?;
     let jobs = study.jobs();
     let mut missing: Vec<f64> = jobs.iter().map(|job| archive.missing_share(job)).collect();
     if let Some(folder) = folder {

@@ -6,7 +6,7 @@ use super::{Status, output};
 use crate::analysis::Findings;
 use crate::report::table::display;
 use crate::report::warnings;
-use crate::store::Kept;
+use crate::store::KeptFile;
 use crate::study::FolderReport;
 
 /// The notes that end a command: what its tables may not show, and which claims are violated.
@@ -63,7 +63,7 @@ pub fn mention_files(report: &FolderReport) {
 }
 
 /// Says which files were moved out of the way.
-pub fn mention_kept(files: &[Kept]) {
+pub fn mention_kept(files: &[KeptFile]) {
     let Some(first) = files.first() else { return };
     let names = Vec::from_iter(files.iter().map(|file| file.path.file_name().unwrap_or_default().to_string_lossy()));
     output::message(&format!(

@@ -7,7 +7,7 @@ use clap::{Arg, ValueEnum, value_parser};
 use super::{Call, options};
 use crate::error::{Error, Result};
 use crate::model::{Point, remarks_on};
-use crate::report::{Forms, Markup};
+use crate::report::{Markup, TableForms};
 use crate::store::{Encoding, encode};
 
 /// The values of `--format`.
@@ -38,7 +38,7 @@ impl Call<'_> {
     }
 
     /// A table in the format that was asked for: its full form for programs, or its short form for people.
-    pub fn encode_table(&self, table: &dyn Forms) -> Result<Vec<u8>> {
+    pub fn encode_table(&self, table: &dyn TableForms) -> Result<Vec<u8>> {
         let markup = match self.format() {
             Format::Csv => return encode(table.full(), Encoding::Csv),
             Format::Json => return encode(table.full(), Encoding::Json),
@@ -51,7 +51,7 @@ impl Call<'_> {
     }
 
     /// Prints a table in the format that was asked for.
-    pub fn print_table(&self, table: &dyn Forms) -> Result<()> {
+    pub fn print_table(&self, table: &dyn TableForms) -> Result<()> {
         print(&self.encode_table(table)?)
     }
 }

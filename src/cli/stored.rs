@@ -8,7 +8,7 @@ use clap::{Arg, ArgAction, value_parser};
 use super::{Call, notes, options, output};
 use crate::error::{InputError, Result};
 use crate::input::plain_name;
-use crate::store::{Files, Manifest, replace};
+use crate::store::{FolderWriter, Manifest, write_atomically};
 use crate::study::{Stored, Study};
 use crate::sweep::{Conditions, Filter, Row};
 
@@ -107,8 +107,8 @@ pub fn write(call: &Call<'_>, name: &str, bytes: &[u8]) -> Result<()> {
         return write_file(path, bytes);
     }
     let folder = folder(call);
-    Files::check(folder, &[name.to_owned()])?;
-    let mut files = Files::lock(folder)?;
+    FolderWriter::validate_folder(folder, &[name.to_owned()])?;
+    let mut files = FolderWriter::lock(folder)?;
     let draft = files.draft_of(name, bytes)?;
     notes::mention_kept(&files.commit(vec![draft])?);
     output::message(&format!("Wrote {}.", folder.join(name).display()));
@@ -121,7 +121,7 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
         let problem = "this is the result folder's own list of its files; choose another name";
         return Err(InputError::setting("out", path.display(), problem).into());
     }
-    replace(path, bytes)?;
+    write_atomically(path, bytes)?;
     output::message(&format!("Wrote {}.", path.display()));
     Ok(())
 }

@@ -36,6 +36,6 @@ mod topology;
 pub use adjacency::{Graph, Weight};
 pub(crate) use edge_list::{AS_DELAYS, AS_DELAYS_WITH_SERVER, EdgeList};
 pub(crate) use geometric::GeometricGraph;
-pub(crate) use search::Survey;
+pub(crate) use search::SearchBuffers;
 pub use shape::Shape;
 pub(crate) use topology::Topology;

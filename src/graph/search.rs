@@ -17,7 +17,7 @@ const MIN_SEARCHES_FOR_DIAMETER: usize = 12;
 
 /// The working memory for searching a whole graph, which is kept so that a trial need not allocate.
 #[derive(Default)]
-pub(crate) struct Survey {
+pub(crate) struct SearchBuffers {
     /// The distance of each process from the start of the last search.
     hops: Vec<usize>,
     /// The processes that the last search reached, nearest first.
@@ -73,7 +73,7 @@ impl Graph {
     }
 
     /// Searches the whole graph from `start`, leaves the result in `buffers`, and returns the eccentricity of `start`.
-    fn search_from(&self, start: usize, buffers: &mut Survey) -> usize {
+    fn search_from(&self, start: usize, buffers: &mut SearchBuffers) -> usize {
         buffers.hops.clear();
         buffers.hops.resize(self.process_count(), UNREACHED);
         self.explore(start, |_, _| true, &mut buffers.hops, &mut buffers.reached);
@@ -82,12 +82,12 @@ impl Graph {
 
     /// The hops from `start` to each process, with `usize::MAX` where there is no path.
     pub fn distances(&self, start: usize) -> Vec<usize> {
-        let mut buffers = Survey::default();
+        let mut buffers = SearchBuffers::default();
         self.search_from(start, &mut buffers);
         buffers.hops
     }
 
-    pub(super) fn is_connected(&self, buffers: &mut Survey) -> bool {
+    pub(super) fn is_connected(&self, buffers: &mut SearchBuffers) -> bool {
         self.search_from(0, buffers);
         buffers.reached.len() == self.process_count()
     }
@@ -97,7 +97,7 @@ impl Graph {
     /// Each search bounds the eccentricity of every process (Takes, Kosters 2011), and the diameter is known once no
     /// upper bound exceeds an eccentricity that was found. On a large random graph that needs a search from nearly
     /// every process, which is quadratic in N, so the number of searches is limited.
-    pub(crate) fn diameter_bound(&self, buffers: &mut Survey) -> usize {
+    pub(crate) fn diameter_bound(&self, buffers: &mut SearchBuffers) -> usize {
         let n = self.process_count();
         // On these two the bounds never close, but all processes have the same eccentricity.
         let is_ring = self.degrees().all(|degree| degree == 2);
@@ -148,9 +148,9 @@ mod tests {
 
     #[test]
     fn a_large_random_graph_gets_a_bound_that_is_near() {
-        let graph = Topology::Random { degree: 6.0 }.any_graph(100_000);
+        let graph = Topology::Random { degree: 6.0 }.example_graph(100_000);
         let at_least = (99_980..100_000).flat_map(|start| graph.distances(start)).max().unwrap();
-        let bound = graph.diameter_bound(&mut Survey::default());
+        let bound = graph.diameter_bound(&mut SearchBuffers::default());
         assert!((at_least..=3 * at_least / 2).contains(&bound));
     }
 
@@ -167,7 +167,7 @@ mod tests {
             graph.rebuild(n, links);
 
             let greatest_distance = (0..n).flat_map(|start| graph.distances(start)).max().unwrap();
-            assert_eq!(graph.diameter_bound(&mut Survey::default()), greatest_distance);
+            assert_eq!(graph.diameter_bound(&mut SearchBuffers::default()), greatest_distance);
         }
     }
 }

@@ -70,7 +70,7 @@ impl<'a, T: Transitions> AbsorbingChain<'a, T> {
             let mean_time = means.average(start);
             mean = Some(mean_time);
             if wants_std_dev {
-                std_dev = Some(Exact::deviation(mean_time, self.mean_squares(means)?.average(start)));
+                std_dev = Some(Exact::std_dev(mean_time, self.mean_squares(means)?.average(start)));
             }
         }
 
@@ -105,8 +105,8 @@ impl<'a, T: Transitions> AbsorbingChain<'a, T> {
 
     /// The mean square of the time from each state.
     ///
-    /// A step that takes H and leaves a time T′ adds E[H²] + 2·E[H]·E[T′] to the mean square. With the mean time m from
-    /// its state, that is 2m − 1 in discrete time, and 2m·E[H] for an exponential H.
+    /// A step that takes H and leaves a time T′ adds `E[H²] + 2·E[H]·E[T′]` to the mean square. With the mean time m from
+    /// its state, that is 2m − 1 in discrete time, and `2m·E[H]` for an exponential H.
     fn mean_squares(&mut self, means: &StateValues) -> Result<StateValues> {
         let correction = f64::from(self.time == TimeKind::Discrete);
         let cost = |(holding_time, mean): (&f64, &f64)| holding_time * (2.0 * mean - correction);

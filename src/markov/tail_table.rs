@@ -74,7 +74,7 @@ impl TailTable {
         let tails = |step: f64| Some(self.get(step as usize).unwrap_or(past_the_end));
         let compute = |&statistic: &Statistic| match statistic {
             Statistic::Mean => Some(mean),
-            Statistic::StdDev => Some(Exact::deviation(mean, self.mean_square())),
+            Statistic::StdDev => Some(Exact::std_dev(mean, self.mean_square())),
             _ => statistic.of_tails(true, mean.value, tails),
         };
         statistics.iter().filter_map(compute).collect()

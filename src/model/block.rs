@@ -29,6 +29,7 @@ impl Cancel {
     }
 
     /// Runs `work` with a flag that is raised once `timeout` has passed.
+    #[doc(hidden)]
     pub fn after<T>(timeout: Duration, work: impl FnOnce(&Self) -> T) -> T {
         let cancel = Self::new();
         let timer = |running: &WorkInProgress| {

@@ -29,7 +29,7 @@ impl Cell {
 
     /// Replaces a number by a short decimal that it differs from only by rounding, so that 0.1 × 0.9 prints as 0.09.
     #[must_use]
-    pub fn without_rounding_noise(self) -> Self {
+    pub(crate) fn without_rounding_noise(self) -> Self {
         let Self::Real(value) = self else { return self };
         let short: f64 = format!("{value:.11e}").parse().unwrap_or(value);
         Self::Real(if (short - value).abs() <= 4.0 * f64::EPSILON * value.abs() { short } else { value })

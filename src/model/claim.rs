@@ -132,7 +132,7 @@ impl Claim {
 
 impl Assertion {
     /// The sign between the mean and the published value: `≤`, `→`, `O` and so on.
-    pub fn sign(&self) -> &'static str {
+    pub(crate) fn sign(&self) -> &'static str {
         match *self {
             Self::Mean(Relation::AtMost, _) => "≤",
             Self::Mean(Relation::AtLeast, _) => "≥",

@@ -59,7 +59,7 @@ pub enum MeasureKind {
 
 impl MeasureKind {
     /// Whether its values have quantiles and a histogram that are worth showing.
-    pub fn has_distribution(self) -> bool {
+    pub(crate) fn has_distribution(self) -> bool {
         matches!(self, Self::Plain | Self::Duration)
     }
 }
@@ -134,7 +134,7 @@ impl Description {
     }
 
     /// The columns that describe a row.
-    pub fn columns(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn columns(&self) -> impl Iterator<Item = &str> {
         let parameters = self.parameters.iter().map(|parameter| parameter.name.as_str());
         parameters.chain(self.derived.iter().map(|column| column.name.as_str())).chain(["protocol", "measure"])
     }

@@ -11,6 +11,7 @@
 //! the unit that tables show.
 
 mod block;
+mod cap;
 mod cell;
 mod claim;
 mod condition;
@@ -18,6 +19,7 @@ mod description;
 mod domain;
 mod number;
 mod observer;
+mod owned_event;
 mod parameter;
 mod point;
 mod protocol;
@@ -28,6 +30,7 @@ mod trial;
 mod value;
 
 pub use block::{Block, Cancel, Kernel, Worker};
+pub(crate) use cap::{Cap, is_users_cut};
 pub use cell::Cell;
 pub use claim::{Assertion, Claim, Formula, Relation, Scope};
 pub use condition::Condition;
@@ -36,13 +39,19 @@ pub(crate) use domain::switch;
 pub use domain::{Arguments, Choice, Domain, Parser};
 pub use number::Number;
 pub use observer::{Event, Observer, Role};
+pub(crate) use owned_event::OwnedEvent;
 pub use parameter::{Fallback, Parameter, Purpose, SIZE};
-pub use point::{Point, protocols_of, remarks_on};
-pub use protocol::{Model, Protocol};
+pub use point::Point;
+pub(crate) use point::{protocols_of, remarks_on};
+pub use protocol::Protocol;
 pub use registry::{RegisteredProtocol, Registry};
 pub use statistic::{Reach, Statistic};
 pub use tallies::Tallies;
-pub use trial::{MAX_MEASURES, Outcome, Replay, Trial};
+pub use trial::{MAX_MEASURES, Outcome, Trial};
 pub use value::{CustomValue, SourceFile, Value};
 
 pub use crate::numerics::Exact;
+
+// The integration tests run single trials and kernels through these.
+#[doc(hidden)]
+pub use {protocol::Model, trial::Replay};

@@ -108,7 +108,7 @@ impl Number {
     }
 
     /// The whole part of the product of some numbers, kept within 0 and `u64::MAX`.
-    pub fn whole_part_of_product(factors: [Self; 3]) -> u64 {
+    pub(crate) fn whole_part_of_product(factors: [Self; 3]) -> u64 {
         let product =
             |part: fn(&Ratio<i128>) -> &i128| factors.iter().map(|x| I256::new(*part(&x.0))).product::<I256>();
         (product(Ratio::numer) / product(Ratio::denom)).clamp(I256::ZERO, u64::MAX.into()).as_u64()

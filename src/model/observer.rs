@@ -85,7 +85,7 @@ pub enum Role {
 impl Role {
     /// Whether only one process at a time should have this role.
     #[inline]
-    pub fn is_privileged(self) -> bool {
+    pub(crate) fn is_privileged(self) -> bool {
         matches!(self, Self::Leader | Self::Inside)
     }
 }

@@ -95,7 +95,7 @@ impl Parameter {
     }
 
     /// The condition of the choice that `value` names, if it has one.
-    pub fn condition_of(&self, value: &Value) -> Option<&Condition> {
+    pub(crate) fn condition_of(&self, value: &Value) -> Option<&Condition> {
         let Domain::Choices(choices) = &self.domain else { return None };
         choices.iter().find(|choice| choice.name == value.name())?.condition.as_ref()
     }

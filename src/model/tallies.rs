@@ -51,7 +51,7 @@ impl From<FirstBad> for [Option<u64>; 2] {
 impl Tallies {
     /// Empty tallies. Trials are censored where their `time` exceeds `cut`, and each duration counts the trials
     /// within each of the `limits`. Both are in the ticks of `time`.
-    pub fn new(description: &Description, cut: Option<u64>, limits: &[u64]) -> Self {
+    pub(crate) fn new(description: &Description, cut: Option<u64>, limits: &[u64]) -> Self {
         let time = description.measure(TIME);
         let tally = |measure: &Measure| Tally::new(if measure.kind == MeasureKind::Duration { limits } else { &[] });
         let cut = cut.unwrap_or(u64::MAX).min(Tally::MAX);
@@ -71,7 +71,7 @@ impl Tallies {
 
     /// A trial as it is counted: censored, if its time lies beyond the cut.
     #[inline]
-    pub fn after_cut(&self, mut outcome: Outcome) -> Outcome {
+    pub(crate) fn after_cut(&self, mut outcome: Outcome) -> Outcome {
         if let Some(time) = self.time {
             outcome.cut_short(time, self.cut);
         }

@@ -100,12 +100,12 @@ impl Value {
     }
 
     /// The size N that it implies, if any.
-    pub fn size(&self) -> Option<u64> {
+    pub(crate) fn size(&self) -> Option<u64> {
         self.custom()?.size
     }
 
     /// The way to ask for it on the command line.
-    pub fn typed(&self) -> String {
+    pub(crate) fn typed(&self) -> String {
         self.custom().and_then(|text| text.typed.clone()).unwrap_or_else(|| self.to_string())
     }
 

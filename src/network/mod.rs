@@ -22,8 +22,8 @@ mod mutex;
 mod sim;
 
 pub use config::assumptions::{
-    constant_delay, has_bounded_delays, has_every_starter, has_fifo_links, is_calm, is_faultless, is_fixed_instance,
-    is_punctual, is_reliable, is_sound, links_and_diameter, mean_delay,
+    all_live_processes_start, constant_delay, has_bounded_delays, has_fifo_links, is_faultless, is_faultless_and_fifo,
+    is_fixed_instance, is_reliable, keeps_time_on_plain_links, keeps_time_without_loss, links_and_diameter, mean_delay,
 };
 pub use config::delay::Delay;
 pub use config::ids::{has_sorted_ids, listed_ids, starter_count};
@@ -32,13 +32,11 @@ pub use config::resilience::Resilience;
 pub use config::setup::Setup;
 pub use election::handlers::Election;
 pub use election::monitor::Safety;
-pub use election::protocol::{Arena, Elect};
+pub use election::protocol::{Elect, ElectionScratch};
 pub use mutex::handlers::Exclusion;
 pub use mutex::protocol::{Exclude, ExclusionScratch};
 pub use mutex::textbook::{Symbols, Textbook};
 pub use sim::context::Context;
-#[cfg(feature = "figures")]
-pub(crate) use sim::owned_event::OwnedEvent;
 pub use sim::world::World;
 
 pub use crate::graph::Shape;

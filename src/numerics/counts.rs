@@ -6,7 +6,7 @@ pub const NEGLIGIBLE: f64 = 1e-22;
 /// The distribution of a count, over the values whose probability is not [`NEGLIGIBLE`].
 pub struct Counts {
     /// The smallest value in the table.
-    pub least: u64,
+    pub min_value: u64,
     /// The probabilities of that value and of the following ones.
     pub probabilities: Vec<f64>,
 }
@@ -38,12 +38,12 @@ impl Counts {
         for weight in &mut probabilities {
             *weight /= total;
         }
-        Self { least, probabilities }
+        Self { min_value: least, probabilities }
     }
 
     /// Each value with its probability.
     pub fn iter(&self) -> impl Iterator<Item = (u64, f64)> {
-        (self.least..).zip(self.probabilities.iter().copied())
+        (self.min_value..).zip(self.probabilities.iter().copied())
     }
 }
 

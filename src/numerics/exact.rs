@@ -37,7 +37,7 @@ impl Exact {
     }
 
     /// The standard deviation that goes with a mean and a mean square.
-    pub fn deviation(mean: Self, mean_square: Self) -> Self {
+    pub fn std_dev(mean: Self, mean_square: Self) -> Self {
         let variance = (mean_square.value - mean.value * mean.value).max(0.0);
         let squared_mean_error = (2.0 * mean.value + mean.error) * mean.error;
         let rounding = 2.0 * f64::EPSILON * mean_square.value;
@@ -57,7 +57,7 @@ impl Exact {
     /// The value with at most `max_digits` significant digits, and only those that the error supports.
     ///
     /// Rounding the result of [`Exact::digits`] a second time could get the last digit wrong.
-    pub fn rounded(self, max_digits: usize) -> Option<f64> {
+    pub(crate) fn rounded(self, max_digits: usize) -> Option<f64> {
         let decimals = self.supported_decimals();
         if decimals >= max_digits as f64 && self.value.fract() == 0.0 {
             return Some(self.value);

@@ -16,7 +16,7 @@ pub struct Solution {
     /// The standard error of each coefficient, if every row has unit variance.
     pub std_errors: Vec<f64>,
     /// The sum of the squared residuals.
-    pub misfit: f64,
+    pub residual_sum_of_squares: f64,
 }
 
 /// Fits a combination of the `columns` to the `target`. There is no solution if a column depends on the others.
@@ -33,7 +33,7 @@ pub fn solve(columns: Vec<Vec<f64>>, mut target: Vec<f64>) -> Option<Solution> {
         coefficients.push(dot(&row, &projections[i..]));
         std_errors.push(norm(&row));
     }
-    Some(Solution { coefficients, std_errors, misfit: dot(&target, &target) })
+    Some(Solution { coefficients, std_errors, residual_sum_of_squares: dot(&target, &target) })
 }
 
 /// Q and R⁻¹ for the columns so far.
@@ -105,7 +105,7 @@ mod tests {
         assert_close(fit.coefficients[1], 2.2);
         assert_close(fit.std_errors[0], 0.7f64.sqrt());
         assert_close(fit.std_errors[1], 0.2f64.sqrt());
-        assert_close(fit.misfit, 1.8);
+        assert_close(fit.residual_sum_of_squares, 1.8);
     }
 
     #[test]

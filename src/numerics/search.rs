@@ -19,7 +19,7 @@ pub fn first_passing(mut low: u64, mut high: u64, mut passes: impl FnMut(u64) ->
 }
 
 /// Finds where `f` is least, to within `tolerance`, by golden-section search. The interval must hold only one dip.
-pub fn minimum(mut low: f64, mut high: f64, tolerance: f64, mut f: impl FnMut(f64) -> f64) -> f64 {
+pub fn golden_section_minimum(mut low: f64, mut high: f64, tolerance: f64, mut f: impl FnMut(f64) -> f64) -> f64 {
     let mut best = low + GOLDEN_SECTION * (high - low);
     let mut best_value = f(best);
     while high - low > tolerance {
@@ -57,6 +57,6 @@ mod tests {
 
     #[test]
     fn golden_section_finds_the_dip() {
-        assert!((minimum(-1.0, 4.0, 1e-7, |x| (x - 2.5).abs()) - 2.5).abs() < 1e-7);
+        assert!((golden_section_minimum(-1.0, 4.0, 1e-7, |x| (x - 2.5).abs()) - 2.5).abs() < 1e-7);
     }
 }

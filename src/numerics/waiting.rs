@@ -113,7 +113,7 @@ pub fn moments(discrete: bool, time_constant: f64, tails: impl Fn(f64) -> Tails)
             mean_square.add(weight * square_weight(t), beyond);
         }
     }
-    Moments { mean: mean.total(), std_dev: Exact::deviation(mean.total(), mean_square.total()) }
+    Moments { mean: mean.total(), std_dev: Exact::std_dev(mean.total(), mean_square.total()) }
 }
 
 /// A weighted sum of values of the upper tail.

@@ -6,12 +6,12 @@
 
 /// An alias table.
 #[derive(Debug)]
-pub struct Alias {
+pub struct AliasTable {
     /// Each word holds a column's share in the high bits and its alias in the low bits. The length is a power of two.
     columns: Vec<u64>,
 }
 
-impl Alias {
+impl AliasTable {
     /// The table for outcomes 0, 1, 2 and so on with these probabilities.
     ///
     /// Each probability is kept to the nearest multiple of 2⁻⁶⁴, and the likeliest absorbs the difference.
@@ -89,7 +89,7 @@ mod tests {
     #[test]
     fn outcomes_have_their_probabilities() {
         for probabilities in [&[0.5, 0.5][..], &[0.1, 0.0, 0.6, 0.2999, 0.0001], &[0.25; 4]] {
-            let table = Alias::new(probabilities);
+            let table = AliasTable::new(probabilities);
             let mut rng = Streams::new(1, "alias").block(0);
             let mut counts = vec![0; probabilities.len()];
             for _ in 0..4_000_000 {

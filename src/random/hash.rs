@@ -14,7 +14,7 @@ pub(crate) fn digest(bytes: &[u8]) -> String {
 
 /// The [`digest`] of everything that `reader` yields, which need not fit in memory.
 #[cfg(feature = "store")]
-pub(crate) fn digest_of_stream(reader: impl std::io::Read) -> std::io::Result<String> {
+pub(crate) fn digest_of_reader(reader: impl std::io::Read) -> std::io::Result<String> {
     const BUFFER_BYTES: usize = 1 << 16;
     let mut reader = std::io::BufReader::with_capacity(BUFFER_BYTES, reader);
     let mut hasher = Sha256::new();

@@ -8,7 +8,7 @@
 
 use fearless_simd::{prelude::*, u8x16, u8x64, u16x32, u64x8};
 
-use super::alias::Alias;
+use super::alias::AliasTable;
 use super::lane_stream::LaneStream;
 
 /// The numbers of tosses that have a table. Their columns add up to 60, of the 64 that fit in two vectors.
@@ -23,7 +23,7 @@ const LOW_4_BITS: u16 = 15;
 #[derive(Default)]
 pub struct LaneBinomial {
     /// The full table for each of [`TABULATED_TOSSES`].
-    tables: Vec<Alias>,
+    tables: Vec<AliasTable>,
     /// The columns of all tables, each with its share in the high 12 bits and its alias in the low 4.
     short_columns: [[u16; 32]; 2],
     /// The table's number of tosses.
@@ -52,7 +52,7 @@ impl LaneBinomial {
         let mut first_column = 0;
         for tosses in 0..16 {
             if TABULATED_TOSSES.contains(&tosses) {
-                first_column += binomial.add_table(tosses, Alias::new(&probabilities), first_column);
+                first_column += binomial.add_table(tosses, AliasTable::new(&probabilities), first_column);
             }
             probabilities = after_another_toss(&probabilities, heads, tails);
         }
@@ -60,7 +60,7 @@ impl LaneBinomial {
     }
 
     /// Makes `table` the one for every limit from `tosses` up, and returns how many columns it takes.
-    fn add_table(&mut self, tosses: u8, table: Alias, first_column: usize) -> usize {
+    fn add_table(&mut self, tosses: u8, table: AliasTable, first_column: usize) -> usize {
         let column_count = table.short_columns().len();
         let free_columns = &mut self.short_columns.as_flattened_mut()[first_column..];
         for (free, column) in free_columns.iter_mut().zip(table.short_columns()) {

@@ -27,6 +27,7 @@ pub fn has_compress_instruction<S: Simd>(simd: S) -> bool {
 /// Evaluates an expression with `simd` bound to the token of an [`InstructionSet`], compiled once for each set.
 macro_rules! with_instructions {
     ($set:expr, $simd:ident => $body:expr) => {{
+        #[cfg(target_arch = "x86_64")]
         use fearless_simd::Simd;
         match $set.level {
             #[cfg(target_arch = "x86_64")]

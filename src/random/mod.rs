@@ -52,7 +52,7 @@ pub use binomial::binomial;
 pub use coin::Coin;
 pub use gamma::gamma;
 #[cfg(feature = "store")]
-pub(crate) use hash::digest_of_stream;
+pub(crate) use hash::digest_of_reader;
 pub(crate) use hash::{digest, fingerprint};
 pub use lanes::InstructionSet;
 pub(crate) use stream::mix;

@@ -8,7 +8,7 @@
 use rand::Rng;
 
 use super::Stream;
-use super::alias::Alias;
+use super::alias::AliasTable;
 use super::uniform::uniform;
 
 /// Runs are made as long as they can be while there are still this many.
@@ -22,12 +22,12 @@ const MAX_RUN_BITS: u32 = 8;
 pub struct SmoothAlias {
     probabilities: Vec<f64>,
     /// Entry 0 stands for the residual, and entry i + 1 for run i.
-    runs: Alias,
+    runs: AliasTable,
     /// A run has 2^`run_bits` outcomes.
     run_bits: u32,
     bounds: Vec<RunBounds>,
     /// Proposes a run for the residual, in proportion to the spread of its bounds.
-    residual_runs: Alias,
+    residual_runs: AliasTable,
 }
 
 /// The smallest and the greatest probability in a run.
@@ -67,8 +67,8 @@ impl SmoothAlias {
             proposals.extend(bounds.iter().map(|run| run.spread() / total_spread));
         }
 
-        let runs = Alias::new(&run_probabilities);
-        let residual_runs = Alias::new(&proposals);
+        let runs = AliasTable::new(&run_probabilities);
+        let residual_runs = AliasTable::new(&proposals);
         Self { probabilities, runs, run_bits, bounds, residual_runs }
     }
 

@@ -56,7 +56,7 @@ pub fn percent(share: f64) -> String {
 }
 
 /// Formats a length of time to two digits, in the largest unit of which it has at least two.
-pub fn duration(seconds: f64) -> String {
+pub(crate) fn duration(seconds: f64) -> String {
     const UNITS: [(&str, f64); 4] = [("years", 31_557_600.0), ("days", 86_400.0), ("hours", 3600.0), ("min", 60.0)];
     for (name, unit_seconds) in UNITS {
         if seconds >= 2.0 * unit_seconds {

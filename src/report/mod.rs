@@ -26,7 +26,7 @@ pub mod figure;
 #[cfg(feature = "figures")]
 mod html;
 #[cfg(feature = "figures")]
-pub mod page;
+pub(crate) mod page;
 mod scale;
 pub mod table;
 #[cfg(feature = "figures")]
@@ -34,6 +34,6 @@ pub mod trace;
 mod warnings;
 
 pub use scale::Scale;
-pub use table::forms::{Forms, Pieces};
+pub use table::forms::{TableForms, TablePieces};
 pub use table::markup::Markup;
 pub use warnings::warnings;

@@ -42,7 +42,8 @@ impl From<Law> for Scale {
 
 impl Scale {
     /// The help text of an option that takes a scale.
-    pub const HELP: &str = "Divide by a law such as n^2, n^1.5 or n log n, or by one over a column such as n^2/4d";
+    pub(crate) const HELP: &str =
+        "Divide by a law such as n^2, n^1.5 or n log n, or by one over a column such as n^2/4d";
 
     /// The same law over a `multiple` of a `column`.
     #[must_use]
@@ -75,7 +76,7 @@ impl Scale {
     }
 
     /// The column that a row needs in order to be scaled, if any.
-    pub fn column(&self) -> Option<&str> {
+    pub(crate) fn column(&self) -> Option<&str> {
         self.denominator.as_ref().map(|denominator| denominator.column.as_str())
     }
 

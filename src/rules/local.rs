@@ -12,10 +12,9 @@ use super::table::MoveTable;
 use crate::error::{InputError, Result};
 use crate::markov::{ChainCost, chain_reach, max_steps};
 use crate::model::{
-    Block, Cancel, Cell, Derived, Description, Domain, Exact, Fallback, Kernel, Measure, Number, Observer, Outcome,
-    Parameter, Point, Protocol, Reach, SIZE, Statistic, TIME, Tallies, Trial, Worker,
+    Block, Cancel, Cap, Cell, Derived, Description, Domain, Exact, Fallback, Kernel, Measure, Number, Observer,
+    Outcome, Parameter, Point, Protocol, Reach, SIZE, Statistic, TIME, Tallies, Trial, Worker,
 };
-use crate::stats::Tally;
 
 /// By default a trial is censored after this many times N² turns, or this many waits for the rarest move.
 const DEFAULT_CAP_FACTOR: f64 = 1000.0;
@@ -38,8 +37,8 @@ pub struct Local<R> {
     clock_rate: f64,
     /// The mean number of turns that a process waits for its rarest move.
     rarest_move_turns: f64,
-    /// The value of `max-steps`, if it was given.
-    max_steps: Option<u64>,
+    /// The steps after which a trial is censored.
+    step_cap: Cap,
 }
 
 /// The working memory of a plain trial.
@@ -77,6 +76,7 @@ impl<R: RingProtocol> Protocol for Local<R> {
 
         let clock_rate = table.max_total_weight().max(MIN_CLOCK_RATE).log2().ceil().exp2();
         let weight_per_turn = if table.schedule == Schedule::Continuous { clock_rate } else { 1.0 };
+        let rarest_move_turns = weight_per_turn / table.min_weight();
         let n = point.n() as usize;
         let start = point.value("start");
         let refuse_start = |problem: String| InputError::setting("start", start, problem);
@@ -84,8 +84,8 @@ impl<R: RingProtocol> Protocol for Local<R> {
             start: RingStart::new(start, &rule, n).map_err(refuse_start)?,
             wants_worst: start.name() == "worst",
             clock_rate,
-            rarest_move_turns: weight_per_turn / table.min_weight(),
-            max_steps: point.get("max-steps").map(|_| point.whole("max-steps")),
+            rarest_move_turns,
+            step_cap: Cap::new(point, "max-steps", default_step_cap(table.schedule, n, rarest_move_turns)),
             rule,
             n,
             table,
@@ -109,7 +109,7 @@ impl<R: RingProtocol> Protocol for Local<R> {
 
     fn trial<O: Observer>(&self, scratch: &mut LocalScratch, trial: &mut Trial<'_, O>) -> Outcome {
         self.start.draw(self.n, &mut trial.rng, &mut scratch.start, &mut scratch.stepper.ring);
-        scratch.stepper.run(&self.table, self.clock_rate, self.step_cap(trial.cut()), trial)
+        scratch.stepper.run(&self.table, self.clock_rate, self.step_cap.limit(trial.cut()), trial)
     }
 
     fn kernel(&self) -> Option<Box<dyn Kernel + '_>> {
@@ -139,8 +139,11 @@ impl<R: RingProtocol> Protocol for Local<R> {
         // A trial may be stuck until the rarest move is made.
         let default_turns = self.rarest_move_turns.max(StartFamily::of::<R>().min_rare_turns(self.n));
         let turns = self.rule.rare_turns(self.n).unwrap_or(default_turns);
-        let ticks_per_turn =
-            if self.table.schedule == Schedule::Continuous { TICKS_PER_WAIT as f64 } else { self.steps_per_turn() };
+        let ticks_per_turn = if self.table.schedule == Schedule::Continuous {
+            TICKS_PER_WAIT as f64
+        } else {
+            steps_per_turn(self.table.schedule, self.n)
+        };
         turns * ticks_per_turn
     }
 
@@ -168,27 +171,21 @@ impl<R: RingProtocol> Protocol for Local<R> {
     }
 }
 
+/// The steps in a *turn*, which is the time in which every process can move once.
+fn steps_per_turn(schedule: Schedule, n: usize) -> f64 {
+    if schedule == Schedule::Synchronous { 1.0 } else { n as f64 }
+}
+
+/// The steps after which a trial is censored, unless the user sets a limit.
+fn default_step_cap(schedule: Schedule, n: usize, rarest_move_turns: f64) -> u64 {
+    let mut turns = (n as f64).powi(2);
+    if rarest_move_turns <= MAX_AWAITED_TURNS {
+        turns = turns.max(rarest_move_turns);
+    }
+    (DEFAULT_CAP_FACTOR * turns * steps_per_turn(schedule, n)) as u64
+}
+
 impl<R: RingProtocol> Local<R> {
-    fn steps_per_turn(&self) -> f64 {
-        if self.table.schedule == Schedule::Synchronous { 1.0 } else { self.n as f64 }
-    }
-
-    /// The steps after which a trial is censored, where `cut` is the time at which the user has it censored.
-    fn step_cap(&self, cut: u64) -> u64 {
-        if let Some(max_steps) = self.max_steps {
-            return max_steps;
-        }
-        // The user's own limit replaces the default.
-        if cut < Tally::MAX {
-            return u64::MAX;
-        }
-        let mut turns = (self.n as f64).powi(2);
-        if self.rarest_move_turns <= MAX_AWAITED_TURNS {
-            turns = turns.max(self.rarest_move_turns);
-        }
-        (DEFAULT_CAP_FACTOR * turns * self.steps_per_turn()) as u64
-    }
-
     fn chain_cost(&self) -> RuleCost {
         RuleCost { n: self.n, states: self.table.states, schedule: self.table.schedule, family: StartFamily::of::<R>() }
     }
@@ -216,7 +213,7 @@ impl<R: RingProtocol> Kernel for ShortcutKernel<'_, R> {
             // Reading the constant here, instead of keeping it in a field, lets the shortcut be inlined.
             let Some(shortcut) = R::SHORTCUT else { return };
             // A shortcut knows only the cut, and stops at the first step beyond it.
-            let cut = tallies.cut().min(local.step_cap(tallies.cut()) - 1);
+            let cut = tallies.cut().min(local.step_cap.limit(tallies.cut()) - 1);
             for (_, mut trial) in block.trials(cut) {
                 local.start.draw(local.n, &mut trial.rng, &mut scratch, &mut ring);
                 tallies.record(shortcut(&local.rule, &ring, &mut memory, &mut trial));

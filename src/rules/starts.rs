@@ -122,7 +122,7 @@ impl RingStart {
             Self::Fixed(ring) => vec![word_of(ring.iter().copied(), table.states)],
             Self::Herman(start) => {
                 let mut words = Vec::new();
-                start.for_each(n as u32, &mut |configuration| {
+                start.for_each_configuration(n as u32, &mut |configuration| {
                     words.push(word_of(configuration.bits(n as u32).map(u8::from), table.states));
                 });
                 words
@@ -135,7 +135,7 @@ impl RingStart {
         match self {
             Self::Random { .. } => false,
             Self::Fixed(ring) => table.is_stable(ring),
-            Self::Herman(start) => start.most_tokens(n as u32) == 1,
+            Self::Herman(start) => start.max_tokens(n as u32) == 1,
         }
     }
 }

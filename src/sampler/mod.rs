@@ -2,7 +2,7 @@
 //!
 //! A *block* is about a millisecond of trials with random streams of its own, so its result does not depend on the
 //! thread that samples it. Threads take *batches* of consecutive blocks from a queue. They report their work in
-//! [`BlockRun`]s, which are the pieces that a result folder keeps.
+//! *runs* of blocks, which are the pieces that a result folder keeps.
 
 mod runs;
 mod shard;
@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use runs::aligned_pieces;
-pub use runs::{BlockRun, Extent};
+pub(crate) use runs::{BlockRun, Extent};
 pub use shard::Shard;
 
 use crate::error::{Error, Result};

@@ -31,7 +31,7 @@ const AGREEMENT_SLACK: f64 = 0.2;
 #[derive(Clone, Copy, Debug)]
 pub struct Exponent {
     /// The estimate of α.
-    pub alpha: Coefficient,
+    pub power: Coefficient,
     /// The least size of the range.
     pub smallest_size: u64,
     /// The greatest size of the range.
@@ -46,20 +46,20 @@ impl Exponent {
         let fit = drop_margin(good_fit.used_observations(observations), |used| model.best_fit(used))?;
         let std_error = model.std_error_of_power(&fit, observations)?;
         Some(Self {
-            alpha: Coefficient { value: fit.law.power, std_error, truncation: 0.0 },
+            power: Coefficient { value: fit.law.power, std_error, truncation: 0.0 },
             smallest_size: fit.smallest_size(),
             largest_size: fit.largest_size(),
         })
     }
 
     /// Whether a series that follows `law` could have this exponent over the range.
-    pub fn agrees_with(&self, law: Law) -> bool {
+    pub(crate) fn agrees_with(&self, law: Law) -> bool {
         // On logarithmic axes, the slope of N^a·log^b N is a + b/log N. The second part is largest at the least size.
         let slope_of_logs = law.log_power / libm::log(self.smallest_size.max(2) as f64);
-        let tolerance = self.alpha.half_width(AGREEMENT_ALPHA) + AGREEMENT_SLACK;
+        let tolerance = self.power.half_width(AGREEMENT_ALPHA) + AGREEMENT_SLACK;
         let min = law.power - tolerance;
         let max = law.power + slope_of_logs + tolerance;
-        (min..=max).contains(&self.alpha.value)
+        (min..=max).contains(&self.power.value)
     }
 }
 
@@ -85,10 +85,11 @@ impl PowerModel {
     fn best_fit(&self, observations: &[Observation]) -> Option<Fit> {
         let chi_squared = |power: f64| self.chi_squared(power, observations);
         let nearest = grid(observations).min_by(|&a, &b| chi_squared(a).total_cmp(&chi_squared(b)))?;
-        let power = search::minimum(nearest - GRID_STEP, nearest + GRID_STEP, SEARCH_TOLERANCE, chi_squared);
+        let power =
+            search::golden_section_minimum(nearest - GRID_STEP, nearest + GRID_STEP, SEARCH_TOLERANCE, chi_squared);
         let mut fit = self.fit(power, observations).filter(Fit::is_testable)?;
         // The power is one more fitted number.
-        fit.freedom -= 1;
+        fit.degrees_of_freedom -= 1;
         Some(fit)
     }
 

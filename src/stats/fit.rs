@@ -128,13 +128,13 @@ pub struct Fit {
     /// The sum of the squared residuals, each in units of its standard error.
     pub chi_squared: f64,
     /// The degrees of freedom: how many sizes were used, less how many numbers were fitted.
-    pub freedom: usize,
+    pub degrees_of_freedom: usize,
 }
 
 impl Fit {
     /// Fits `growth` to observations in order of size. The fit may be poor, which [`Fit::is_good`] tells.
     /// There is none if the sizes are too few to test it.
-    pub fn new(growth: &Growth, observations: &[Observation]) -> Option<Self> {
+    pub(crate) fn new(growth: &Growth, observations: &[Observation]) -> Option<Self> {
         let mut first_poor_fit = None;
         for terms in 1..=MAX_TERMS {
             let Some(fit) = drop_until_good(observations, |used| Self::with_terms(growth, terms, used)) else { break };
@@ -149,8 +149,9 @@ impl Fit {
     /// Takes steps 2 to 4, from a good fit with the given number of lower-order `terms`.
     fn allow_for_truncation(self, growth: &Growth, terms: usize, observations: &[Observation]) -> Option<Self> {
         let used = self.used_observations(observations);
-        let testable_longer_fit =
-            |used: &[Observation]| Self::with_one_more_term(growth, terms, used).filter(|fit| fit.freedom > 0);
+        let testable_longer_fit = |used: &[Observation]| {
+            Self::with_one_more_term(growth, terms, used).filter(|fit| fit.degrees_of_freedom > 0)
+        };
         if let Some(longer) = drop_margin(used, testable_longer_fit) {
             return Some(longer);
         }
@@ -193,7 +194,14 @@ impl Fit {
             term.coefficient = coefficient;
         }
         let sizes = observations.iter().map(|seen| seen.n).collect();
-        Some(Self { law: growth.law, leading, lower_order, sizes, chi_squared: solution.misfit, freedom })
+        Some(Self {
+            law: growth.law,
+            leading,
+            lower_order,
+            sizes,
+            chi_squared: solution.residual_sum_of_squares,
+            degrees_of_freedom: freedom,
+        })
     }
 
     /// The fitted mean at the size `n`.
@@ -225,7 +233,7 @@ impl Fit {
 
     /// How often the right law would have a χ² as large as this. It is 1 for a fit with no degree of freedom.
     pub fn p_value(&self) -> f64 {
-        ChiSquared::new(self.freedom as f64).map_or(1.0, |distribution| distribution.sf(self.chi_squared))
+        ChiSquared::new(self.degrees_of_freedom as f64).map_or(1.0, |distribution| distribution.sf(self.chi_squared))
     }
 
     /// Whether the law passes the χ² test on the sizes used.
@@ -235,7 +243,7 @@ impl Fit {
 
     /// Whether the fit has enough degrees of freedom for the χ² test to count.
     pub(super) fn is_testable(&self) -> bool {
-        self.freedom >= MIN_FREEDOM_TO_TEST
+        self.degrees_of_freedom >= MIN_FREEDOM_TO_TEST
     }
 }
 

@@ -25,10 +25,13 @@ pub struct Histogram {
 }
 
 /// The values from `low` to `high`, both included, and how many of them were seen.
-#[derive(Clone, Copy, Debug)]
-pub struct Cell {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HistogramCell {
+    /// The least value.
     pub low: u64,
+    /// The greatest value.
     pub high: u64,
+    /// How many trials had a value in the cell.
     pub count: u64,
 }
 
@@ -69,8 +72,8 @@ impl Histogram {
     }
 
     /// The occupied cells, in increasing order.
-    pub fn cells(&self) -> impl Iterator<Item = Cell> {
-        let exact = (0..).zip(&self.exact).map(|(value, &count)| Cell { low: value, high: value, count });
+    pub fn cells(&self) -> impl Iterator<Item = HistogramCell> {
+        let exact = (0..).zip(&self.exact).map(|(value, &count)| HistogramCell { low: value, high: value, count });
         let coarse = (0..).zip(&self.coarse).map(|(index, &count)| coarse_cell(index, count));
         exact.chain(coarse).filter(|cell| cell.count > 0)
     }
@@ -87,13 +90,13 @@ fn coarse_index(value: u64) -> usize {
 }
 
 /// The coarse cell at `index`. This is the inverse of [`coarse_index`].
-fn coarse_cell(index: u64, count: u64) -> Cell {
+fn coarse_cell(index: u64, count: u64) -> HistogramCell {
     let doubling = (index / CELLS_PER_DOUBLING) as u32;
     let mantissa = index % CELLS_PER_DOUBLING;
     let width_bits = doubling + EXACT_BITS - MANTISSA_BITS;
     let width = 1 << width_bits;
     let low = (CELLS_PER_DOUBLING + mantissa) << width_bits;
-    Cell { low, high: low + (width - 1), count }
+    HistogramCell { low, high: low + (width - 1), count }
 }
 
 #[inline]
@@ -123,8 +126,8 @@ mod tests {
             for value in [power - 1, power, power / 3 * 5] {
                 let mut histogram = Histogram::default();
                 histogram.add(value);
-                let cells: Vec<Cell> = histogram.cells().collect();
-                let [Cell { low, high, count: 1 }] = cells[..] else { panic!("{value} gives {cells:?}") };
+                let cells: Vec<HistogramCell> = histogram.cells().collect();
+                let [HistogramCell { low, high, count: 1 }] = cells[..] else { panic!("{value} gives {cells:?}") };
                 let tolerance = if value < EXACT_LIMIT { 0 } else { value / 200 };
                 assert!((low..=high).contains(&value));
                 assert!(low.midpoint(high).abs_diff(value) <= tolerance);

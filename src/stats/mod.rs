@@ -38,14 +38,18 @@ mod trend;
 pub(crate) use binomial::quantile_ranks;
 pub(crate) use critical::normal_critical;
 pub use exponent::Exponent;
-pub use fit::{Coefficient, Fit, FittedTerm, Observation, SizeClass};
+pub use fit::{Coefficient, Fit, FittedTerm, SizeClass};
 pub use growth::Growth;
+pub use histogram::HistogramCell;
 pub use interval::Interval;
 pub use law::Law;
 pub use moments::Moments;
 pub use proportion::Proportion;
 pub use tally::Tally;
-pub use trend::Trend;
+
+// The integration tests fit series of known laws through these.
+#[doc(hidden)]
+pub use {fit::Observation, trend::Trend};
 
 /// Asserts that `got` is within a relative `tolerance` of `expected`.
 #[cfg(test)]

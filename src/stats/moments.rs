@@ -39,13 +39,13 @@ pub struct Moments {
 impl Moments {
     /// Converts the moments to another unit. `convert` must multiply by a positive constant.
     #[must_use]
-    pub fn map(self, convert: impl Fn(f64) -> f64) -> Self {
+    pub(crate) fn map(self, convert: impl Fn(f64) -> f64) -> Self {
         Self { mean: convert(self.mean), std_dev: convert(self.std_dev), tail_scale: convert(self.tail_scale), ..self }
     }
 
     /// The moments that describe one over the mean, to first order. Doing this twice gives the original moments.
     #[must_use]
-    pub fn reciprocal(self) -> Self {
+    pub(crate) fn reciprocal(self) -> Self {
         // Near the mean m, the slope of 1/x is −1/m². Its size scales the moments, and its sign flips the skew.
         let scaled = self.map(|value| value / self.mean / self.mean);
         Self { skewness: -self.skewness, ..scaled }
@@ -57,7 +57,7 @@ impl Moments {
     }
 
     /// The skewness of the mean: near 0 when many trials share the variance, near 1 when one carries it.
-    pub fn skewness_of_mean(&self) -> f64 {
+    pub(crate) fn skewness_of_mean(&self) -> f64 {
         self.skewness / (self.count as f64).sqrt()
     }
 
@@ -70,14 +70,14 @@ impl Moments {
     }
 
     /// About how many trials like these give an interval that need not be widened for its tail.
-    pub fn trials_for_calm(&self) -> f64 {
+    pub(crate) fn trials_to_avoid_widening(&self) -> f64 {
         // The dominance falls as one over the square root of the count.
         let excess = self.dominance() / MAX_DOMINANCE_WITHOUT_WIDENING;
         self.count as f64 * excess.powi(2)
     }
 
     /// Whether the trials show enough of the upper tail to bound the mean from above.
-    pub fn bounds_the_tail(&self) -> bool {
+    pub fn has_upper_limit(&self) -> bool {
         self.count >= MIN_TRIALS_FOR_UPPER_LIMIT
             && self.std_dev > 0.0
             && self.dominance() <= MAX_DOMINANCE_FOR_UPPER_LIMIT
@@ -86,7 +86,7 @@ impl Moments {
     /// The upper limit for the mean, if all that is known of the tail is that no value exceeds `max_value`.
     ///
     /// The worst case is that every value is either 0 or `max_value`, which makes the mean a multiple of a proportion.
-    pub fn limit_below(&self, max_value: f64, alpha: f64) -> f64 {
+    pub(crate) fn worst_case_upper_limit(&self, max_value: f64, alpha: f64) -> f64 {
         let total = self.mean * self.count as f64;
         let hits = ((total / max_value).ceil() as u64).min(self.count);
         max_value * binomial::upper_limit(hits, self.count, alpha)
@@ -104,14 +104,14 @@ impl Moments {
         let skew = self.skewness_of_mean();
         let low = self.mean - hall_distance(critical, -skew) * self.std_error();
         let high = self.mean + hall_distance(critical, skew) * self.std_error();
-        Interval { low: low.max(0.0), high: self.bounds_the_tail().then_some(high) }
+        Interval { low: low.max(0.0), high: self.has_upper_limit().then_some(high) }
     }
 
     /// The factor by which the critical value grows with the dominance.
     ///
     /// A heavy-tailed sample that only just earns an upper limit does so by being unusual, so it is trusted less.
     fn widening_factor(&self) -> f64 {
-        if !self.bounds_the_tail() {
+        if !self.has_upper_limit() {
             return 1.0;
         }
         let excess = self.dominance() - MAX_DOMINANCE_WITHOUT_WIDENING;

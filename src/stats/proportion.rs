@@ -18,12 +18,12 @@ pub struct Proportion {
 impl Proportion {
     /// How often it did not happen.
     #[must_use]
-    pub fn complement(self) -> Self {
+    pub(crate) fn complement(self) -> Self {
         Self { hits: self.trials - self.hits - self.undecided, ..self }
     }
 
     /// The moments of the trials, with 1 for a hit and 0 for a miss. There are none if a trial is undecided.
-    pub fn moments(&self) -> Option<Moments> {
+    pub(crate) fn moments(&self) -> Option<Moments> {
         if self.undecided > 0 {
             return None;
         }

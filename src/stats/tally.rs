@@ -6,7 +6,7 @@
 //! A small value costs one increment, since its cell says all about it. For a large one, the tally also keeps what
 //! its cell would blur: its powers, whether it is the least or the greatest, and which limits it lies within.
 
-use super::histogram::{Cell, EXACT_LIMIT, Histogram};
+use super::histogram::{EXACT_LIMIT, Histogram, HistogramCell};
 use super::moments::Moments;
 use super::proportion::Proportion;
 use super::sums::PowerSums;
@@ -57,7 +57,7 @@ impl Tally {
     pub const MAX: u64 = i64::MAX as u64;
 
     /// An empty tally that will count exactly how many values lie within each of the `limits`.
-    pub fn new(limits: &[u64]) -> Self {
+    pub(crate) fn new(limits: &[u64]) -> Self {
         Self {
             histogram: Histogram::default(),
             sums: PowerSums::default(),
@@ -70,7 +70,7 @@ impl Tally {
 
     /// Records a finished trial. A value beyond [`Tally::MAX`] counts as censored there.
     #[inline]
-    pub fn add(&mut self, value: u64) {
+    pub(crate) fn add(&mut self, value: u64) {
         if value >= EXACT_LIMIT {
             if value > Self::MAX {
                 self.censor(value);
@@ -86,7 +86,7 @@ impl Tally {
     }
 
     /// Records a trial for each of the `values`. One whose value is beyond `censor_at` is censored there.
-    pub fn add_all(&mut self, mut values: &[u64], censor_at: u64) {
+    pub(crate) fn add_all(&mut self, mut values: &[u64], censor_at: u64) {
         // The histogram takes a run of values by itself, and stops at the first that needs more than an increment.
         while let [value, rest @ ..] = self.histogram.add_while_small(values, censor_at) {
             if *value > censor_at {
@@ -99,7 +99,7 @@ impl Tally {
     }
 
     /// Records a trial that had reached `value` and was not finished.
-    pub fn censor(&mut self, value: u64) {
+    pub(crate) fn censor(&mut self, value: u64) {
         let value = value.min(Self::MAX);
         self.sums.add(value);
         self.censored += 1;
@@ -110,7 +110,7 @@ impl Tally {
     }
 
     /// Adds the trials of a tally with the same limits.
-    pub fn merge(&mut self, other: &Self) {
+    pub(crate) fn merge(&mut self, other: &Self) {
         self.histogram.merge(&other.histogram);
         self.sums.merge(&other.sums);
         self.large_range.include(other.large_range);
@@ -144,6 +144,7 @@ impl Tally {
     }
 
     /// For each limit that was given to [`Tally::new`], the share of trials whose value is at most that limit.
+    #[doc(hidden)]
     pub fn within(&self) -> impl Iterator<Item = Proportion> {
         self.thresholds.iter().map(|threshold| {
             let small_cells = (0..=threshold.limit).zip(self.histogram.exact_counts());
@@ -154,7 +155,7 @@ impl Tally {
     }
 
     /// The share of ones, if every value is 0 or 1. A trial that was censored at 0 could still have come to 1.
-    pub fn ones(&self) -> Proportion {
+    pub(crate) fn share_of_ones(&self) -> Proportion {
         let finished_at_one = self.histogram.exact_counts().get(1).copied().unwrap_or(0);
         // No value is large, so the sums hold only the censored trials, and each of those adds 0 or 1.
         let censored_at_one = self.sums.total().min(self.censored.into()) as u64;
@@ -165,29 +166,23 @@ impl Tally {
         }
     }
 
-    /// The occupied histogram cells of the finished trials, in order, each as `(low, high, count)`.
-    /// Its values run from `low` to `high`, both included.
-    pub fn cells(&self) -> impl Iterator<Item = (u64, u64, u64)> {
-        self.trimmed_cells().map(|cell| (cell.low, cell.high, cell.count))
-    }
-
-    /// The `(low, high)` of the cell that holds the `rank`-th smallest value, counted from 1.
+    /// The cell that holds the `rank`-th smallest value, counted from 1.
     ///
     /// There is none if censoring hides it: a trial that was censored below the cell's end could have come before it.
-    pub fn ranked(&self, rank: u64) -> Option<(u64, u64)> {
+    pub(crate) fn cell_at_rank(&self, rank: u64) -> Option<HistogramCell> {
         let mut seen = 0;
-        for cell in self.trimmed_cells() {
+        for cell in self.cells() {
             seen += cell.count;
             if seen >= rank {
-                return if self.is_hidden(cell) { None } else { Some((cell.low, cell.high)) };
+                return if self.is_hidden(cell) { None } else { Some(cell) };
             }
         }
         None
     }
 
     /// A lower bound on the value at any rank that censoring hides.
-    pub fn hidden_from(&self) -> u64 {
-        match self.trimmed_cells().find(|&cell| self.is_hidden(cell)) {
+    pub(crate) fn min_hidden_value(&self) -> u64 {
+        match self.cells().find(|&cell| self.is_hidden(cell)) {
             Some(first_hidden) => first_hidden.low.min(self.min_censored),
             None => self.min_censored,
         }
@@ -198,11 +193,12 @@ impl Tally {
         if self.censored > 0 {
             return None;
         }
-        self.trimmed_cells().last().map(|cell| cell.high)
+        self.cells().last().map(|cell| cell.high)
     }
 
-    /// The occupied cells, of which the coarse ones reach no further than the large values that were seen.
-    fn trimmed_cells(&self) -> impl Iterator<Item = Cell> {
+    /// The occupied histogram cells of the finished trials, in order.
+    /// The coarse ones are trimmed to the large values that were seen.
+    pub fn cells(&self) -> impl Iterator<Item = HistogramCell> {
         self.histogram.cells().map(|mut cell| {
             if cell.low >= EXACT_LIMIT {
                 cell.low = cell.low.max(self.large_range.min);
@@ -213,7 +209,7 @@ impl Tally {
     }
 
     /// Whether censoring leaves the ranks of the values in `cell` unknown.
-    fn is_hidden(&self, cell: Cell) -> bool {
+    fn is_hidden(&self, cell: HistogramCell) -> bool {
         cell.high > self.min_censored
     }
 }
@@ -301,8 +297,8 @@ mod tests {
             tally.add(value);
         }
         tally.censor(5);
-        assert_eq!(tally.ranked(2), Some((2, 2)));
-        assert_eq!(tally.ranked(3), None);
+        assert_eq!(tally.cell_at_rank(2).map(|cell| cell.low..=cell.high), Some(2..=2));
+        assert_eq!(tally.cell_at_rank(3), None);
         assert_eq!(tally.max(), None);
 
         let within_5 = Proportion { hits: 2, undecided: 0, trials: 4 };

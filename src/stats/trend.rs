@@ -192,12 +192,12 @@ impl Trend {
             .candidates(None)
             .filter(|&law| exponent.is_none_or(|exponent| exponent.agrees_with(law)))
             .filter_map(|law| Fit::with_terms(&self.growth(law), 1, &self.observations))
-            .filter(|fit| fit.freedom > 0 && self.is_substantial(fit.law, fit.leading.value))
+            .filter(|fit| fit.degrees_of_freedom > 0 && self.is_substantial(fit.law, fit.leading.value))
             .min_by(|a, b| a.chi_squared.total_cmp(&b.chi_squared));
         if let Some(fit) = nearest {
             return Some(fit.law);
         }
-        let steps = (EXPONENT_STEPS_PER_UNIT * exponent?.alpha.value).round();
+        let steps = (EXPONENT_STEPS_PER_UNIT * exponent?.power.value).round();
         Some(Law::power(steps / EXPONENT_STEPS_PER_UNIT))
     }
 

@@ -30,12 +30,12 @@ impl Archive {
     }
 
     /// Whether `folder` has the subfolder for parts, which marks it as a result folder.
-    pub fn is_in(folder: &Path) -> bool {
+    pub fn exists_in(folder: &Path) -> bool {
         folder.join(PARTS_FOLDER).is_dir()
     }
 
     /// Refuses a job that would add trials to a point of another stream version. What is stored stays readable.
-    pub fn check(&self, job: &Job) -> Result<(), InputError> {
+    pub fn validate_job(&self, job: &Job) -> Result<(), InputError> {
         // This spares a large sweep into a new folder the formatting of its keys.
         if self.records.is_empty() {
             return Ok(());
@@ -100,7 +100,7 @@ impl Archive {
     }
 
     /// Writes the records of `others` that this archive lacks into the `folder` that it was read from.
-    pub fn take_in(&self, others: &Self, folder: &Path) -> Result<()> {
+    pub fn merge_from(&self, others: &Self, folder: &Path) -> Result<()> {
         let new_records: Vec<RecordRef<'_>> =
             others.records.iter().filter(|(id, data)| record::is_new(&self.records, id, data)).collect();
         for (id, _) in &new_records {

@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 
 use super::disk::{folder_of, is_gone, paths_in};
 use crate::error::{Error, Result};
-use crate::random::digest_of_stream;
+use crate::random::digest_of_reader;
 
 /// How the name of a file begins while it is being written.
 pub(super) const TEMPORARY_PREFIX: &str = ".tmp-selfstab-";
@@ -23,7 +23,7 @@ const MAX_ATTEMPTS: usize = 20;
 const DRAFT_BUFFER_BYTES: usize = 1 << 16;
 
 /// Writes a file in one step, replacing any that is there, and makes sure that its contents are on the disk.
-pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut attempts = 1;
     loop {
         match write_and_rename(path, bytes) {
@@ -37,7 +37,7 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
 pub(super) fn write_creating_folder(path: &Path, bytes: &[u8]) -> Result<()> {
     let folder = folder_of(path);
     std::fs::create_dir_all(folder).map_err(|cause| Error::writing(folder, cause))?;
-    replace(path, bytes)
+    write_atomically(path, bytes)
 }
 
 fn write_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -92,7 +92,7 @@ impl Draft {
             return Ok(digest.clone());
         }
         self.file.flush()?;
-        let digest = digest_of_stream(File::open(self.file.get_ref().path())?)?;
+        let digest = digest_of_reader(File::open(self.file.get_ref().path())?)?;
         self.digest = Some(digest.clone());
         Ok(digest)
     }

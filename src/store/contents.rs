@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::archive::Archive;
-use super::graphs::Graphs;
-use super::manifest::{ResultEntry, Results};
+use super::graphs::GraphFiles;
+use super::manifest::{ResultEntry, ResultList};
 use super::record::{self, BegunSearch, Experiment, RecordId, RecordKind, Request, SearchResult};
 use crate::error::{Error, InputError, Result};
 use crate::model::{Point, Registry, Statistic};
@@ -17,7 +17,7 @@ use crate::sweep::{Method, Row, Sampling, Search, SearchRank, Sweep};
 const RECORDS_PER_BATCH: usize = 1 << 14;
 
 /// A request or a search that is not finished.
-pub struct Unfinished {
+pub struct UnfinishedRequest {
     /// The command that asks for it.
     pub command: String,
     /// The trials that it asks for; 0 for an exact point or a search.
@@ -26,7 +26,7 @@ pub struct Unfinished {
     pub missing: u64,
 }
 
-impl Unfinished {
+impl UnfinishedRequest {
     fn without_trials(command: String) -> Self {
         Self { command, trials: 0, missing: 0 }
     }
@@ -34,15 +34,15 @@ impl Unfinished {
 
 /// The union of everything that was asked of a folder, in an order that does not depend on its history.
 #[derive(Default)]
-pub struct Contents {
+pub struct FolderContents {
     /// The rows of the finished requests. Of two rows for the same thing, the one with more trials is here.
     pub rows: Vec<Row>,
     /// The rows that the finished searches found.
     pub optima: Vec<Row>,
     /// The command and the trials of each finished request.
-    pub finished: Results,
+    pub finished: ResultList,
     /// The requests and searches that are not finished.
-    pub unfinished: Vec<Unfinished>,
+    pub unfinished: Vec<UnfinishedRequest>,
     /// How many finished requests have exact values that the protocol has since corrected.
     pub outdated: usize,
     /// Whether the records added no row to those that the caller knew.
@@ -57,12 +57,12 @@ impl Archive {
     pub fn contents(
         &self,
         registry: &Registry,
-        graphs: &Graphs,
+        graphs: &GraphFiles,
         known: Vec<Row>,
         is_known: impl Fn(&str, &Sampling) -> bool + Sync,
-    ) -> Result<Contents> {
+    ) -> Result<FolderContents> {
         let reader = RecordReader::new(self, registry, graphs)?;
-        let mut contents = Contents { rows: known, has_only_known_rows: true, ..Contents::default() };
+        let mut contents = FolderContents { rows: known, has_only_known_rows: true, ..FolderContents::default() };
         reader.add_requests(&mut contents, &is_known)?;
         reader.add_searches(&mut contents)?;
         Ok(contents)
@@ -72,7 +72,7 @@ impl Archive {
 /// What follows from the record of one request.
 enum RequestState {
     Finished { entry: ResultEntry, rows: Vec<Row>, is_outdated: bool },
-    Unfinished(Unfinished),
+    Unfinished(UnfinishedRequest),
 }
 
 /// Whether the caller has the rows of a request already, given its point's key and its sampling.
@@ -82,13 +82,13 @@ type IsKnown<'a> = &'a (dyn Fn(&str, &Sampling) -> bool + Sync);
 struct RecordReader<'a> {
     archive: &'a Archive,
     registry: &'a Registry,
-    graphs: &'a Graphs,
+    graphs: &'a GraphFiles,
     /// The settings of all requests, each parsed once.
     samplings: HashMap<&'a str, Arc<Sampling>>,
 }
 
 impl<'a> RecordReader<'a> {
-    fn new(archive: &'a Archive, registry: &'a Registry, graphs: &'a Graphs) -> Result<Self> {
+    fn new(archive: &'a Archive, registry: &'a Registry, graphs: &'a GraphFiles) -> Result<Self> {
         let mut samplings = HashMap::new();
         for settings in archive.records.keys().filter_map(|id| id.kind.settings()) {
             if !samplings.contains_key(settings) {
@@ -99,7 +99,7 @@ impl<'a> RecordReader<'a> {
     }
 
     /// Adds what follows from the requests to `contents`.
-    fn add_requests(&self, contents: &mut Contents, is_known: IsKnown<'_>) -> Result<()> {
+    fn add_requests(&self, contents: &mut FolderContents, is_known: IsKnown<'_>) -> Result<()> {
         let mut finished = Vec::new();
         let mut records = self.archive.records.iter().peekable();
         while records.peek().is_some() {
@@ -120,7 +120,7 @@ impl<'a> RecordReader<'a> {
                 }
             }
         }
-        contents.finished = Results::new(finished);
+        contents.finished = ResultList::new(finished);
         // Nobody misses a request if the same command has finished with at least its trials.
         contents.unfinished.retain(|request| !contents.finished.covers(&request.command, request.trials));
         Row::unite(&mut contents.rows);
@@ -138,12 +138,12 @@ impl<'a> RecordReader<'a> {
         let command = sampling.command(&experiment.key);
         let Some(request) = record::deserialize::<Option<Request>>(experiment, data)? else {
             // The request was left to another shard.
-            return Ok(RequestState::Unfinished(Unfinished::without_trials(command)));
+            return Ok(RequestState::Unfinished(UnfinishedRequest::without_trials(command)));
         };
         let trials = request.trials;
         let missing = self.archive.coverage(experiment, request.extent()).missing_trials;
         if missing > 0 {
-            return Ok(RequestState::Unfinished(Unfinished { command, trials, missing }));
+            return Ok(RequestState::Unfinished(UnfinishedRequest { command, trials, missing }));
         }
         let entry = ResultEntry { command: command.as_str().into(), trials };
         if is_known(&experiment.key, sampling) {
@@ -180,14 +180,14 @@ impl<'a> RecordReader<'a> {
     }
 
     /// Adds what follows from the searches to `contents`.
-    fn add_searches(&self, contents: &mut Contents) -> Result<()> {
+    fn add_searches(&self, contents: &mut FolderContents) -> Result<()> {
         let mut rows_by_search = Vec::new();
         for (id, data) in &self.archive.records {
             let RecordKind::Search(arguments) = &id.kind else { continue };
             if let Some(result) = record::deserialize(&id.experiment, data)? {
                 rows_by_search.push(self.search_rows(&id.experiment, result)?);
             } else if !self.has_ended(id, arguments) {
-                contents.unfinished.push(Unfinished::without_trials(format!("optimize {arguments}")));
+                contents.unfinished.push(UnfinishedRequest::without_trials(format!("optimize {arguments}")));
             }
         }
         rows_by_search.retain(|rows| !rows.is_empty());

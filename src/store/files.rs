@@ -16,11 +16,11 @@ use super::archive::Archive;
 use super::atomic::{Draft, TEMPORARY_PREFIX, remove_abandoned};
 use super::disk::is_taken;
 use super::graphs::GRAPHS_FOLDER;
-use super::kept::Kept;
-use super::manifest::{MANIFEST_FILE, Manifest, Results};
+use super::kept::KeptFile;
+use super::manifest::{MANIFEST_FILE, Manifest, ResultList};
 use super::part::PARTS_FOLDER;
 use crate::error::{Error, InputError, Result};
-use crate::random::digest_of_stream;
+use crate::random::digest_of_reader;
 
 /// The file that is locked by whoever writes the tables.
 const LOCK_FILE: &str = ".lock";
@@ -29,7 +29,7 @@ const LOCK_FILE: &str = ".lock";
 const FILE_EXTENSIONS: [&str; 10] = ["csv", "json", "parquet", "md", "tex", "txt", "svg", "png", "pdf", "html"];
 
 /// The right to write a folder's tables and figures. One process has it at a time.
-pub struct Files {
+pub struct FolderWriter {
     folder: PathBuf,
     manifest: Manifest,
     /// The digests of the folder's files, so that a large file is hashed only once.
@@ -53,9 +53,9 @@ struct DraftDigests {
     present: Option<String>,
 }
 
-impl Files {
+impl FolderWriter {
     /// Makes sure that `folder` can be written, and holds no foreign file under the `names` that it will get.
-    pub fn check(folder: &Path, names: &[String]) -> Result<(), InputError> {
+    pub fn validate_folder(folder: &Path, names: &[String]) -> Result<(), InputError> {
         let refuse = |problem: String| InputError::setting("out", folder.display(), problem);
         if is_meant_as_file(folder) {
             return Err(refuse(format!(
@@ -85,7 +85,7 @@ impl Files {
         remove_abandoned(&folder.join(GRAPHS_FOLDER), TEMPORARY_PREFIX);
         // No other program has a reason to write among the parts, so any temporary file there is selfstab's.
         remove_abandoned(&folder.join(PARTS_FOLDER), ".tmp");
-        Ok(Self { folder: folder.to_owned(), manifest: Manifest::of(folder), digests: Mutex::default(), _lock: lock })
+        Ok(Self { folder: folder.to_owned(), manifest: Manifest::read(folder), digests: Mutex::default(), _lock: lock })
     }
 
     /// What the manifest says.
@@ -94,7 +94,7 @@ impl Files {
     }
 
     /// Says which results the tables hold from the next commit on.
-    pub fn set_results(&mut self, results: Results) {
+    pub fn set_results(&mut self, results: ResultList) {
         self.manifest.set_results(results);
     }
 
@@ -104,7 +104,7 @@ impl Files {
     }
 
     /// The names of the files that earlier commands wrote, and that are still there.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
+    pub fn earlier_names(&self) -> impl Iterator<Item = &str> {
         self.manifest.file_names().filter(|name| self.folder.join(name).exists())
     }
 
@@ -132,7 +132,7 @@ impl Files {
     }
 
     /// Gives the drafts their names, in order. A file that is not as selfstab wrote it is moved away, and returned.
-    pub fn commit(&mut self, mut drafts: Vec<Draft>) -> Result<Vec<Kept>> {
+    pub fn commit(&mut self, mut drafts: Vec<Draft>) -> Result<Vec<KeptFile>> {
         let all_digests: Vec<DraftDigests> =
             drafts.par_iter_mut().map(|draft| self.digests_of(draft)).collect::<Result<_>>()?;
         let mut kept = Vec::new();
@@ -148,7 +148,7 @@ impl Files {
         let manifest_path = self.folder.join(MANIFEST_FILE);
         let is_manifest_foreign = !self.manifest.exists() && manifest_path.exists();
         if is_manifest_foreign {
-            kept.push(Kept::move_away(&self.folder, &manifest_path)?);
+            kept.push(KeptFile::move_away(&self.folder, &manifest_path)?);
         }
         self.manifest.write(&self.folder)?;
 
@@ -160,7 +160,7 @@ impl Files {
     }
 
     /// Enters a draft in the manifest, and moves away the file that has its name if replacing that could lose anything.
-    fn make_way_for(&mut self, name: &str, digests: DraftDigests) -> Result<Option<Kept>> {
+    fn make_way_for(&mut self, name: &str, digests: DraftDigests) -> Result<Option<KeptFile>> {
         let path = self.folder.join(name);
         let mut listed = BTreeSet::from([digests.draft.clone()]);
         let mut kept = None;
@@ -170,7 +170,7 @@ impl Files {
             // The old digest stays listed, so that the file is known as selfstab's if a crash comes before the renaming.
             listed.insert(present);
         } else if is_taken(&path) {
-            kept = Some(Kept::move_away(&self.folder, &path)?);
+            kept = Some(KeptFile::move_away(&self.folder, &path)?);
         }
         self.manifest.set_digests(name, listed);
         Ok(kept)
@@ -191,7 +191,7 @@ impl Files {
         if let Some(digest) = known_digests().get(&version) {
             return Some(digest.clone());
         }
-        let digest = digest_of_stream(file).ok()?;
+        let digest = digest_of_reader(file).ok()?;
         known_digests().insert(version, digest.clone());
         Some(digest)
     }
@@ -207,8 +207,8 @@ fn first_foreign_file<'a>(folder: &Path, names: &'a [String]) -> Option<&'a str>
     let needed = names.iter().map(String::as_str).chain([MANIFEST_FILE]);
     let present: Vec<&str> = needed.filter(|name| is_taken(&folder.join(name))).collect();
     // Another run lists its files before it writes them, so the manifest must be read second.
-    let manifest = Manifest::of(folder);
-    if !manifest.exists() && Archive::is_in(folder) {
+    let manifest = Manifest::read(folder);
+    if !manifest.exists() && Archive::exists_in(folder) {
         // This is a result folder that has lost its manifest. A commit will keep the files that may be the user's.
         return None;
     }
@@ -222,7 +222,7 @@ mod tests {
     #[test]
     fn a_file_that_is_edited_after_it_was_found_intact_is_kept() {
         let folder = tempfile::tempdir().unwrap();
-        let mut files = Files::lock(folder.path()).unwrap();
+        let mut files = FolderWriter::lock(folder.path()).unwrap();
         files.commit(vec![files.draft_of("table.csv", b"old").unwrap()]).unwrap();
         assert!(files.is_intact("table.csv"));
 

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::atomic::write_creating_folder;
 use super::disk::{paths_in, read_file};
-use super::kept::{Kept, write_keeping};
+use super::kept::{KeptFile, write_keeping};
 use crate::error::Result;
 use crate::model::{CustomValue, Parameter, Point, SourceFile, Value};
 
@@ -17,7 +17,7 @@ pub(super) const GRAPHS_FOLDER: &str = "graphs";
 
 /// The graph files of one result folder.
 #[derive(Default)]
-pub struct Graphs {
+pub struct GraphFiles {
     result_folder: PathBuf,
     /// The files that have been read, with `None` for one that is missing or holds no graph.
     parsed: Mutex<HashMap<GraphUse, Option<Value>>>,
@@ -30,14 +30,14 @@ struct GraphUse {
     file_name: String,
 }
 
-impl Graphs {
+impl GraphFiles {
     /// The graphs of the result folder `folder`.
     pub fn of(folder: &Path) -> Self {
         Self { result_folder: folder.to_owned(), ..Self::default() }
     }
 
     /// Writes the large graphs of `points`. It returns any files that had been altered, and were moved away.
-    pub fn keep<'a>(&self, points: impl Iterator<Item = &'a Point>) -> Result<Vec<Kept>> {
+    pub fn save<'a>(&self, points: impl Iterator<Item = &'a Point>) -> Result<Vec<KeptFile>> {
         let mut contents_by_name = BTreeMap::new();
         for (_, value) in points.flat_map(Point::settings) {
             if let Some(file) = source_file(value)
@@ -54,7 +54,7 @@ impl Graphs {
     }
 
     /// Copies the graphs of another result folder that this one lacks.
-    pub fn take_in(&self, other: &Self) -> Result<()> {
+    pub fn merge_from(&self, other: &Self) -> Result<()> {
         for source in paths_in(&other.folder()) {
             let is_graph = source.extension().is_some_and(|extension| extension == "dot");
             let copy = self.folder().join(source.file_name().unwrap_or_default());

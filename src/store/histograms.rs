@@ -67,9 +67,9 @@ impl RowGroup {
     fn add_histogram(&mut self, row_index: usize, row_key: u64, histogram: &Distribution) {
         let cells = &histogram.cells;
         self.row.extend(repeat_n(row_index as u32, cells.len()));
-        self.low.extend(cells.iter().map(|&(low, _, _)| low));
-        self.high.extend(cells.iter().map(|&(_, high, _)| high));
-        self.count.extend(cells.iter().map(|&(_, _, count)| count));
+        self.low.extend(cells.iter().map(|cell| cell.low));
+        self.high.extend(cells.iter().map(|cell| cell.high));
+        self.count.extend(cells.iter().map(|cell| cell.count));
         self.row_key.extend(repeat_n(row_key, cells.len()));
     }
 

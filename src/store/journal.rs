@@ -8,7 +8,6 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -20,7 +19,7 @@ use super::record::{
 use crate::error::Result;
 use crate::model::Tallies;
 use crate::sampler::{BlockRun, Extent};
-use crate::sweep::{Checkpoint, Job, Method, PointMetadata, Recalled, Row, Search};
+use crate::sweep::{Checkpoint, Job, JobRecord, KeptBlocks, Method, Recalled, Row, Search};
 
 /// A part with more data than this is never absorbed, unless much of it may yet be added to later runs.
 const FULL_PART_BYTES: usize = 2 << 20;
@@ -148,11 +147,11 @@ impl Checkpoint for Journal {
     fn recall(&self, job: &Job) -> Option<Recalled> {
         let (_, Request { trials, metadata }) = self.earlier.request_for(&job.point, &job.sampling)?;
         let is_current = !self.earlier.is_outdated(&job.point, &metadata);
-        Some(Recalled { trials, facts: is_current.then_some(metadata) })
+        Some(Recalled { trials, metadata: is_current.then_some(metadata) })
     }
 
-    fn note(&self, job: &Job, known: Option<(u64, &PointMetadata)>) {
-        let request = known.map(|(trials, metadata)| Request { trials, metadata: metadata.clone() });
+    fn note(&self, job: &Job, known: Option<JobRecord<'_>>) {
+        let request = known.map(|JobRecord { trials, metadata }| Request { trials, metadata: metadata.clone() });
         let settings = job.sampling.to_string().into();
         let kind = if request.is_some() { RecordKind::Request(settings) } else { RecordKind::Awaited(settings) };
         // Exact values are stored in the request itself.
@@ -160,10 +159,10 @@ impl Checkpoint for Journal {
         self.queue(job, kind, record::serialize(&request), is_result);
     }
 
-    fn gather(&self, job: &Job, extent: Extent) -> Result<(Option<Tallies>, Vec<Range<u64>>)> {
+    fn gather(&self, job: &Job, extent: Extent) -> Result<KeptBlocks> {
         let experiment = Experiment::of(&job.point, &job.sampling);
         let coverage = self.earlier.coverage(&experiment, extent);
-        Ok((coverage.tallies(&experiment)?, coverage.missing_blocks))
+        Ok(KeptBlocks { tallies: coverage.tallies(&experiment)?, missing: coverage.missing_blocks })
     }
 
     fn keep(&self, job: &Job, run: BlockRun, tallies: &Tallies) {

@@ -10,12 +10,12 @@ use crate::error::{Error, Result};
 const KEPT_FOLDER: &str = "kept";
 
 /// A file that has been moved out of the way, since it may hold something that its successor lacks.
-pub struct Kept {
+pub struct KeptFile {
     /// Where the file was moved to.
     pub path: PathBuf,
 }
 
-impl Kept {
+impl KeptFile {
     /// Moves the file at `source` among the kept files of the result folder `folder`.
     pub(super) fn move_away(folder: &Path, source: &Path) -> Result<Self> {
         let kept_folder = folder.join(KEPT_FOLDER);
@@ -44,10 +44,10 @@ fn unused_path(folder: &Path, source: &Path) -> PathBuf {
 ///
 /// This is for a file whose name stands for its contents. If it has other contents, someone has altered it, so it is
 /// moved away first and returned.
-pub fn write_keeping(folder: &Path, path: &Path, bytes: &[u8]) -> Result<Option<Kept>> {
+pub fn write_keeping(folder: &Path, path: &Path, bytes: &[u8]) -> Result<Option<KeptFile>> {
     let kept = match std::fs::read(path) {
         Ok(present) if present == bytes => return Ok(None),
-        Ok(_) => Some(Kept::move_away(folder, path)?),
+        Ok(_) => Some(KeptFile::move_away(folder, path)?),
         Err(_) => None,
     };
     write_creating_folder(path, bytes)?;

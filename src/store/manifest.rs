@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::archive::Archive;
-use super::atomic::replace;
+use super::atomic::write_atomically;
 use super::disk::folder_of;
 use crate::error::Result;
 
@@ -22,7 +22,7 @@ const HEADING: &str = "selfstab results";
 
 /// A list of finished results. Each is known by the command that asks for it, and has a trial count.
 #[derive(Default)]
-pub struct Results {
+pub struct ResultList {
     /// The entries are sorted by command, and no two have the same.
     entries: Vec<ResultEntry>,
 }
@@ -34,7 +34,7 @@ pub(super) struct ResultEntry {
     pub trials: u64,
 }
 
-impl Results {
+impl ResultList {
     /// Of the entries with one command, this keeps the one with the most trials.
     pub(super) fn new(mut entries: Vec<ResultEntry>) -> Self {
         entries.sort_unstable_by(|a, b| a.command.cmp(&b.command).then(b.trials.cmp(&a.trials)));
@@ -61,7 +61,7 @@ pub struct Manifest {
 
 impl Manifest {
     /// Reads the manifest of a folder. It is empty if there is none, or if the file of that name is someone else's.
-    pub fn of(folder: &Path) -> Self {
+    pub fn read(folder: &Path) -> Self {
         let mut manifest = Self::default();
         let text = std::fs::read_to_string(folder.join(MANIFEST_FILE)).unwrap_or_default();
         let mut lines = text.lines();
@@ -97,14 +97,14 @@ impl Manifest {
             }
         }
         text += &self.result_lines;
-        replace(&folder.join(MANIFEST_FILE), text.as_bytes())
+        write_atomically(&folder.join(MANIFEST_FILE), text.as_bytes())
     }
 
     /// Whether `path` is that of a result folder's manifest.
     pub fn is_at(path: &Path) -> bool {
         let folder = folder_of(path);
         let has_the_name = path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(MANIFEST_FILE));
-        has_the_name && (Archive::is_in(folder) || Self::of(folder).exists())
+        has_the_name && (Archive::exists_in(folder) || Self::read(folder).exists())
     }
 
     /// Whether it was read from a file, or has been written to one.
@@ -142,7 +142,7 @@ impl Manifest {
         }
     }
 
-    pub(super) fn set_results(&mut self, results: Results) {
+    pub(super) fn set_results(&mut self, results: ResultList) {
         self.result_lines = String::new();
         for ResultEntry { command, trials } in results.entries {
             self.result_lines += &format!("trials {trials} {command}\n");
@@ -150,16 +150,16 @@ impl Manifest {
     }
 
     /// The commands for the summary's results that `results` lack, as when the tables were copied without the parts.
-    pub fn results_beyond(&self, results: &Results) -> impl Iterator<Item = String> {
+    pub fn results_missing_from(&self, results: &ResultList) -> impl Iterator<Item = String> {
         self.summary_results().filter(|&(command, trials)| !results.covers(command, trials)).map(|(command, trials)| {
             if trials > 0 { format!("{command} --trials {trials}") } else { command.to_owned() }
         })
     }
 
     /// Whether the summary is known to hold nothing beyond `results`.
-    pub fn is_covered_by(&self, results: &Results) -> bool {
+    pub fn is_covered_by(&self, results: &ResultList) -> bool {
         let lists_results = self.summary_results().next().is_some();
-        lists_results && self.results_beyond(results).next().is_none()
+        lists_results && self.results_missing_from(results).next().is_none()
     }
 
     /// The command and the trial count of each result in the summary.

@@ -44,22 +44,20 @@ mod record;
 mod summary;
 mod table;
 
-pub use archive::Archive;
-pub use contents::{Contents, Unfinished};
-pub use graphs::Graphs;
-pub use histograms::write_histograms;
-pub use kept::Kept;
-pub use manifest::Results;
-pub use summary::read_rows;
-pub use table::{Encoding, TableWriter, encode};
+pub use contents::UnfinishedRequest;
+pub use kept::KeptFile;
+pub use table::{Encoding, encode};
 
-// Studies and the command line write folders with these. Other programs should write a folder through a study.
-#[doc(hidden)]
-pub use self::{
-    atomic::{Draft, replace},
-    files::Files,
-    journal::Journal,
-    kept::write_keeping,
-    manifest::Manifest,
-    optima::EarlierOptima,
-};
+// Other programs read and write a folder through `study`.
+pub(crate) use archive::Archive;
+pub(crate) use atomic::{Draft, write_atomically};
+pub(crate) use contents::FolderContents;
+pub(crate) use files::FolderWriter;
+pub(crate) use graphs::GraphFiles;
+pub(crate) use histograms::write_histograms;
+pub(crate) use journal::Journal;
+pub(crate) use kept::write_keeping;
+pub(crate) use manifest::{Manifest, ResultList};
+pub(crate) use optima::UnrecordedSearches;
+pub(crate) use summary::read_rows;
+pub(crate) use table::TableWriter;

@@ -8,11 +8,11 @@ use super::atomic::write_creating_folder;
 use super::disk::{paths_in, read_file};
 use super::parquet::read_table;
 use super::part::PARTS_FOLDER;
-use super::summary::{is_search_of_format_1, is_search_table_of_format_1, read_rows};
+use super::summary::{is_search_table_of_format_1, read_rows};
 use crate::error::Result;
 use crate::model::Registry;
 use crate::random::digest;
-use crate::sweep::Row;
+use crate::sweep::{Row, Search};
 
 /// The table of a folder's searches.
 const OPTIMA_FILE: &str = "optima.parquet";
@@ -21,12 +21,12 @@ const OPTIMA_FILE: &str = "optima.parquet";
 const COPY_PREFIX: &str = "optima-";
 
 /// The tables of a folder's searches that have no records.
-pub struct EarlierOptima<'a> {
+pub struct UnrecordedSearches<'a> {
     /// The result folder.
     pub folder: &'a Path,
 }
 
-impl EarlierOptima<'_> {
+impl UnrecordedSearches<'_> {
     /// Whether the folder has any such table.
     pub fn exist(&self) -> bool {
         !self.tables().is_empty()
@@ -84,6 +84,6 @@ fn is_copy(path: &Path) -> bool {
 fn supersedes(known: &Row, earlier: &Row) -> bool {
     // Format 1 did not store the values that a search was given, so only the same result shows that it is the same.
     let is_same_search = known.compare_searches(earlier).is_eq()
-        || (earlier.search().is_some_and(is_search_of_format_1) && known.compare_places(earlier).is_eq());
+        || (earlier.search().is_some_and(Search::has_unknown_values) && known.compare_places(earlier).is_eq());
     is_same_search && known.trials >= earlier.trials
 }

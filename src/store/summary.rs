@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::disk::folder_of;
-use super::graphs::Graphs;
+use super::graphs::GraphFiles;
 use super::parquet::read_table;
 use super::table::whole_value;
 use crate::error::{InputError, Result};
@@ -21,7 +21,7 @@ const SEARCHED_VALUES: &str = "searched_values";
 pub fn read_rows(registry: &Registry, path: &Path) -> Result<Vec<Row>, InputError> {
     let bytes = std::fs::read(path).map_err(|cause| not_a_result_table(path, cause))?;
     let table = read_table(bytes).map_err(|cause| not_a_result_table(path, cause))?;
-    let graphs = Graphs::of(folder_of(path));
+    let graphs = GraphFiles::of(folder_of(path));
     let mut points_by_key: HashMap<String, Arc<Point>> = HashMap::new();
     let mut rows = Vec::new();
     for index in 0..table.height() {
@@ -53,11 +53,6 @@ fn not_a_result_table(path: &Path, cause: impl Display) -> InputError {
 /// Whether a table holds searches, and was written in format 1.
 pub(super) fn is_search_table_of_format_1(table: &Table) -> bool {
     table.column("optimum").is_some() && table.column(SEARCHED_VALUES).is_none()
-}
-
-/// Whether a search comes from such a table, and so was given values that are not known. Its list of them is empty.
-pub(super) fn is_search_of_format_1(search: &Search) -> bool {
-    search.values.as_ref().is_some_and(String::is_empty)
 }
 
 /// One row of a table that has been read. A column that the table lacks reads as empty.

@@ -230,7 +230,8 @@ impl Study {
 
     /// The published claims about the protocols of some points, and then its own.
     pub(crate) fn all_claims<'a>(&self, points: impl Iterator<Item = &'a Point>) -> Vec<Claim> {
-        let published = AttributedClaim::published(points).into_iter().map(AttributedClaim::into_claim);
-        published.chain(self.claims.iter().cloned()).collect()
+        let mut claims = AttributedClaim::published_as_claims(points);
+        claims.extend_from_slice(&self.claims);
+        claims
     }
 }

@@ -12,7 +12,22 @@ pub struct Recalled {
     /// Its trial count.
     pub trials: u64,
     /// Its metadata, unless the protocol has since corrected its exact values.
-    pub facts: Option<PointMetadata>,
+    pub metadata: Option<PointMetadata>,
+}
+
+/// What is recorded of a job once it has been set up.
+pub struct JobRecord<'a> {
+    /// Its trial count.
+    pub trials: u64,
+    pub metadata: &'a PointMetadata,
+}
+
+/// What is kept of a job's trials.
+pub struct KeptBlocks {
+    /// The sum of the blocks that are kept, if there are any.
+    pub tallies: Option<Tallies>,
+    /// The indices of the other blocks.
+    pub missing: Vec<Range<u64>>,
 }
 
 /// A record of finished work, from which an interrupted run can go on. The checkpoint `()` keeps nothing.
@@ -23,11 +38,11 @@ pub trait Checkpoint: Sync {
     }
 
     /// Records that a job is asked for. Its trial count and metadata are `known` unless another shard is to find them.
-    fn note(&self, _job: &Job, _known: Option<(u64, &PointMetadata)>) {}
+    fn note(&self, _job: &Job, _known: Option<JobRecord<'_>>) {}
 
-    /// The tallies of a job's blocks that are kept already, if any, and the blocks that are missing.
-    fn gather(&self, _job: &Job, extent: Extent) -> Result<(Option<Tallies>, Vec<Range<u64>>)> {
-        Ok((None, vec![extent.blocks()]))
+    /// Which of the blocks in a job's `extent` are kept already.
+    fn gather(&self, _job: &Job, extent: Extent) -> Result<KeptBlocks> {
+        Ok(KeptBlocks { tallies: None, missing: vec![extent.blocks()] })
     }
 
     /// Keeps a finished run of blocks.

@@ -6,7 +6,7 @@ use super::rows::metadata::usual_levels;
 use super::{Assignment, Method, PointMetadata, PreparedJob, Progress, Row, Runner, Sampling, Sweep, Task};
 use crate::error::{InputError, Result};
 use crate::input::split_command;
-use crate::model::{Cancel, Model, Point, RegisteredProtocol, Registry, Statistic, TIME, Tallies};
+use crate::model::{Cancel, Cell, Model, Number, Point, RegisteredProtocol, Registry, Statistic, TIME, Tallies};
 use crate::sampler::{Sampler, Shard};
 
 /// A block is meant to take about this many seconds.
@@ -112,7 +112,7 @@ impl Job {
 /// Guesses at a job's cost, which need no sampling.
 impl Job {
     /// The task of doing a shard's share of the job.
-    pub fn task(&self, shard: Shard) -> Task {
+    pub(crate) fn task(&self, shard: Shard) -> Task {
         Task::new(self.expected_units(shard), self.usual_pace())
     }
 
@@ -154,18 +154,17 @@ impl Job {
     }
 
     /// The trials in a block, as far as that is known before any search.
-    pub fn block_size(&self) -> u64 {
+    pub(crate) fn block_size(&self) -> u64 {
         self.model().map_or(1, |model| model.block_size() as u64)
     }
 }
 
 /// What a study asks of its jobs before it runs them.
-#[cfg(feature = "cli")]
 impl Job {
     /// The same job at the size `n`, or at `n + 1` where sizes are odd, if the protocol takes that.
     pub(crate) fn resized(&self, n: u64) -> Option<Self> {
         let size = &self.point.description().parameters[0];
-        let admit = |n| size.domain.admit(crate::model::Number::whole(n));
+        let admit = |n| size.domain.admit(Number::whole(n));
         let value = admit(n).or_else(|_| admit(n + 1)).ok()?;
         let point = self.point.toward(&self.point, &size.name, &value);
         let resized = Self { point: Arc::new(point), ..self.clone() };
@@ -177,7 +176,7 @@ impl Job {
     pub(crate) fn has(&self, column: &str) -> bool {
         let describes_point = column != "measure" && self.point.description().columns().any(|known| known == column);
         let derived = self.model().map(|model| model.derived()).unwrap_or_default();
-        !describes_point || self.point.cell(&derived, column) != crate::model::Cell::Empty
+        !describes_point || self.point.cell(&derived, column) != Cell::Empty
     }
 
     /// The `measure` of each row that it can have.

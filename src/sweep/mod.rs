@@ -36,25 +36,29 @@ mod runner;
 // The results.
 mod rows;
 
-pub use checkpoint::{Checkpoint, Recalled};
 pub use input::Input;
 pub use job::Job;
-pub use precision::{FIRST_PILOT, Pilot};
 pub use prepared::PreparedJob;
-pub use progress::{Balance, Progress, Task};
+pub use progress::{Balance, Progress};
 pub use request::Sweep;
-pub use rows::columns::RowColumns;
-pub use rows::distribution::Distribution;
+pub use rows::distribution::{Distribution, ValueCell};
 pub use rows::filter::{Conditions, Filter};
 pub use rows::list::Rows;
-pub use rows::metadata::{MeasureMetadata, PointMetadata};
-pub use rows::rerun::commands;
 pub use rows::row::{Evidence, Quantiles, Row};
 pub use rows::search::{Search, SearchRank};
-pub(crate) use rows::table::ArgumentColumn;
 pub use rows::table::{Column, ColumnType, Table};
-pub use runner::{Assignment, Runner};
-pub use sampling::{Method, Sampling, SettingHelp};
+pub use runner::Runner;
+pub use sampling::{Method, Sampling};
+
+pub(crate) use checkpoint::{Checkpoint, JobRecord, KeptBlocks, Recalled};
+pub(crate) use precision::{FIRST_PILOT, Pilot};
+pub(crate) use progress::Task;
+pub(crate) use rows::columns::{RowColumns, is_in_unit_of_measure};
+pub(crate) use rows::metadata::{MeasureMetadata, PointMetadata};
+pub(crate) use rows::rerun::commands;
+pub(crate) use rows::table::ArgumentColumn;
+pub(crate) use runner::Assignment;
+pub(crate) use sampling::SettingHelp;
 
 /// The most points in one run.
 pub const MAX_POINTS: usize = 1_000_000;

@@ -59,10 +59,10 @@ fn trials_for_row(row: &Row, precision: f64) -> Option<f64> {
         Evidence::Mean(moments) if moments.std_dev == 0.0 && moments.mean > 0.0 && row.trials >= TRIALS_IF_HOPELESS => {
             Some(TRIALS_IF_HOPELESS as f64)
         }
-        Evidence::Mean(moments) if moments.bounds_the_tail() => {
+        Evidence::Mean(moments) if moments.has_upper_limit() => {
             let error = moments.skewness_of_mean().abs().max(pilot_trials.sqrt().recip());
             // There must also be enough trials that the interval need not be widened for its tail.
-            Some(trials_for(moments.std_dev / moments.mean, error).max(moments.trials_for_calm()))
+            Some(trials_for(moments.std_dev / moments.mean, error).max(moments.trials_to_avoid_widening()))
         }
         Evidence::Share(share) if share.hits >= ENOUGH_HITS => {
             let variation = (pilot_trials / share.hits as f64 - 1.0).sqrt();
@@ -86,6 +86,7 @@ fn trials_for_rows(pilot: &[Row], precision: f64) -> Option<u64> {
 
 impl PreparedJob {
     /// The trial count: the one asked for, or else the one that pilots choose.
+    #[doc(hidden)]
     pub fn trials(&self, sampler: &Sampler<'_>) -> Result<u64> {
         let Some(precision) = self.sampling.precision else { return Ok(self.sampling.trials) };
         let kernel = self.model.tuned();
@@ -99,7 +100,7 @@ impl PreparedJob {
     }
 
     /// Runs one pilot of `size` trials.
-    pub fn pilot(&self, sampler: &Sampler<'_>, kernel: &dyn Kernel, size: u64, precision: f64) -> Result<Pilot> {
+    pub(crate) fn pilot(&self, sampler: &Sampler<'_>, kernel: &dyn Kernel, size: u64, precision: f64) -> Result<Pilot> {
         let streams = Streams::new(self.sampling.seed, &format!("pilot of {}", self.point));
         let tallies = sampler.sample(kernel, &streams, self.model.block_size(), size, &self.empty_tallies())?;
         let next_size = PILOT_GROWTH * size;

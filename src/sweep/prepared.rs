@@ -18,6 +18,7 @@ pub struct PreparedJob {
     /// The point.
     pub point: Arc<Point>,
     /// The protocol at that point.
+    #[doc(hidden)]
     pub model: Box<dyn Model>,
     /// The settings.
     pub sampling: Arc<Sampling>,
@@ -25,11 +26,13 @@ pub struct PreparedJob {
 
 impl PreparedJob {
     /// The streams that the seed and the point fix.
+    #[doc(hidden)]
     pub fn streams(&self) -> Streams {
         Streams::new(self.sampling.seed, &self.point.key())
     }
 
     /// Tallies with this point's cut and thresholds, and no trials.
+    #[doc(hidden)]
     pub fn empty_tallies(&self) -> Tallies {
         let description = self.point.description();
         let [factor, other_factor] = self.model.ticks_per_unit(description.measure(TIME).unwrap_or(0));
@@ -39,6 +42,7 @@ impl PreparedJob {
     }
 
     /// Samples the trials with the protocol's fastest kernel.
+    #[doc(hidden)]
     pub fn sample(&self, sampler: &Sampler<'_>) -> Result<Tallies> {
         sampler.sample(
             &*self.model.tuned(),
@@ -50,6 +54,7 @@ impl PreparedJob {
     }
 
     /// The result rows of this point's tallies, without exact values.
+    #[doc(hidden)]
     pub fn rows(&self, tallies: &Tallies) -> Vec<Row> {
         self.metadata_without_exact_values().rows(&self.point, &self.sampling, Some(tallies))
     }
@@ -68,7 +73,8 @@ impl PreparedJob {
     }
 
     /// What the protocol says about this point, with the exact values that its rows are to show.
-    pub fn facts(&self, cancel: &Cancel) -> Result<PointMetadata> {
+    #[doc(hidden)]
+    pub fn metadata(&self, cancel: &Cancel) -> Result<PointMetadata> {
         let mut metadata = self.metadata_without_exact_values();
         for (index, measure) in self.point.description().measures.iter().enumerate() {
             let statistics = self.statistics_to_compute(index, measure);

@@ -60,14 +60,14 @@ impl Task {
 
 impl Progress {
     /// Begins to count a run that has these tasks.
-    pub fn begin(&self, tasks: Vec<Task>) -> Arc<[Task]> {
+    pub(crate) fn begin(&self, tasks: Vec<Task>) -> Arc<[Task]> {
         let mut current = self.tasks.lock().unwrap_or_else(PoisonError::into_inner);
         *current = tasks.into();
         current.clone()
     }
 
     /// The tasks of the run; none before it has begun.
-    pub fn tasks(&self) -> Arc<[Task]> {
+    pub(crate) fn tasks(&self) -> Arc<[Task]> {
         self.tasks.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
@@ -93,17 +93,17 @@ impl Progress {
     }
 
     /// Whether any new results have been saved in a folder.
-    pub fn has_saved(&self) -> bool {
+    pub(crate) fn has_saved(&self) -> bool {
         self.has_saved.load(Acquire)
     }
 
     /// Whether what was finished when the run was interrupted has been saved, so that the process may end.
-    pub fn is_settled(&self) -> bool {
+    pub(crate) fn is_settled(&self) -> bool {
         self.is_settled.load(Acquire)
     }
 
     /// Notes a save into a folder. It `settles` the run if no further save is needed before the process may end.
-    pub fn note_save(&self, has_results: bool, settles: bool) {
+    pub(crate) fn note_save(&self, has_results: bool, settles: bool) {
         self.has_saved.fetch_or(has_results, Release);
         self.is_settled.fetch_or(settles, Release);
     }

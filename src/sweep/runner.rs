@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Checkpoint, Job, Method, PointMetadata, PreparedJob, Progress, Recalled, Row, Task};
+use super::{
+    Checkpoint, Job, JobRecord, KeptBlocks, Method, PointMetadata, PreparedJob, Progress, Recalled, Row, Task,
+};
 use crate::error::{Error, Result};
 use crate::model::Tallies;
 use crate::sampler::{Extent, SampleRequest, Sampler, Shard};
@@ -15,13 +17,13 @@ const MAX_JOBS_PER_THREAD: u64 = 16;
 /// Jobs are taken in batches of this many, so that the rows of a million are not held twice while they are put in order.
 const JOBS_AT_ONCE: usize = 1 << 15;
 
-/// How jobs are run: with what, against which earlier work, and which share of them.
+/// How a study is run: with which sampler, which share of it, and where its progress is counted.
 #[derive(Clone, Copy)]
 pub struct Runner<'a> {
     /// The sampler.
     pub sampler: Sampler<'a>,
     /// Earlier work, and the place for new work.
-    pub checkpoint: &'a dyn Checkpoint,
+    pub(crate) checkpoint: &'a dyn Checkpoint,
     /// The share of the work to do.
     pub shard: Shard,
     /// Counts the work as it is done.
@@ -57,7 +59,7 @@ impl<'a> Runner<'a> {
 
     /// Does the shard's share of some jobs, on the current rayon pool, except what the checkpoint has already.
     /// Only [`Shard::ALL`] gets their rows, which come in the order of the jobs.
-    pub fn run(&self, assignments: &[Assignment<'_>]) -> Result<Vec<Row>> {
+    pub(crate) fn run(&self, assignments: &[Assignment<'_>]) -> Result<Vec<Row>> {
         let mut rows = Vec::new();
         for (batch_index, batch) in assignments.chunks(JOBS_AT_ONCE).enumerate() {
             let run_job = |index: usize| {
@@ -127,7 +129,7 @@ impl<'a> Runner<'a> {
         let Assignment { job, task } = assignment;
         let JobPlan { trials, metadata, prepared } = self.plan(job)?;
         let extent = Extent { trials, block_size: metadata.block_size };
-        let (stored, missing) = self.checkpoint.gather(job, extent)?;
+        let KeptBlocks { tallies: stored, missing } = self.checkpoint.gather(job, extent)?;
         let wanted = self.shard.share(extent, &missing, turn);
         let wanted_trials = wanted.iter().map(|blocks| extent.trials_in(blocks)).sum();
         task.revise(job.expected_units(self.shard), wanted_trials);
@@ -169,7 +171,7 @@ impl<'a> Runner<'a> {
     /// A job's trial count and metadata, from the checkpoint as far as it has them.
     fn plan(&self, job: &Job) -> Result<JobPlan> {
         let recalled = self.checkpoint.recall(job);
-        if let Some(Recalled { trials, facts: Some(metadata) }) = recalled {
+        if let Some(Recalled { trials, metadata: Some(metadata) }) = recalled {
             return Ok(JobPlan { trials, metadata, prepared: None });
         }
         let prepared = job.prepare(self.sampler.cancel)?;
@@ -178,8 +180,8 @@ impl<'a> Runner<'a> {
             (None, Method::Exact) => 0,
             (None, Method::Sample) => prepared.trials(&self.sampler)?,
         };
-        let metadata = prepared.facts(self.sampler.cancel)?;
-        self.checkpoint.note(job, Some((trials, &metadata)));
+        let metadata = prepared.metadata(self.sampler.cancel)?;
+        self.checkpoint.note(job, Some(JobRecord { trials, metadata: &metadata }));
         Ok(JobPlan { trials, metadata, prepared: Some(prepared) })
     }
 

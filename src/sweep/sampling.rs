@@ -123,10 +123,10 @@ impl Sampling {
     pub const MAX_EXTRA_ROWS: usize = 1000;
 
     /// The name of the switch for [`Sampling::means_only`].
-    pub const MEANS_ONLY: &str = "means-only";
+    pub(crate) const MEANS_ONLY: &str = "means-only";
 
     /// The settings that [`Sampling::set`] reads.
-    pub const SETTINGS: [SettingHelp; 8] = [
+    pub(crate) const SETTINGS: [SettingHelp; 8] = [
         SettingHelp { name: "trials", placeholder: "COUNT", help: "Trials at each point [default: 1e5]" },
         SettingHelp {
             name: "precision",
@@ -168,11 +168,11 @@ impl Sampling {
     }
 
     /// Whether `name` is one of the [`Sampling::SETTINGS`].
-    pub fn is_setting(name: &str) -> bool {
+    pub(crate) fn is_setting(name: &str) -> bool {
         Self::SETTINGS.iter().any(|setting| setting.name == name)
     }
 
-    /// Reads one of the [`Sampling::SETTINGS`] as a user writes it.
+    /// Reads one setting as the command line takes it, such as `trials` and `1e6`, or `quantile` and `99%`.
     pub fn set(&mut self, name: &str, text: &str) -> Result<(), InputError> {
         let refuse = |problem: &str| InputError::setting(name, text, problem);
         let number = |domain: Domain| match domain.parse(text) {
@@ -204,7 +204,7 @@ impl Sampling {
     }
 
     /// Reads what [`Display`] writes, which is how result folders store the settings.
-    pub fn parse(text: &str) -> Result<Self, InputError> {
+    pub(crate) fn parse(text: &str) -> Result<Self, InputError> {
         let (command, options) = split_command(text);
         let mut sampling = if command.trim() == "exact" { Self::exact() } else { Self::default() };
         for (name, value) in options {
@@ -230,7 +230,7 @@ impl Sampling {
     }
 
     /// The times of those probabilities, each once and in increasing order.
-    pub fn limits(&self) -> Vec<Number> {
+    pub(crate) fn limits(&self) -> Vec<Number> {
         let limits: BTreeSet<Number> = self.within.iter().chain(&self.beyond).copied().collect();
         limits.into_iter().collect()
     }
@@ -283,17 +283,17 @@ impl Sampling {
 /// The commands that ask for these settings. Each list of options begins with a space, unless it is empty.
 impl Sampling {
     /// The command for the point with `key`, without the confidence and the trial count.
-    pub fn command(&self, key: &str) -> String {
+    pub(crate) fn command(&self, key: &str) -> String {
         format!("{} {key}{}", self.subcommand(), self.request_options())
     }
 
     /// The whole command for the point with `key`.
-    pub fn full_command(&self, key: &str) -> String {
+    pub(crate) fn full_command(&self, key: &str) -> String {
         self.command(key) + &self.accuracy_options()
     }
 
     /// The command that replays one plain trial at the point with `key`.
-    pub fn trace_command(&self, key: &str, trial: u64) -> String {
+    pub(crate) fn trace_command(&self, key: &str, trial: u64) -> String {
         format!("selfstab trace {key}{} --trial {trial}", self.trial_options())
     }
 

@@ -90,7 +90,7 @@ impl<'a, M: LaneMoves> Pipeline<'a, M> {
     #[inline(always)]
     fn sample_trials<S: Simd>(&mut self, context: &mut BlockContext<'_, S>, trials: usize, tallies: &mut Tallies) {
         let plan = self.plan;
-        let can_be_crowded = self.start.most_tokens(plan.n) > plan.max_sparse_tokens;
+        let can_be_crowded = self.start.max_tokens(plan.n) > plan.max_sparse_tokens;
         context.clocks.reset(trials, tallies.cut());
         self.crowded.reset(trials, if can_be_crowded { self.layout.words() } else { 0 });
         self.near.reset(trials);

@@ -93,7 +93,7 @@ impl Start {
     }
 
     /// The greatest number of tokens that a trial can start with.
-    pub fn most_tokens(&self, n: u32) -> u32 {
+    pub fn max_tokens(&self, n: u32) -> u32 {
         match *self {
             // Each inverted bit adds at most two tokens to the stable ring's one.
             Self::Flip(flips) => n.min(2 * Flips::new(flips, n).chosen + 1),
@@ -112,7 +112,7 @@ impl Start {
 
     /// How many configurations this start can list, or at least 10¹⁸ if there are that many.
     /// [`Start::Random`] lists none.
-    pub fn ways(&self, n: u32) -> f64 {
+    pub fn configuration_count(&self, n: u32) -> f64 {
         match *self {
             Self::Spaced(_) | Self::Fixed(_) => 1.0,
             Self::Random => 0.0,
@@ -126,7 +126,7 @@ impl Start {
 
     /// Visits each configuration that a trial can start from. All are equally likely.
     /// [`Start::Random`] has too many, and visits none.
-    pub fn for_each(&self, n: u32, visit: &mut dyn FnMut(&Configuration)) {
+    pub fn for_each_configuration(&self, n: u32, visit: &mut dyn FnMut(&Configuration)) {
         if let Self::Flip(flips) = *self {
             Flips::new(flips, n).for_each_ring(visit);
         } else if let Some(ring) = self.fixed(n) {
@@ -331,7 +331,7 @@ mod tests {
             assert_frequencies(&counts(&start), &(0..RINGS).map(chance).collect::<Vec<_>>());
 
             let mut seen = HashSet::new();
-            start.for_each(N, &mut |ring| {
+            start.for_each_configuration(N, &mut |ring| {
                 assert!(chance(as_number(ring)) > 0.0);
                 assert!(seen.insert(as_number(ring)));
             });

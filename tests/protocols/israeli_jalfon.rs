@@ -3,6 +3,7 @@
 use selfstab::model::{Block, Cancel, Event, Exact, Kernel, Number, Statistic};
 use selfstab::protocols::registry;
 use selfstab::sampler::Sampler;
+use selfstab::stats::HistogramCell;
 use selfstab::sweep::PreparedJob;
 
 use crate::support::{prepare, refusal, sample, watch};
@@ -16,16 +17,16 @@ fn exact_time(options: &str, statistics: &[Statistic]) -> Vec<Exact> {
     prepared(options).model.exact(0, statistics, &Cancel::new()).unwrap()
 }
 
-/// The histogram of the times that a kernel samples, as `(low, high, count)` for each cell.
-fn histogram(job: &PreparedJob, kernel: &dyn Kernel, trials: u64) -> Vec<(u64, u64, u64)> {
+/// The histogram of the times that a kernel samples.
+fn histogram(job: &PreparedJob, kernel: &dyn Kernel, trials: u64) -> Vec<HistogramCell> {
     let block_size = job.model.block_size();
     let tallies = Sampler::default().sample(kernel, &job.streams(), block_size, trials, &job.empty_tallies()).unwrap();
     tallies.measures()[0].cells().collect()
 }
 
 /// The number of trials in the cells that begin at or before `time`.
-fn trials_within(histogram: &[(u64, u64, u64)], time: u64) -> f64 {
-    histogram.iter().filter(|&&(low, _, _)| low <= time).map(|&(_, _, count)| count).sum::<u64>() as f64
+fn trials_within(histogram: &[HistogramCell], time: u64) -> f64 {
+    histogram.iter().filter(|cell| cell.low <= time).map(|cell| cell.count).sum::<u64>() as f64
 }
 
 /// Smirnov's test of the kernel at one point against the plain trial at another, with a false alarm in a million.
@@ -34,7 +35,7 @@ fn kernel_agrees(tuned: &PreparedJob, plain: &PreparedJob, trials: u64) -> bool 
     let tuned_times = histogram(tuned, &*tuned.model.tuned(), 3 * trials);
     let plain_times = histogram(plain, &*plain.model.plain(), trials);
     let mut distance = 0.0f64;
-    for &(_, high, _) in plain_times.iter().step_by(5) {
+    for &HistogramCell { high, .. } in plain_times.iter().step_by(5) {
         let difference = trials_within(&tuned_times, high) / 3.0 - trials_within(&plain_times, high);
         distance = distance.max(difference.abs());
     }

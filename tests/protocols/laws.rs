@@ -46,8 +46,9 @@ pub fn assert_kernel_is_plain(point: &str, trials: u64) {
         let [a, b] = [tuned, plain].map(|tally| tally.moments().unwrap());
         assert!((a.mean - b.mean).abs() <= 5.0 * a.std_error().hypot(b.std_error()), "{point}: {a:?} and {b:?}");
         // Smirnov's test, which is exceeded with chance 2·exp(−gap²/trials).
-        let up_to = |tally: &Tally, limit| tally.cells().filter(|cell| cell.0 <= limit).map(|cell| cell.2).sum::<u64>();
-        let gap = plain.cells().map(|cell| up_to(tuned, cell.1).abs_diff(up_to(plain, cell.1))).max().unwrap();
+        let up_to =
+            |tally: &Tally, limit| tally.cells().filter(|cell| cell.low <= limit).map(|cell| cell.count).sum::<u64>();
+        let gap = plain.cells().map(|cell| up_to(tuned, cell.high).abs_diff(up_to(plain, cell.high))).max().unwrap();
         assert!(gap * gap <= 15 * trials, "{point}: the distributions are {gap} trials apart");
     }
 }

@@ -1,5 +1,7 @@
 //! Unusual things that a user's own protocol or sampler may do, none of which may give silently wrong results.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use selfstab::model::{Cancel, Exact, Reach, Statistic};
 use selfstab::prelude::*;
 use selfstab::protocols::registry;
@@ -69,7 +71,7 @@ fn a_block_of_any_size_has_hermans_law() {
     const TRIALS: u64 = 150_000;
     for start in ["equilateral", "full", "random"] {
         let job = prepare(&registry(), &format!("herman --n 33 --start {start}"));
-        let metadata = job.facts(&Cancel::new()).unwrap();
+        let metadata = job.metadata(&Cancel::new()).unwrap();
         let kernel = job.model.tuned();
         let block_size = TRIALS as usize;
         let tallies = Sampler::default().sample(&*kernel, &job.streams(), block_size, TRIALS, &job.empty_tallies());
@@ -116,7 +118,7 @@ impl Exclusion for Delayed {
 
     fn on_timer(&self, (): &mut (), timer: usize, net: &mut Context<()>) {
         assert_eq!(timer, LAST_TIMER);
-        net.enter();
+        net.enter_critical_section();
     }
 }
 
@@ -167,4 +169,41 @@ fn a_protocols_own_stream_revision_adds_to_the_simulators() {
         assert_eq!(version(format!("{protocol} --n 2 --faults crash:0@1")), 2);
         assert_eq!(version(format!("{protocol} --n 3 --faults crash:0@1")), 12);
     }
+}
+
+/// A protocol on a ring of eight that asks for the diameter before and after one link fails.
+struct Surveyor;
+
+impl Election for Surveyor {
+    const NAME: &str = "surveyor";
+    const SUMMARY: &str = "asks for the diameter";
+    const NEEDS: Needs = Needs::on(Shape::Changing);
+
+    type State = ();
+    type Message = ();
+
+    fn new(_: &Point, _: &Setup) -> Result<Self, InputError> {
+        Ok(Self)
+    }
+
+    fn start(&self, (): &mut (), net: &mut Context<()>) {
+        assert_eq!(net.diameter(), 4);
+    }
+
+    fn receive(&self, (): &mut (), _: usize, (): (), _: &mut Context<()>) {}
+
+    fn on_link_change(&self, (): &mut (), _: usize, _: bool, net: &mut Context<()>) {
+        assert_eq!(net.diameter(), 7);
+        LINK_CHANGES.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+static LINK_CHANGES: AtomicUsize = AtomicUsize::new(0);
+
+#[test]
+fn the_diameter_follows_the_links_that_work() {
+    let registry = Registry::default().with::<Elect<Surveyor>>();
+    sample_from(&registry, "surveyor --n 8 --topology ring --faults cut:0-1@5 --trials 3");
+    // Both ends of the link hear of it in each trial.
+    assert_eq!(LINK_CHANGES.load(Ordering::Relaxed), 6);
 }

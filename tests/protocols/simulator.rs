@@ -92,7 +92,7 @@ impl Election for Ticker {
         net.note(format_args!("{number}"));
     }
 
-    fn suspect(&self, _: &mut u32, _: usize, net: &mut Context<u32>) {
+    fn on_suspicion(&self, _: &mut u32, _: usize, net: &mut Context<u32>) {
         net.assume(Role::Leader);
     }
 

@@ -30,7 +30,7 @@ fn tuned_and_plain_samples_agree_with_the_exact_values() {
     let compared = std::cell::Cell::new(0);
     for_each_protocol(|protocol| {
         for work in jobs(&small_sweeps(protocol)[0]) {
-            let facts = work.facts(Sampler::default().cancel).unwrap();
+            let facts = work.metadata(Sampler::default().cancel).unwrap();
             for kernel in [work.model.tuned(), work.model.plain()].iter().filter(|_| !facts.exact.is_empty()) {
                 let tallies = crate::support::sample(&work, &**kernel, 20_000);
                 for row in facts.rows(&work.point, &work.sampling, Some(&tallies)) {

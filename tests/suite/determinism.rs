@@ -77,7 +77,7 @@ fn pin(sweeps: &[String]) -> String {
     for job in sweeps.iter().flat_map(|sweep| jobs(sweep)) {
         version = version.max(job.point.stream_version());
         for tally in job.sample(&Sampler::default()).unwrap().measures() {
-            for number in tally.cells().flat_map(|cell| [cell.0, cell.2]) {
+            for number in tally.cells().flat_map(|cell| [cell.low, cell.count]) {
                 digest = (digest ^ number).wrapping_mul(0x100_0000_01b3);
             }
         }
@@ -106,7 +106,7 @@ fn each_exact_version_has_its_pinned_values() {
         let sampling = Arc::new(Sampling { method: Method::Exact, ..Sampling::default() });
         let exact = |job: PreparedJob| {
             PreparedJob { sampling: sampling.clone(), ..job }
-                .facts(Sampler::default().cancel)
+                .metadata(Sampler::default().cancel)
                 .unwrap()
                 .exact
                 .into_values()

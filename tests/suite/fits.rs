@@ -189,7 +189,7 @@ fn the_best_law_agrees_with_the_exponent_beside_it() {
         assert_eq!((fit.fit.law.name().as_str(), fit.quality), (law, Quality::Good), "{sweep}");
         assert_eq!(fit.best, Some(fit.fit.law), "{sweep}");
         if let Some((found, expected)) = fit.exponent.zip(exponent) {
-            assert!((found.alpha.value - expected).abs() < 0.2, "{sweep}: {found:?}");
+            assert!((found.power.value - expected).abs() < 0.2, "{sweep}: {found:?}");
         }
     }
 }

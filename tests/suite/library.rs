@@ -8,6 +8,7 @@ use selfstab::analysis::{Objective, optimize};
 use selfstab::model::Number;
 use selfstab::prelude::*;
 use selfstab::protocols::registry;
+use selfstab::report::figure::Plot;
 use selfstab::study::Study;
 use selfstab::sweep::{Sampling, Sweep};
 
@@ -103,10 +104,10 @@ fn a_study_writes_the_folder_that_the_command_writes() {
 
 #[test]
 fn a_failure_keeps_its_cause() {
+    let rows = Sweep::new("herman").values("n", [3, 5]).run(&registry(), &Sampling::exact()).unwrap();
     let home = Home::new();
     home.write("file", "");
-    let study = Study::parse(&registry(), "s.toml", "[[sweep]]\nprotocol = \"herman\"\nn = 3\n").unwrap();
-    let error = study.run_into(&registry(), home.path("file/folder")).err().unwrap();
+    let error = Plot::new().render(&rows).unwrap().save(home.path("file/figure.svg")).unwrap_err();
     assert!(error.source().is_some_and(|cause| cause.is::<std::io::Error>()), "{error:?}");
 }
 

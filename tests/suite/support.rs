@@ -7,7 +7,7 @@ use std::process::Command;
 use selfstab::model::{Cancel, Description, Domain, Event, Kernel, Outcome, Replay, Tallies};
 use selfstab::protocols::registry;
 use selfstab::sampler::Sampler;
-use selfstab::stats::Tally;
+use selfstab::stats::{HistogramCell, Tally};
 use selfstab::sweep::{Job, PreparedJob};
 use statrs::distribution::{Binomial, ChiSquared, ContinuousCDF, DiscreteCDF};
 
@@ -63,7 +63,9 @@ pub fn same_law(a: &Tally, b: &Tally) -> f64 {
     for (side, tally) in [a, b].into_iter().enumerate() {
         // The outermost cells of a tally are trimmed to its values, so cells are matched by their leading bits.
         let cell = |low: u64| if low < 4096 { low } else { low >> (low.ilog2() - 7) << (low.ilog2() - 7) };
-        tally.cells().for_each(|(low, _, count)| counts.entry(cell(low)).or_default()[side] += count as f64);
+        tally
+            .cells()
+            .for_each(|HistogramCell { low, count, .. }| counts.entry(cell(low)).or_default()[side] += count as f64);
         counts.entry(u64::MAX).or_default()[side] += tally.censored() as f64;
     }
     let sizes = [a.count() as f64, b.count() as f64];

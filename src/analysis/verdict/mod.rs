@@ -78,12 +78,11 @@ impl AttributedClaim {
         claims
     }
 
-    /// The claim, with its protocol as one of its conditions.
-    pub fn into_claim(self) -> Claim {
-        match self.protocol {
-            Some(protocol) => self.claim.only_if(move |point| point.description().name == protocol),
-            None => self.claim,
-        }
+    /// The same claims, each with its protocol as one of its conditions. Figures and tables take them in this form.
+    pub(crate) fn published_as_claims<'a>(points: impl IntoIterator<Item = &'a Point>) -> Vec<Claim> {
+        let limit =
+            |Self { protocol, claim }| claim.only_if(move |point| Some(&point.description().name) == protocol.as_ref());
+        Self::published(points).into_iter().map(limit).collect()
     }
 }
 
@@ -133,7 +132,7 @@ pub fn judge(claims: &[AttributedClaim], rows: &[Row], optima: &[Row]) -> Vec<Ju
 
 impl Judgement {
     /// Whether it applies, or else is the user's own, who must learn that it does not.
-    pub fn is_worth_showing(&self) -> bool {
+    pub(crate) fn is_worth_showing(&self) -> bool {
         let is_own = self.protocol.is_none() && !matches!(self.claim.assertion, Assertion::Exact);
         is_own || self.verdict != Verdict::NotApplicable
     }

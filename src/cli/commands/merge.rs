@@ -8,7 +8,7 @@ use crate::cli::notes::{self, Conclusion};
 use crate::cli::{Call, Status, options, output};
 use crate::error::{Error, Result};
 use crate::model::Registry;
-use crate::store::Unfinished;
+use crate::store::UnfinishedRequest;
 use crate::study::{Folder, FolderReport, Study};
 
 const DETAILS: &str = "\
@@ -47,7 +47,7 @@ pub fn execute(call: &Call<'_>) -> Result<Status> {
     if unfinished.is_empty() {
         return Ok(status);
     }
-    for Unfinished { command, trials, missing } in unfinished.iter().take(MAX_NAMED) {
+    for UnfinishedRequest { command, trials, missing } in unfinished.iter().take(MAX_NAMED) {
         let part = if *trials > 0 { format!("{missing} of {trials} trials of ") } else { String::new() };
         output::message(&format!("missing: {part}{command}"));
     }

@@ -6,6 +6,7 @@ use crate::cli::{Call, Status, options, output, stored};
 use crate::error::{InputError, Result};
 use crate::model::{Registry, protocols_of};
 use crate::report::figure::{Image, Material, Plot};
+use crate::sweep::SettingHelp;
 
 const DETAILS: &str = "\
 Whatever you leave out is chosen to suit what varies. Nothing is sampled.
@@ -18,7 +19,7 @@ Examples:
   selfstab plot results/ring --kind survival --where n=99,r=0.5 --out tail.svg";
 
 pub fn declare(command: Command, _: &Registry) -> Command {
-    let settings = Plot::SETTINGS.map(|(name, placeholder, help)| {
+    let settings = Plot::SETTINGS.map(|SettingHelp { name, placeholder, help }| {
         let option = options::valued(name, placeholder, help);
         match name {
             "log-y" => option.num_args(0..=1).default_missing_value("true"),
@@ -49,7 +50,7 @@ pub fn execute(call: &Call<'_>) -> Result<Status> {
     let points = || results.rows.iter().map(|row| &*row.point).filter(|point| plot.filter.admits(point));
     let protocols = protocols_of(points());
     let claims = stored::study(call, &results).all_claims(points());
-    for (name, ..) in Plot::SETTINGS {
+    for SettingHelp { name, .. } in Plot::SETTINGS {
         let items = call.items(name);
         if !items.is_empty() {
             plot.set(name, &items, &protocols, &claims)?;

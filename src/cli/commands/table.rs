@@ -7,6 +7,7 @@ use crate::error::{InputError, Result};
 use crate::model::{Registry, protocols_of, switch};
 use crate::report::table::pivot::TableSpec;
 use crate::study::Study;
+use crate::sweep::SettingHelp;
 
 const DETAILS: &str = "\
 With --rows or --cols, each cell is one row's mean. Whatever else varies gets lines of its own, so nothing is averaged.
@@ -19,7 +20,7 @@ Examples:
   selfstab table results/election --rows n --cols variant --where measure=messages --scale n --published";
 
 pub fn declare(command: Command, _: &Registry) -> Command {
-    let settings = TableSpec::SETTINGS.map(|(name, placeholder, help)| {
+    let settings = TableSpec::SETTINGS.map(|SettingHelp { name, placeholder, help }| {
         let option = options::valued(name, placeholder, help);
         match name {
             "published" => option.num_args(0..=1).default_missing_value("true"),
@@ -55,7 +56,7 @@ pub fn execute(call: &Call<'_>) -> Result<Status> {
     let protocols = protocols_of(points());
     let claims = study.all_claims(points());
     let mut spec = TableSpec::default();
-    for (name, ..) in TableSpec::SETTINGS {
+    for SettingHelp { name, .. } in TableSpec::SETTINGS {
         if let Some(text) = call.text(name) {
             spec.set(name, &text, &protocols, &claims)?;
         }

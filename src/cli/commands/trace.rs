@@ -50,7 +50,7 @@ pub fn execute(call: &Call<'_>) -> Result<Status> {
     output::remarks([&point]);
 
     let prepared = Job::new(call.registry, point, sampling)?.prepare(&Cancel::new())?;
-    let trace = Trace { work: &prepared, trial: trial.and_then(Number::as_whole).unwrap_or(0), from };
+    let trace = Trace { job: &prepared, trial: trial.and_then(Number::as_whole).unwrap_or(0), from };
     let bytes = trace.encode(ending, call.text("title").as_deref(), width)?;
     match path {
         Some(path) => stored::write_file(path, &bytes)?,

@@ -84,7 +84,7 @@ fn value_of_digest(digest: &str, contents: Option<Arc<str>>, inline: Option<Stri
 
 impl EdgeList {
     /// The graph that a parameter's `value` holds. The error gives the rule and the remedy.
-    pub fn of(value: &Value) -> Result<&Arc<Self>, String> {
+    pub fn from_value(value: &Value) -> Result<&Arc<Self>, String> {
         value.content().ok_or_else(|| {
             "this digest only names a graph; give its file, as file:PATH. A result folder keeps it under graphs"
                 .to_owned()

@@ -5,7 +5,7 @@ use crate::graph::geometric::{GeometricGraph, Position};
 
 impl Topology {
     /// The `(x, y)` in a unit square at which one of `n` processes is drawn. Without one, it is drawn on a circle.
-    pub fn place(&self, n: usize, process: usize, radios: &GeometricGraph) -> Option<(f64, f64)> {
+    pub fn drawing_position(&self, n: usize, process: usize, radios: &GeometricGraph) -> Option<(f64, f64)> {
         let position = match self {
             Self::Line => Position { x: middle_of_slot(process, n), y: 0.5 },
             Self::Star if process == 0 => Position { x: 0.5, y: 0.5 },

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::adjacency::Graph;
 use super::edge_list::EdgeList;
 use super::geometric::GeometricGraph;
-use super::search::Survey;
+use super::search::SearchBuffers;
 use crate::random::{Stream, Streams, below};
 
 /// A rule that gives a graph for each number of processes.
@@ -63,14 +63,14 @@ impl Topology {
 
     /// The graph on `n` processes, if every trial has the same.
     pub fn fixed_graph(&self, n: usize) -> Option<Graph> {
-        if self.is_random() { None } else { Some(self.any_graph(n)) }
+        if self.is_random() { None } else { Some(self.example_graph(n)) }
     }
 
     /// A graph on `n` processes that a trial could have. It is the same on every call.
-    pub fn any_graph(&self, n: usize) -> Graph {
+    pub fn example_graph(&self, n: usize) -> Graph {
         let mut graph = Graph::default();
         let mut rng = Streams::new(0, "any graph").block(0);
-        self.build(n, &mut graph, &mut GeometricGraph::default(), &mut Survey::default(), &mut rng);
+        self.build(n, &mut graph, &mut GeometricGraph::default(), &mut SearchBuffers::default(), &mut rng);
         graph
     }
 
@@ -80,7 +80,7 @@ impl Topology {
         n: usize,
         graph: &mut Graph,
         radios: &mut GeometricGraph,
-        buffers: &mut Survey,
+        buffers: &mut SearchBuffers,
         rng: &mut Stream,
     ) {
         match *self {

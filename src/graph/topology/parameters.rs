@@ -70,7 +70,7 @@ impl Topology {
     /// The user's own graph, which must have the size of the point and the shape that the protocol needs.
     fn listed(value: &Value, point: &Point, shape: Shape) -> Result<Self, InputError> {
         let refuse = |problem: String| InputError::setting("topology", value.typed(), problem);
-        let list = EdgeList::of(value).map_err(refuse)?;
+        let list = EdgeList::from_value(value).map_err(refuse)?;
         if list.names.len() as u64 != point.n() {
             let problem = format!("the graph has {} processes; leave n out", list.names.len());
             return Err(InputError::setting(SIZE, point.n(), problem));

@@ -2,7 +2,7 @@
 //!
 //! Each condition rules out the troubles that are marked in its column:
 //!
-//! | trouble | [`is_reliable`] | [`is_faultless`] | [`is_sound`] | [`is_punctual`] | [`is_calm`] |
+//! | trouble | [`is_reliable`] | [`is_faultless`] | [`is_faultless_and_fifo`] | [`keeps_time_without_loss`] | [`keeps_time_on_plain_links`] |
 //! | --- | --- | --- | --- | --- | --- |
 //! | loss | × | × | × | × | × |
 //! | duplication, motion, or delays that differ by link | × | × | × | | × |
@@ -19,7 +19,7 @@ use super::delay::Delay;
 use super::ids::{IdOrder, Starters, starter_count};
 use super::options::Options;
 use super::timeline::{Action, Fault, Victim};
-use crate::graph::{Shape, Survey, Topology};
+use crate::graph::{SearchBuffers, Shape, Topology};
 use crate::model::{Point, SIZE, Value};
 
 /// Whether all links are alike, no message is lost or duplicated, no process moves, and there are no `--faults`.
@@ -35,19 +35,19 @@ pub fn is_faultless(point: &Point) -> bool {
 }
 
 /// Whether the network [is faultless](is_faultless), and its links [keep their order](has_fifo_links).
-pub fn is_sound(point: &Point) -> bool {
+pub fn is_faultless_and_fifo(point: &Point) -> bool {
     is_faultless(point) && has_fifo_links(point)
 }
 
 /// Whether clocks keep time, no message is lost, and the only fault, if any, is a `crash:leader` after the election.
-pub fn is_punctual(point: &Point) -> bool {
+pub fn keeps_time_without_loss(point: &Point) -> bool {
     let options = Options::at(point);
     options.drift().is_none() && options.loss().is_none() && spare_first_election(options.faults())
 }
 
-/// Whether the network [is punctual](is_punctual), all links are alike, no message is duplicated, and no process moves.
-pub fn is_calm(point: &Point) -> bool {
-    is_punctual(point) && has_plain_links(Options::at(point))
+/// Whether the network [keeps time without loss](keeps_time_without_loss), all links are alike, no message is duplicated, and no process moves.
+pub fn keeps_time_on_plain_links(point: &Point) -> bool {
+    keeps_time_without_loss(point) && has_plain_links(Options::at(point))
 }
 
 /// Whether all links are alike, stay where they are, and deliver each message just once.
@@ -78,14 +78,14 @@ pub fn has_bounded_delays(point: &Point) -> bool {
 }
 
 /// Whether every live process starts by itself.
-pub fn has_every_starter(point: &Point) -> bool {
+pub fn all_live_processes_start(point: &Point) -> bool {
     starter_count(point) + Options::at(point).crashed() >= point.n()
 }
 
 /// Whether the network, the ids and the starters are the same in every trial, as in a textbook's exercise.
 pub fn is_fixed_instance(point: &Point) -> bool {
     let has_fixed_ids = IdOrder::at(point).is_some_and(|order| order != IdOrder::Random);
-    let has_fixed_starters = has_every_starter(point) || !matches!(Starters::at(point), Starters::Any(_));
+    let has_fixed_starters = all_live_processes_start(point) || !matches!(Starters::at(point), Starters::Any(_));
     is_faultless(point) && has_constant_delay(point) && has_fixed_ids && has_fixed_starters
 }
 
@@ -149,8 +149,8 @@ fn graph_size(point: &Point) -> Option<GraphSize> {
     }
     let mut cache = CACHE.lock().unwrap_or_else(PoisonError::into_inner);
     let size = cache.entry(key).or_insert_with(|| {
-        let graph = topology.any_graph(point.n() as usize);
-        let diameter = (!topology.is_random()).then(|| graph.diameter_bound(&mut Survey::default()) as f64);
+        let graph = topology.example_graph(point.n() as usize);
+        let diameter = (!topology.is_random()).then(|| graph.diameter_bound(&mut SearchBuffers::default()) as f64);
         GraphSize { links: graph.links().count() as f64, diameter }
     });
     Some(*size)

@@ -50,10 +50,11 @@ enum Distribution {
 
 impl Delay {
     /// Every hop takes one step.
-    pub const STEP: Self = Self { distribution: Distribution::Constant { ticks: 1 }, means_per_unit: Number::ONE };
+    pub(crate) const STEP: Self =
+        Self { distribution: Distribution::Constant { ticks: 1 }, means_per_unit: Number::ONE };
 
     /// The `delay` parameter, which all message protocols share.
-    pub fn parameter() -> Parameter {
+    pub(crate) fn parameter() -> Parameter {
         let choices = vec![
             Choice::new("const", "always T").with(Arguments::Numbers("T")),
             Choice::new("uniform", "uniform between A and B").with(Arguments::Numbers("A/B")),
@@ -65,7 +66,7 @@ impl Delay {
     }
 
     /// Reads a value of [`Delay::parameter`].
-    pub fn new(value: &Value) -> Result<Self, InputError> {
+    pub(crate) fn new(value: &Value) -> Result<Self, InputError> {
         let refuse = |problem: &str| InputError::setting(DELAY, value, problem);
         if value.arguments().iter().any(|&argument| argument < Number::ZERO) {
             return Err(refuse("a delay has no negative arguments; leave out the sign"));
@@ -117,7 +118,7 @@ impl Delay {
     }
 
     /// How many ticks make a unit of time, as two factors: the mean delays in a unit, and the ticks in a mean delay.
-    pub fn ticks_per_unit(&self) -> [Number; 2] {
+    pub(crate) fn ticks_per_unit(&self) -> [Number; 2] {
         [self.means_per_unit, Number::whole(self.mean())]
     }
 
@@ -158,7 +159,7 @@ impl Delay {
     }
 
     /// The length in ticks of the rare delays that carry the variance, if the tail is heavy, and else 0.
-    pub fn tail_scale(&self) -> f64 {
+    pub(crate) fn tail_scale(&self) -> f64 {
         match self.distribution {
             // Most of the mean square comes from draws 2σ deviations out, where the delay is exp(1.5 σ²) means.
             Distribution::Lognormal { sigma } => libm::exp(1.5 * sigma * sigma) * TICKS_PER_MEAN as f64,
@@ -168,7 +169,7 @@ impl Delay {
 
     /// Draws one delay, in ticks.
     #[inline(always)]
-    pub fn draw(&self, rng: &mut Stream) -> u64 {
+    pub(crate) fn draw(&self, rng: &mut Stream) -> u64 {
         let means = match self.distribution {
             Distribution::Constant { ticks } => return ticks,
             Distribution::Uniform { min, width } => min + width * uniform(rng),

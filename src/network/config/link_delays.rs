@@ -39,7 +39,7 @@ impl LinkDelays {
     pub fn new(point: &Point, has_server: bool, topology: &Topology) -> Result<Option<Self>, InputError> {
         let Some(value) = point.get(LINK_DELAYS) else { return Ok(None) };
         let refuse = |problem: String| InputError::setting(LINK_DELAYS, value.typed(), problem);
-        let list = EdgeList::of(value).map_err(refuse)?;
+        let list = EdgeList::from_value(value).map_err(refuse)?;
         let n = list.names.len();
         if n as u64 != point.n() + u64::from(has_server) {
             let problem = format!("the link delays are for {n} processes; leave n out");

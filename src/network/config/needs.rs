@@ -85,13 +85,13 @@ impl Needs {
     }
 
     /// The size, which is the first parameter.
-    pub fn size(self) -> Parameter {
+    pub(crate) fn size_parameter(self) -> Parameter {
         let max_size = if self.shape == Shape::Complete { MAX_IN_CLIQUE } else { MAX_PROCESSES };
         Parameter::new(SIZE, "number of processes", Domain::Whole { least: 2, most: max_size, odd: false })
     }
 
     /// The network's other parameters, in the order in which help and tables show them.
-    pub fn parameters(self) -> Vec<Parameter> {
+    pub(crate) fn parameters(self) -> Vec<Parameter> {
         let mut parameters = Topology::parameters(self.shape);
         if self.has_ids {
             parameters.push(IdOrder::parameter());

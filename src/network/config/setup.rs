@@ -101,9 +101,9 @@ impl Setup {
 
     fn read_detector(&mut self, point: &Point) -> Result<(), InputError> {
         let default_heartbeat = (2 * self.delay.mean()).max(self.delay.longest() / 4);
-        self.heartbeat = self.time(point, HEARTBEAT)?.unwrap_or(default_heartbeat);
+        self.heartbeat = self.parameter_ticks(point, HEARTBEAT)?.unwrap_or(default_heartbeat);
         let default_silence = 2 * self.heartbeat + self.delay.longest();
-        self.suspect_after = self.time(point, SUSPECT_AFTER)?.unwrap_or(default_silence);
+        self.suspect_after = self.parameter_ticks(point, SUSPECT_AFTER)?.unwrap_or(default_silence);
         Ok(())
     }
 
@@ -121,8 +121,8 @@ impl Setup {
     fn in_ticks(&self, fault: &Fault) -> Result<TimedFault, InputError> {
         let mut ticks = None;
         if let Some(time) = fault.time {
-            let earliest = self.ticks(FAULTS, time.earliest)?;
-            let latest = self.ticks(FAULTS, time.latest)?;
+            let earliest = self.to_ticks(FAULTS, time.earliest)?;
+            let latest = self.to_ticks(FAULTS, time.latest)?;
             ticks = Some(TimeRange { earliest, latest });
         }
         Ok(TimedFault { fault: fault.clone(), ticks })
@@ -132,31 +132,31 @@ impl Setup {
     ///
     /// # Errors
     /// If the time is too long or too short for the simulator's clock.
-    pub fn ticks(&self, name: &str, time: Number) -> Result<u64, InputError> {
+    pub fn to_ticks(&self, name: &str, time: Number) -> Result<u64, InputError> {
         self.delay.ticks_in(time).map_err(|problem| InputError::setting(name, time, problem))
     }
 
-    /// The value of a parameter that is a time, in [ticks](Self::ticks), if the point has one.
-    pub fn time(&self, point: &Point, name: &str) -> Result<Option<u64>, InputError> {
+    /// The value of a parameter that is a time, in [ticks](Self::to_ticks), if the point has one.
+    pub fn parameter_ticks(&self, point: &Point, name: &str) -> Result<Option<u64>, InputError> {
         if point.get(name).is_none() {
             return Ok(None);
         }
-        self.ticks(name, point.number(name)).map(Some)
+        self.to_ticks(name, point.number(name)).map(Some)
     }
 
     /// Converts ticks to the user's unit of time, which is that of `--delay`.
-    pub fn units(&self, ticks: u64) -> f64 {
+    pub fn to_units(&self, ticks: u64) -> f64 {
         Number::units(ticks, self.delay.ticks_per_unit())
     }
 
     /// The mean delay of the median link, in ticks.
-    pub fn typical_delay(&self) -> u64 {
+    pub fn median_link_delay(&self) -> u64 {
         let share = self.link_delays.as_ref().map_or(1.0, |delays| delays.median_share());
         (self.delay.mean() as f64 * share) as u64
     }
 
     /// If the topology's graph file seems meant to have weights, but none were read: the reason and the remedy.
-    pub fn weight_doubt(&self) -> Option<&str> {
+    pub fn why_unweighted(&self) -> Option<&str> {
         match &self.topology {
             Topology::Listed(list) => list.weight_doubt.as_deref(),
             _ => None,

@@ -31,7 +31,7 @@ use crate::network::sim::world::World;
 /// the protocol's assumptions, so a handler must not panic on a message that is late, repeated or unexpected.
 ///
 /// Times are whole numbers of ticks. Base a timeout on [`Setup::delay`], or read one from a parameter with
-/// [`Setup::time`].
+/// [`Setup::parameter_ticks`].
 ///
 /// # Example
 ///
@@ -57,13 +57,13 @@ use crate::network::sim::world::World;
 ///
 ///     fn start(&self, _state: &mut (), net: &mut Context<u32>) {
 ///         net.assume(Role::Candidate);
-///         net.pass(net.id());
+///         net.send_to_successor(net.id());
 ///     }
 ///
 ///     fn receive(&self, _state: &mut (), _from: usize, id: u32, net: &mut Context<u32>) {
 ///         if id > net.id() {
 ///             net.assume(Role::Passive);
-///             net.pass(id);
+///             net.send_to_successor(id);
 ///         } else if id == net.id() {
 ///             net.assume(Role::Leader);
 ///         }
@@ -97,7 +97,7 @@ pub trait Election: Sized + Send + Sync + 'static {
     /// What processes send. A trace shows its `Debug` form.
     type Message: Clone + Debug + Send;
 
-    /// Adds its own parameters, claims and up to three [measures](Self::count) to the declaration.
+    /// Adds its own parameters, claims and up to three [measures](Self::own_measures) to the declaration.
     ///
     /// The declaration has the size and the standard measures already. The network's parameters are added afterwards.
     fn declare(_description: &mut Description) {}
@@ -123,10 +123,10 @@ pub trait Election: Sized + Send + Sync + 'static {
     fn on_timer(&self, _state: &mut Self::State, _timer: usize, _net: &mut Context<Self::Message>) {}
 
     /// Runs when the [watched](Context::watch) process has been silent for too long.
-    fn suspect(&self, _state: &mut Self::State, _peer: usize, _net: &mut Context<Self::Message>) {}
+    fn on_suspicion(&self, _state: &mut Self::State, _peer: usize, _net: &mut Context<Self::Message>) {}
 
     /// Runs when the link to a peer comes `up` or fails, for [`Shape::Changing`](crate::network::Shape::Changing).
-    fn relink(&self, _state: &mut Self::State, _peer: usize, _up: bool, _net: &mut Context<Self::Message>) {}
+    fn on_link_change(&self, _state: &mut Self::State, _peer: usize, _up: bool, _net: &mut Context<Self::Message>) {}
 
     /// Runs when a crashed process starts again, with its state as it was. It may keep only what is on stable storage.
     fn restart(&self, state: &mut Self::State, net: &mut Context<Self::Message>) {
@@ -160,14 +160,14 @@ pub trait Election: Sized + Send + Sync + 'static {
     }
 
     /// Checks anything further at the end of a trial that was decided and not cut short.
-    /// It reports what is wrong with [`World::violate`].
-    fn check(&self, _states: &[Self::State], _world: &mut World) {}
+    /// It reports what is wrong with [`World::report_violation`].
+    fn check_final_state(&self, _states: &[Self::State], _world: &mut World) {}
 
     /// The values of its own measures, in the order in which it [declared](Self::declare) them, and `None` for the
     /// rest.
     ///
     /// They are taken when the first election is decided, or else when the trial ends.
-    fn count(&self, _states: &[Self::State]) -> [Option<u64>; 3] {
+    fn own_measures(&self, _states: &[Self::State]) -> [Option<u64>; 3] {
         [None; 3]
     }
 

@@ -23,7 +23,7 @@ pub enum Safety {
     /// There are never two leaders at once. It is decided when one knows that it has won.
     #[default]
     Unique,
-    /// No two processes [lead](World::lead) the same term. It is decided when one knows that it has won.
+    /// No two processes [lead](World::lead_term) the same term. It is decided when one knows that it has won.
     PerTerm,
     /// In the end each connected part has one leader, whom all there [follow](World::follow). It is decided by the last
     /// change before that is found to hold, which is checked at the end and before each fault or move.
@@ -218,13 +218,13 @@ impl Monitor {
         if self.settings.safety == Safety::Unique {
             if world.processes.privileged_count() > 1 {
                 self.is_contested |= !world.has_violation() && self.is_in_first_election(world);
-                world.violate("there are two leaders at once");
+                world.report_violation("there are two leaders at once");
             }
             return;
         }
         match self.winners.binary_search_by_key(&winner.term, |earlier| earlier.term) {
             Ok(index) if self.winners[index].process != winner.process => {
-                world.violate("two processes lead the same term");
+                world.report_violation("two processes lead the same term");
             }
             Ok(_) => {}
             Err(index) => self.winners.insert(index, winner),
@@ -315,7 +315,7 @@ impl Monitor {
             } else if halt == Halt::Quiet
                 && let Some(disagreement) = self.components.find_disagreement(world)
             {
-                world.violate(disagreement);
+                world.report_violation(disagreement);
             }
         }
         let mut decision = self.first_decision;

@@ -5,7 +5,7 @@ use super::measures::{self, DURATION, MAX_OWN_MEASURES, Quantity};
 use super::monitor::{Monitor, MonitorSettings, Safety};
 use crate::error::{InputError, Result};
 use crate::model::{Cancel, Description, Exact, Number, Observer, Outcome, Point, Protocol, Reach, Statistic, Trial};
-use crate::network::config::assumptions::is_sound;
+use crate::network::config::assumptions::is_faultless_and_fifo;
 use crate::network::config::options::Options;
 use crate::network::config::rare_trials::{Span, max_extra_ticks};
 use crate::network::config::setup::Setup;
@@ -47,14 +47,14 @@ struct NamedQuantity {
 }
 
 /// The working memory of an election at one point.
-pub struct Arena<E: Election> {
+pub struct ElectionScratch<E: Election> {
     /// It is built for the first trial.
     context: Option<Context<E::Message>>,
     states: Vec<E::State>,
     monitor: Monitor,
 }
 
-impl<E: Election> Default for Arena<E> {
+impl<E: Election> Default for ElectionScratch<E> {
     fn default() -> Self {
         Self { context: None, states: Vec::new(), monitor: Monitor::default() }
     }
@@ -66,12 +66,16 @@ impl<E: Election> Elect<E> {
 
     /// The declaration as the election itself leaves it.
     fn own_description() -> Description {
-        let mut description = Description::new(E::NAME, E::SUMMARY, E::NEEDS.size());
+        let mut description = Description::new(E::NAME, E::SUMMARY, E::NEEDS.size_parameter());
         description.measures = measures::standard_measures(E::NEEDS.has_failover);
         let standard_count = description.measures.len();
         E::declare(&mut description);
         let own = description.measures.len().saturating_sub(standard_count);
-        assert!(own <= MAX_OWN_MEASURES, "{} adds {own} measures; `count` has room for {MAX_OWN_MEASURES}", E::NAME);
+        assert!(
+            own <= MAX_OWN_MEASURES,
+            "{} adds {own} measures; `own_measures` has room for {MAX_OWN_MEASURES}",
+            E::NAME
+        );
         description
     }
 
@@ -80,7 +84,7 @@ impl<E: Election> Elect<E> {
         // A function pointer can capture nothing, so the election is asked for its own again.
         let own_revision = (Self::own_description().stream_revision)(point);
         // The simulator decides what a failover and a failed election are, so its own version of those counts too.
-        let simulator_revision = u32::from(E::NEEDS.has_failover || !is_sound(point));
+        let simulator_revision = u32::from(E::NEEDS.has_failover || !is_faultless_and_fifo(point));
         own_revision + simulator_revision
     }
 
@@ -97,8 +101,8 @@ impl<E: Election> Elect<E> {
         }
     }
 
-    fn run_trial(&self, arena: &mut Arena<E>, trial: &Trial<'_, ()>, mut reader: LogReader<'_>) -> Outcome {
-        let Arena { context, states, monitor } = arena;
+    fn run_trial(&self, arena: &mut ElectionScratch<E>, trial: &Trial<'_, ()>, mut reader: LogReader<'_>) -> Outcome {
+        let ElectionScratch { context, states, monitor } = arena;
         let net = Context::begin_trial(context, &self.setup, self.quiet_period(), trial, reader.is_some());
         let mut budget = Budget::new(&self.setup);
         let settings = self.monitor_settings();
@@ -111,7 +115,7 @@ impl<E: Election> Elect<E> {
                 monitor.read_changes(net, &mut budget);
                 net.flush_signals();
                 if own_counts.is_none() && monitor.is_decided() && settings.safety != Safety::Eventual {
-                    own_counts = Some(self.election.count(states));
+                    own_counts = Some(self.election.own_measures(states));
                 }
             }
             net.log.hand_over(&mut reader);
@@ -162,10 +166,10 @@ impl<E: Election> Elect<E> {
         match input {
             Input::Timer(timer) => self.election.on_timer(state, timer, net),
             Input::Restart => self.election.restart(state, net),
-            Input::Link { peer, up } => self.election.relink(state, peer, up, net),
+            Input::Link { peer, up } => self.election.on_link_change(state, peer, up, net),
             Input::Suspect(peer) => {
                 net.note(format_args!("suspects {peer}"));
-                self.election.suspect(state, peer, net);
+                self.election.on_suspicion(state, peer, net);
             }
             Input::Disturbance(disturbance) => {
                 monitor.before_disturbance(net);
@@ -194,9 +198,9 @@ impl<E: Election> Elect<E> {
         let end_time = net.end_time();
         let readings = monitor.conclude(net, halt, end_time);
         if halt == Halt::Quiet && monitor.is_decided() {
-            self.election.check(states, net);
+            self.election.check_final_state(states, net);
         }
-        let own_counts = own_counts.unwrap_or_else(|| self.election.count(states));
+        let own_counts = own_counts.unwrap_or_else(|| self.election.own_measures(states));
         let outcome = readings.to_outcome(E::NEEDS.has_failover, &own_counts[..self.own_measure_count]);
         if outcome.is_censored() {
             net.explain_censoring(halt);
@@ -222,7 +226,7 @@ fn validate_duration(point: &Point, setup: &Setup, safety: Safety) -> Result<(),
 }
 
 impl<E: Election> Protocol for Elect<E> {
-    type Scratch = Arena<E>;
+    type Scratch = ElectionScratch<E>;
 
     fn describe() -> Description {
         let mut description = Self::own_description();
@@ -238,7 +242,7 @@ impl<E: Election> Protocol for Elect<E> {
         let description = point.description();
         let mut setup = Setup::new(point, E::NEEDS)?;
         if Self::CAN_RUN_ON && measures::has_duration(description) {
-            setup.duration = setup.time(point, DURATION)?;
+            setup.duration = setup.parameter_ticks(point, DURATION)?;
         }
         let election = E::new(point, &setup)?;
         validate_duration(point, &setup, election.safety())?;
@@ -257,7 +261,7 @@ impl<E: Election> Protocol for Elect<E> {
         Ok(Self { election, setup, measures, own_measure_count, has_users_event_cap })
     }
 
-    fn trial<O: Observer>(&self, arena: &mut Arena<E>, trial: &mut Trial<'_, O>) -> Outcome {
+    fn trial<O: Observer>(&self, arena: &mut ElectionScratch<E>, trial: &mut Trial<'_, O>) -> Outcome {
         with_log_reader(trial, |trial, reader| self.run_trial(arena, trial, reader))
     }
 

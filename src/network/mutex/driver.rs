@@ -128,7 +128,7 @@ impl<E: Exclusion> Driver<'_, E> {
     fn give_turn_to_any_site(&mut self) {
         self.turn = draw_live_site(self.net);
         if let Some(site) = self.turn {
-            let pause = self.net.between(self.quiet_period, 2 * self.quiet_period - 1);
+            let pause = self.net.random_between(self.quiet_period, 2 * self.quiet_period - 1);
             self.net.set_timer_of(site, WORKLOAD_TIMER, pause);
         }
     }
@@ -151,7 +151,7 @@ impl<E: Exclusion> Driver<'_, E> {
     /// Notes that the current site has entered the critical section, and plans its exit.
     fn on_entry(&mut self) {
         if self.net.processes.privileged_count() > 1 {
-            self.net.violate("two sites are in the critical section at once");
+            self.net.report_violation("two sites are in the critical section at once");
         }
         self.stats.record_entry(self.net.now);
         self.net.set_timer_of(self.net.me(), WORKLOAD_TIMER, self.workload.cs_time);

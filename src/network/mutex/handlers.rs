@@ -21,7 +21,7 @@ use crate::network::sim::context::Context;
 /// decides only when it enters.
 ///
 /// 1. The simulator makes the site's [role](crate::network::World::role) waiting, and calls [`request`](Self::request).
-/// 2. Then or later, one of that site's handlers calls [`net.enter()`](crate::network::World::enter). Its role is now
+/// 2. Then or later, one of that site's handlers calls [`net.enter_critical_section()`](crate::network::World::enter_critical_section). Its role is now
 ///    inside. It is a violation if another site is inside too.
 /// 3. After `--cs-time` the simulator makes its role passive again, and calls [`release`](Self::release).
 ///
@@ -58,7 +58,7 @@ use crate::network::sim::context::Context;
 ///
 ///     fn boot(&self, _state: &mut (), restarted: bool, net: &mut Context<Token>) {
 ///         if net.me() == 0 && !restarted {
-///             net.pass(Token);
+///             net.send_to_successor(Token);
 ///         }
 ///     }
 ///
@@ -68,14 +68,14 @@ use crate::network::sim::context::Context;
 ///
 ///     fn receive(&self, _state: &mut (), _from: usize, token: Token, net: &mut Context<Token>) {
 ///         if net.role() == Role::Waiting {
-///             net.enter();
+///             net.enter_critical_section();
 ///         } else {
-///             net.pass(token);
+///             net.send_to_successor(token);
 ///         }
 ///     }
 ///
 ///     fn release(&self, _state: &mut (), net: &mut Context<Token>) {
-///         net.pass(Token);
+///         net.send_to_successor(Token);
 ///     }
 /// }
 ///

@@ -5,7 +5,7 @@
 use super::handlers::Exclusion;
 use super::workload::{CS_TIME, ENTRIES, HIGH, LOAD, LOW, WARM_UP};
 use crate::model::{Assertion, Claim, Formula, Point, Relation};
-use crate::network::config::assumptions::{constant_delay, is_calm, is_faultless, mean_delay};
+use crate::network::config::assumptions::{constant_delay, is_faultless, keeps_time_on_plain_links, mean_delay};
 
 /// A time or a throughput is exact only to the ticks of the clock.
 const ROUNDING: f64 = 1e-6;
@@ -45,13 +45,13 @@ impl Textbook {
 
     /// The claim that the mean of a measure at low load is `value`.
     /// Tables show the formula as `text`, such as `2T + E`.
-    pub fn low(self, measure: &str, text: &str, value: fn(Symbols) -> f64) -> Claim {
+    pub fn at_low_load(self, measure: &str, text: &str, value: fn(Symbols) -> f64) -> Claim {
         self.claim(LOW, measure, text, value)
     }
 
-    /// The same as [`Textbook::low`] for high load.
+    /// The same as [`Textbook::at_low_load`] for high load.
     /// It applies only where a trial measures whole rounds of N entries, after two for warming up.
-    pub fn high(self, measure: &str, text: &str, value: fn(Symbols) -> f64) -> Claim {
+    pub fn at_high_load(self, measure: &str, text: &str, value: fn(Symbols) -> f64) -> Claim {
         self.claim(HIGH, measure, text, value).only_if(measures_steady_rounds)
     }
 
@@ -66,7 +66,7 @@ impl Textbook {
 }
 
 fn is_textbook_network(point: &Point) -> bool {
-    constant_delay(point).is_some() && is_faultless(point) && is_calm(point)
+    constant_delay(point).is_some() && is_faultless(point) && keeps_time_on_plain_links(point)
 }
 
 fn measures_steady_rounds(point: &Point) -> bool {

@@ -58,7 +58,7 @@ impl Load {
         let Some(rate) = point.value(LOAD).number() else {
             return Ok(if point.is(LOAD, LOW) { Self::Low } else { Self::High });
         };
-        match Number::ONE.over(rate).and_then(|think_time| setup.ticks(LOAD, think_time).ok()) {
+        match Number::ONE.over(rate).and_then(|think_time| setup.to_ticks(LOAD, think_time).ok()) {
             Some(ticks) => Ok(Self::Rate { mean_think_time: ticks as f64 }),
             None => {
                 let problem = "this rate is too far from one request in a delay for the clock; use low or high";
@@ -126,7 +126,7 @@ impl Workload {
     pub fn new(point: &Point, setup: &Setup, reenters: bool) -> Result<Self, InputError> {
         let n = point.n();
         let load = Load::new(point, setup)?;
-        let cs_time = setup.ticks(CS_TIME, point.number(CS_TIME))?;
+        let cs_time = setup.to_ticks(CS_TIME, point.number(CS_TIME))?;
         // The mean ticks from one entry of a site to its next, if it never has to wait.
         let cycle_time = cs_time as f64 + load.mean_think_time();
 

@@ -127,7 +127,7 @@ impl<M: Clone + Debug> Context<M> {
 
     /// Sends a message to the next process on the ring.
     #[inline]
-    pub fn pass(&mut self, message: M) {
+    pub fn send_to_successor(&mut self, message: M) {
         self.send(self.successor(), message);
     }
 
@@ -176,7 +176,7 @@ impl<M: Clone + Debug> Context<M> {
 
     /// Has the failure detector watch one process, or none, in place of any other.
     ///
-    /// After too long a silence it calls [`Election::suspect`](crate::network::Election::suspect) once, and stops
+    /// After too long a silence it calls [`Election::on_suspicion`](crate::network::Election::on_suspicion) once, and stops
     /// watching. The protocol must ask for it with [`Needs::with_detector`](crate::network::Needs::with_detector).
     pub fn watch(&mut self, peer: Option<usize>) {
         let watcher = self.me();

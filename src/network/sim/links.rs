@@ -6,7 +6,7 @@
 use rand::Rng;
 
 use super::processes::Processes;
-use crate::graph::{GeometricGraph, Graph, Survey, Topology, Weight};
+use crate::graph::{GeometricGraph, Graph, SearchBuffers, Topology, Weight};
 use crate::network::config::setup::Setup;
 use crate::random::{Stream, mix};
 
@@ -47,7 +47,7 @@ pub struct Links {
     /// What this trial's random weights are derived from. It is drawn when a weight is first asked for.
     weight_seed: Option<u64>,
     known_diameter: Option<usize>,
-    survey: Survey,
+    survey: SearchBuffers,
 }
 
 impl Links {
@@ -101,7 +101,7 @@ impl Links {
 
     /// Where a trace draws a process in a unit square, if not on a circle.
     pub fn position(&self, process: usize, topology: &Topology) -> Option<(f64, f64)> {
-        topology.place(self.process_count, process, &self.radios)
+        topology.drawing_position(self.process_count, process, &self.radios)
     }
 
     /// Whether neither a link fault nor distance keeps the messages of one process from another.
@@ -172,6 +172,7 @@ impl Links {
         let working_links = self.faultless_graph.links().filter(|&(a, b)| self.works(a, b, processes));
         working.rebuild(self.process_count, working_links);
         self.previous_graph = std::mem::replace(&mut self.graph, working);
+        self.known_diameter = None;
     }
 
     /// Reports what the latest [`Self::update_graph`] changed: first the links that failed, then those that came up.

@@ -3,8 +3,7 @@
 //! Other trials are generic over their [`Observer`]. The simulator instead checks at run time whether anyone watches,
 //! so that each protocol's handlers are compiled only once.
 
-use super::owned_event::OwnedEvent;
-use crate::model::{Event, Observer, Outcome, Trial};
+use crate::model::{Event, Observer, Outcome, OwnedEvent, Trial};
 
 /// Hands the events in a log to the trial's observer. It is `None` if nobody watches.
 pub type LogReader<'a> = Option<&'a mut dyn FnMut(&mut Log)>;

@@ -11,7 +11,7 @@
 //! - `detector`: who watches whom for the failure detector.
 //! - `schedule`: when the next fault and the next move are due.
 //! - `signal`: the events other than messages, on their way to the queue.
-//! - `log`: the events for a trace, each kept as an `owned_event`.
+//! - `log`: the events for a trace.
 //!
 //! These files act on the whole, and each uses only those above it:
 //!
@@ -30,7 +30,6 @@ mod fifo;
 mod heartbeats;
 mod links;
 pub(super) mod log;
-pub(super) mod owned_event;
 mod process_api;
 pub(super) mod processes;
 mod queue;

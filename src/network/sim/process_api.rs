@@ -35,8 +35,8 @@ impl World {
     }
 
     /// The number of the process that has an id.
-    pub fn with_id(&self, id: u32) -> usize {
-        self.with_rank(self.processes.rank_of_id(id))
+    pub fn process_with_id(&self, id: u32) -> usize {
+        self.process_with_rank(self.processes.rank_of_id(id))
     }
 
     /// The rank of a process, which is how many processes have a lower id.
@@ -45,7 +45,7 @@ impl World {
     }
 
     /// The number of the process that has a [rank](Self::rank_of).
-    pub fn with_rank(&self, rank: usize) -> usize {
+    pub fn process_with_rank(&self, rank: usize) -> usize {
         self.processes.with_rank(rank)
     }
 
@@ -90,7 +90,7 @@ impl World {
     }
 
     /// The time on this process's clock, in ticks. With `--drift` it differs from the true time.
-    pub fn clock(&self) -> u64 {
+    pub fn local_time(&self) -> u64 {
         self.timers.local_time(self.current, self.now)
     }
 
@@ -101,7 +101,7 @@ impl World {
     }
 
     /// Draws a whole number from `min` to `max` inclusive, each equally likely. It suits a random timeout.
-    pub fn between(&mut self, min: u64, max: u64) -> u64 {
+    pub fn random_between(&mut self, min: u64, max: u64) -> u64 {
         min + below(&mut self.rng, max - min + 1)
     }
 
@@ -127,7 +127,7 @@ impl World {
     }
 
     /// Makes this process the leader of a term, for [`Safety::PerTerm`](crate::network::Safety::PerTerm).
-    pub fn lead(&mut self, term: u64) {
+    pub fn lead_term(&mut self, term: u64) {
         self.change_role(self.current, Role::Leader, term);
         self.log_role(Role::Leader);
     }
@@ -163,7 +163,7 @@ impl World {
     }
 
     /// Enters the critical section, if this site is waiting for it.
-    pub fn enter(&mut self) {
+    pub fn enter_critical_section(&mut self) {
         if self.role() == Role::Waiting {
             self.assume(Role::Inside);
         }
@@ -178,7 +178,7 @@ impl World {
     }
 
     /// Reports that the safety property is broken, in the way that `what` says. A trace shows only the first report.
-    pub fn violate(&mut self, what: &'static str) {
+    pub fn report_violation(&mut self, what: &'static str) {
         if !self.has_violation {
             self.has_violation = true;
             self.log.record(self.now, Event::Violation(what));

@@ -75,7 +75,7 @@ impl Election for ChangRoberts {
     fn start(&self, process: &mut Process, net: &mut Net) {
         process.takes_part = true;
         net.assume(Role::Candidate);
-        net.pass(Id(net.id()));
+        net.send_to_successor(Id(net.id()));
     }
 
     #[inline]
@@ -91,7 +91,7 @@ impl Election for ChangRoberts {
                     process.takes_part = true;
                 }
                 net.assume(Role::Passive);
-                net.pass(Id(id));
+                net.send_to_successor(Id(id));
             }
             Fate::Returned => net.assume(Role::Leader),
             Fate::Swallowed => {}
@@ -173,14 +173,14 @@ fn known_costs(point: &Point) -> KnownCosts {
 /// Whether nothing holds up the winner's id: it waits neither behind another id nor for its process to wake.
 fn takes_one_lap(point: &Point) -> bool {
     let never_queues = point.is("links", "reordering") || point.is("delay", "const");
-    let leaves_at_once = !point.is("variant", "waking") || network::has_every_starter(point);
+    let leaves_at_once = !point.is("variant", "waking") || network::all_live_processes_start(point);
     network::is_faultless(point) && never_queues && leaves_at_once
 }
 
 /// Whether all processes start, and all messages are sent before the winner knows.
 /// If ids can overtake each other, some are still on their way by then.
 fn counts_every_message(point: &Point) -> bool {
-    network::is_sound(point) && network::has_every_starter(point)
+    network::is_faultless_and_fifo(point) && network::all_live_processes_start(point)
 }
 
 /// The messages that are sent if all processes start.

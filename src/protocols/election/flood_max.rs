@@ -181,7 +181,7 @@ impl Process {
             return;
         }
         self.max = Some(id);
-        let leader = net.with_id(id);
+        let leader = net.process_with_id(id);
         let role = if leader == net.me() { Role::Leader } else { Role::Passive };
         net.assume(role);
         net.follow(leader);
@@ -283,7 +283,7 @@ fn is_improving(point: &Point) -> bool {
 
 /// Whether all processes go through each round together. If not, the winner can finish while others lag behind.
 fn is_lock_step(point: &Point) -> bool {
-    network::is_faultless(point) && network::has_every_starter(point) && point.is("delay", "const")
+    network::is_faultless(point) && network::all_live_processes_start(point) && point.is("delay", "const")
 }
 
 /// The time that an id takes to cross the graph under a constant delay.
@@ -307,7 +307,7 @@ fn messages_of_only_round(point: &Point) -> Option<f64> {
     let has_full_degree = point.get("degree").is_some() && point.number("degree").to_f64() >= n - 1.0;
     // This test comes first, so that a large sparse graph is not built only to count its links.
     let may_be_complete = point.is("topology", "complete") || has_full_degree;
-    if !(may_be_complete && network::is_faultless(point) && network::has_every_starter(point)) {
+    if !(may_be_complete && network::is_faultless(point) && network::all_live_processes_start(point)) {
         return None;
     }
     let links = link_count(point)?;

@@ -48,7 +48,7 @@ impl Election for LeLann {
 
     fn start(&self, _: &mut (), net: &mut Net) {
         net.assume(Role::Candidate);
-        net.pass(Id(net.id()));
+        net.send_to_successor(Id(net.id()));
     }
 
     #[inline]
@@ -62,7 +62,7 @@ impl Election for LeLann {
             if is_candidate && id > net.id() {
                 net.assume(Role::Passive);
             }
-            net.pass(Id(id));
+            net.send_to_successor(Id(id));
         }
     }
 
@@ -124,7 +124,7 @@ fn growth_of_time(point: &Point) -> Option<Growth> {
 }
 
 fn growth_of_messages(point: &Point) -> Option<Growth> {
-    (is_in_step(point) && network::has_every_starter(point)).then(|| Law::Square.into())
+    (is_in_step(point) && network::all_live_processes_start(point)).then(|| Law::Square.into())
 }
 
 fn known_costs(point: &Point) -> KnownCosts {

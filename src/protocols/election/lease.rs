@@ -116,7 +116,8 @@ impl Election for Lease {
 
     fn new(point: &Point, setup: &Setup) -> Result<Self, InputError> {
         let times = Times::new(point, setup)?;
-        let can_miss_a_grant = !network::is_punctual(point) || times.renew + 2 * setup.delay.longest() >= times.trusted;
+        let can_miss_a_grant =
+            !network::keeps_time_without_loss(point) || times.renew + 2 * setup.delay.longest() >= times.trusted;
         // After a grant that is lost or late, its process asks again, or the others wait until the lease runs out.
         let setback = if can_miss_a_grant { times.length + times.poll } else { 0 };
         // The store and one contender are enough to go on.
@@ -130,7 +131,7 @@ impl Election for Lease {
         }
         net.assume(Role::Candidate);
         // A random wait before the second request gives the polls a phase that does not depend on who won.
-        let wait = net.between(self.times.poll, 2 * self.times.poll - 1);
+        let wait = net.random_between(self.times.poll, 2 * self.times.poll - 1);
         ask(wait, net);
     }
 
@@ -179,11 +180,11 @@ impl Election for Lease {
 
 impl Times {
     fn new(point: &Point, setup: &Setup) -> Result<Self, InputError> {
-        let length = setup.time(point, "lease")?.unwrap_or(DEFAULT_LEASE_DELAYS * setup.delay.mean());
+        let length = setup.parameter_ticks(point, "lease")?.unwrap_or(DEFAULT_LEASE_DELAYS * setup.delay.mean());
         // At worst the store's clock is as fast as the drift allows, and the holder's is as slow.
         let trusted = (length as f64 * (1.0 - setup.drift) / (1.0 + setup.drift)) as u64;
-        let renew = setup.time(point, "renew")?.unwrap_or((trusted / DEFAULT_RENEWALS_PER_LEASE).max(1));
-        let poll = setup.time(point, "poll")?.unwrap_or(renew);
+        let renew = setup.parameter_ticks(point, "renew")?.unwrap_or((trusted / DEFAULT_RENEWALS_PER_LEASE).max(1));
+        let poll = setup.parameter_ticks(point, "poll")?.unwrap_or(renew);
         Ok(Self { length, trusted, renew, poll })
     }
 }
@@ -191,7 +192,7 @@ impl Times {
 impl Lease {
     /// The store grants the lease if the asker holds it or it has run out.
     fn on_acquire(&self, record: &mut Record, asker: usize, asked_at: u64, net: &mut Net) {
-        let now = net.clock();
+        let now = net.local_time();
         if asker == record.holder || now >= record.expires {
             *record = Record { holder: asker, expires: now.saturating_add(self.times.length) };
             net.send(asker, Message::Granted { asked_at });
@@ -202,7 +203,7 @@ impl Lease {
 
     /// A contender leads on a grant, unless that has already run out or adds nothing to the lease that it holds.
     fn on_granted(&self, record: &mut Record, asked_at: u64, net: &mut Net) {
-        let now = net.clock();
+        let now = net.local_time();
         let expires = asked_at.saturating_add(self.times.trusted);
         if expires <= now.max(record.expires) {
             return;
@@ -218,7 +219,7 @@ impl Lease {
 
 /// Asks the store for the lease, and sets the timer to ask again after `wait` ticks.
 fn ask(wait: u64, net: &mut Net) {
-    net.send(STORE, Message::Acquire { asked_at: net.clock() });
+    net.send(STORE, Message::Acquire { asked_at: net.local_time() });
     net.set_timer(ASK_TIMER, wait);
 }
 
@@ -243,7 +244,7 @@ fn claimed_failover(point: &Point) -> Option<f64> {
 }
 
 fn growth_of_messages(point: &Point) -> Option<Growth> {
-    network::is_calm(point).then(|| Law::Linear.into())
+    network::keeps_time_on_plain_links(point).then(|| Law::Linear.into())
 }
 
 fn known_costs(point: &Point, setup: &Setup, times: Times) -> KnownCosts {
@@ -284,12 +285,12 @@ fn mean_failover(point: &Point, setup: &Setup, times: Times) -> Option<f64> {
     // The first of k polls with uniform phases comes after P/(k + 1), and k + 1 counts the crashed holder too.
     let wait_for_poll = poll / contenders;
     // The holder's last request took one delay to reach the store, and the new grant takes another.
-    Some(setup.units(rest_of_lease + wait_for_poll + round_trip))
+    Some(setup.to_units(rest_of_lease + wait_for_poll + round_trip))
 }
 
 /// Whether the first grant is of use, and the delay is constant. A random delay makes the polls arrive unevenly.
 fn is_predictable(point: &Point, setup: &Setup, times: Times) -> bool {
-    network::is_calm(point) && point.is("delay", "const") && times.length > round_trip(setup)
+    network::keeps_time_on_plain_links(point) && point.is("delay", "const") && times.length > round_trip(setup)
 }
 
 /// The mean ticks from a request to its answer.

@@ -70,7 +70,7 @@ impl Election for Peterson {
     #[inline]
     fn receive(&self, stage: &mut Stage, _from: usize, Id(id): Id, net: &mut Net) {
         match *stage {
-            Stage::Relaying => net.pass(Id(id)),
+            Stage::Relaying => net.send_to_successor(Id(id)),
             Stage::AwaitingNearer { held } => stage.on_nearer_id(held, id, net),
             Stage::AwaitingFarther { held, nearer } => stage.on_farther_id(held, nearer, id, net),
             Stage::Won => {}
@@ -89,7 +89,7 @@ impl Election for Peterson {
 impl Stage {
     fn begin_phase(&mut self, held: u32, net: &mut Net) {
         *self = Self::AwaitingNearer { held };
-        net.pass(Id(held));
+        net.send_to_successor(Id(held));
     }
 
     #[inline]
@@ -99,7 +99,7 @@ impl Stage {
             net.assume(Role::Leader);
         } else {
             *self = Self::AwaitingFarther { held, nearer };
-            net.pass(Id(nearer));
+            net.send_to_successor(Id(nearer));
         }
     }
 
@@ -126,7 +126,7 @@ fn claims() -> Vec<Claim> {
             relation: AtMost,
             formula: Formula::new(1.0, "2N⌊log₂ N⌋ + N", |point| messages(point, point.n().ilog2())),
         }
-        .only_if(network::is_sound),
+        .only_if(network::is_faultless_and_fifo),
         MeanClaim {
             id: "peterson-sorted",
             statement: "Sorted ids: messages",
@@ -135,7 +135,9 @@ fn claims() -> Vec<Claim> {
             relation: Equals,
             formula: Formula::new(3.0, "N", |point| point.n() as f64),
         }
-        .only_if(|point| network::has_sorted_ids(point) && starters(point) > 1 && network::is_sound(point)),
+        .only_if(|point| {
+            network::has_sorted_ids(point) && starters(point) > 1 && network::is_faultless_and_fifo(point)
+        }),
         MeanClaim {
             id: "peterson-mean-4",
             statement: "Random ids, N = 4: messages",
@@ -174,12 +176,12 @@ fn known_costs(point: &Point) -> KnownCosts {
 
 /// Whether all processes start, with random ids, on a sound network.
 fn is_average_case(point: &Point) -> bool {
-    network::is_sound(point) && network::has_every_starter(point) && point.is("id-order", "random")
+    network::is_faultless_and_fifo(point) && network::all_live_processes_start(point) && point.is("id-order", "random")
 }
 
 /// The number of phases before the winner's lap, if it is the same in every trial.
 fn known_phases(point: &Point) -> Option<u32> {
-    if !network::is_sound(point) {
+    if !network::is_faultless_and_fifo(point) {
         return None;
     }
     // An id survives a phase if it exceeds both its neighbours. Among two or three ids, or sorted ones, only one does.

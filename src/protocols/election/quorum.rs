@@ -41,5 +41,5 @@ pub(super) fn majority(point: &Point) -> usize {
 
 /// The smallest number of processes whose timers run while an election can be won.
 pub(super) fn min_rivals(point: &Point) -> u64 {
-    if network::has_every_starter(point) { majority(point) as u64 } else { 1 }
+    if network::all_live_processes_start(point) { majority(point) as u64 } else { 1 }
 }

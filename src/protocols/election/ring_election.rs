@@ -198,7 +198,7 @@ fn is_in_step(point: &Point) -> bool {
 
 /// Whether the winner starts, and no result can reach it before its own message does.
 fn takes_one_lap(point: &Point) -> bool {
-    is_in_step(point) && (network::has_every_starter(point) || point.is("starter-ids", "highest"))
+    is_in_step(point) && (network::all_live_processes_start(point) || point.is("starter-ids", "highest"))
 }
 
 fn has_one_random_starter(point: &Point) -> bool {

@@ -47,12 +47,12 @@ impl Exclusion for CentralMutex {
     fn declare(description: &mut Description) {
         let textbook = Textbook::of::<Self>(TEXTBOOK);
         description.claims = vec![
-            textbook.low("messages", "3", |_| 3.0),
-            textbook.high("messages", "3", |_| 3.0),
-            textbook.high("sync_delay", "2T", |at| 2.0 * at.t),
-            textbook.low("response_time", "2T + E", |at| 2.0 * at.t + at.e),
-            textbook.high("response_time", "N(2T + E)", |at| at.n * (2.0 * at.t + at.e)),
-            textbook.high("throughput", "1/(2T + E)", |at| 1.0 / (2.0 * at.t + at.e)),
+            textbook.at_low_load("messages", "3", |_| 3.0),
+            textbook.at_high_load("messages", "3", |_| 3.0),
+            textbook.at_high_load("sync_delay", "2T", |at| 2.0 * at.t),
+            textbook.at_low_load("response_time", "2T + E", |at| 2.0 * at.t + at.e),
+            textbook.at_high_load("response_time", "N(2T + E)", |at| at.n * (2.0 * at.t + at.e)),
+            textbook.at_high_load("throughput", "1/(2T + E)", |at| 1.0 / (2.0 * at.t + at.e)),
         ];
     }
 
@@ -79,7 +79,7 @@ impl Exclusion for CentralMutex {
         match message {
             Message::Request => coordinator.on_request(from, net),
             Message::Release => coordinator.on_release(from, net),
-            Message::Grant => net.enter(),
+            Message::Grant => net.enter_critical_section(),
         }
     }
 

@@ -7,7 +7,7 @@ use crate::network::{self, Setup};
 
 /// Whether the load is high, and all that a site sends as it leaves arrives before `exits` more sites have left.
 pub(super) fn messages_arrive_within(exits: u64, point: &Point, setup: &Setup) -> bool {
-    let max_delay = setup.units(setup.delay.longest());
+    let max_delay = setup.to_units(setup.delay.longest());
     // A bounded delay is constant or uniform, and so is symmetric about its mean.
     let min_delay = 2.0 * network::mean_delay(point) - max_delay;
     let min_stay = point.number("cs-time").to_f64() / (1.0 + setup.drift);

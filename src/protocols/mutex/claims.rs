@@ -25,9 +25,9 @@ pub(super) fn set_growth(description: &mut Description, measure: &str, growth: f
 /// the times at high load, and how the response time and the messages grow.
 pub(super) fn declare_direct_handover(description: &mut Description, textbook: Textbook) {
     description.claims.extend([
-        textbook.high("sync_delay", "T", |at| at.t),
-        textbook.high("response_time", "N(T + E)", |at| at.n * (at.t + at.e)),
-        textbook.high("throughput", "1/(T + E)", |at| 1.0 / (at.t + at.e)),
+        textbook.at_high_load("sync_delay", "T", |at| at.t),
+        textbook.at_high_load("response_time", "N(T + E)", |at| at.n * (at.t + at.e)),
+        textbook.at_high_load("throughput", "1/(T + E)", |at| 1.0 / (at.t + at.e)),
     ]);
     set_growth(description, "response_time", |point| {
         let law = if point.is("load", "low") { Law::Bounded } else { Law::Linear };
@@ -47,9 +47,9 @@ pub(super) fn declare_permission_based<E: Exclusion>(
 ) {
     let textbook = Textbook::of::<E>(TEXTBOOK);
     description.claims = vec![
-        textbook.low("messages", formula, messages),
-        textbook.high("messages", formula, messages),
-        textbook.low("response_time", "2T + E", |at| 2.0 * at.t + at.e),
+        textbook.at_low_load("messages", formula, messages),
+        textbook.at_high_load("messages", formula, messages),
+        textbook.at_low_load("response_time", "2T + E", |at| 2.0 * at.t + at.e),
     ];
     declare_direct_handover(description, textbook);
 }
@@ -57,7 +57,8 @@ pub(super) fn declare_permission_based<E: Exclusion>(
 /// The response time at low load if the token rests with its last user. One time in N that site is the next to ask,
 /// and enters at once.
 pub(super) fn response_time_with_resting_token(textbook: Textbook) -> Claim {
-    let claim = textbook.low("response_time", "2T(N − 1)/N + E", |at| 2.0 * at.t * (at.n - 1.0) / at.n + at.e);
+    let claim =
+        textbook.at_low_load("response_time", "2T(N − 1)/N + E", |at| 2.0 * at.t * (at.n - 1.0) / at.n + at.e);
     sharpened(claim, "2T + E")
 }
 

@@ -115,7 +115,7 @@ impl Exclusion for Lamport {
         let is_blocking = site.is_blocked_by(from, net.me());
         site.blockers = site.blockers.saturating_sub(usize::from(was_blocking)) + usize::from(is_blocking);
         if site.blockers == 0 {
-            net.enter();
+            net.enter_critical_section();
         }
     }
 

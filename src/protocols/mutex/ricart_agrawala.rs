@@ -122,7 +122,7 @@ impl Site {
     fn on_reply(&mut self, net: &mut Net) {
         self.missing_replies = self.missing_replies.saturating_sub(1);
         if self.missing_replies == 0 {
-            net.enter();
+            net.enter_critical_section();
         }
     }
 }

@@ -105,10 +105,10 @@ impl Exclusion for Singhal {
         let textbook = Textbook::of::<Self>(TEXTBOOK);
         // A site asks those that have had the token since it did, whose number is uniform from 0 to N − 1.
         let low_load_messages =
-            textbook.low("messages", "(N − 1)(N + 2)/(2N)", |at| (at.n - 1.0) * (at.n + 2.0) / (2.0 * at.n));
+            textbook.at_low_load("messages", "(N − 1)(N + 2)/(2N)", |at| (at.n - 1.0) * (at.n + 2.0) / (2.0 * at.n));
         description.claims = vec![
             sharpened(low_load_messages, "about N/2"),
-            textbook.high("messages", "N", |at| at.n),
+            textbook.at_high_load("messages", "N", |at| at.n),
             response_time_with_resting_token(textbook),
         ];
         declare_direct_handover(description, textbook);
@@ -134,7 +134,7 @@ impl Exclusion for Singhal {
 
     fn request(&self, site: &mut Site, net: &mut Net) {
         if site.token.is_some() {
-            net.enter();
+            net.enter_critical_section();
             return;
         }
         site.records[net.me()].number += 1;
@@ -199,7 +199,7 @@ impl Site {
 
     fn on_token(&mut self, token: Token, net: &mut Net) {
         self.token = Some(token);
-        net.enter();
+        net.enter_critical_section();
     }
 
     /// Sends this site's current request to another.

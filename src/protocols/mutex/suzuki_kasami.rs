@@ -71,10 +71,10 @@ impl Exclusion for SuzukiKasami {
     fn declare(description: &mut Description) {
         let textbook = Textbook::of::<Self>(TEXTBOOK);
         // An entry takes N messages, except for the one time in N that the holder itself asks.
-        let low_load_messages = textbook.low("messages", "N − 1", |at| at.n - 1.0);
+        let low_load_messages = textbook.at_low_load("messages", "N − 1", |at| at.n - 1.0);
         description.claims = vec![
             sharpened(low_load_messages, "N, or 0 for the holder"),
-            textbook.high("messages", "N", |at| at.n),
+            textbook.at_high_load("messages", "N", |at| at.n),
             response_time_with_resting_token(textbook),
         ];
         declare_direct_handover(description, textbook);
@@ -93,7 +93,7 @@ impl Exclusion for SuzukiKasami {
 
     fn request(&self, site: &mut Site, net: &mut Net) {
         if site.token.is_some() {
-            net.enter();
+            net.enter_critical_section();
             return;
         }
         let me = net.me();
@@ -144,7 +144,7 @@ impl Site {
 
     fn on_token(&mut self, token: Box<Token>, net: &mut Net) {
         self.token = Some(token);
-        net.enter();
+        net.enter_critical_section();
     }
 
     /// Sends the token to the first site in its queue, or keeps it if the queue is empty.

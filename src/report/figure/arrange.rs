@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::chart::{Chart, Dimension, Key, Panel, Shape, Spacing, spans_ratio};
+use super::chart::{Chart, Dimension, LegendKey, Panel, PanelShape, Spacing, spans_ratio};
 use super::data::PlotData;
 use super::options::Options;
 use crate::error::InputError;
@@ -117,11 +117,11 @@ impl Arrangement {
         &self,
         x: Dimension,
         y: Dimension,
-        mut shapes_of: impl FnMut(&[SeriesEntries]) -> Vec<Shape>,
+        mut shapes_of: impl FnMut(&[SeriesEntries]) -> Vec<PanelShape>,
     ) -> Chart {
         let panels =
             self.panels.iter().map(|panel| Panel { label: panel.label.clone(), shapes: shapes_of(&panel.series) });
-        let keys = self.labels.iter().enumerate().map(|(index, label)| Key::series(index, label));
+        let keys = self.labels.iter().enumerate().map(|(index, label)| LegendKey::series(index, label));
         Chart {
             x,
             y,

@@ -4,7 +4,7 @@
 pub const LOG_AXIS_RATIO: f64 = 25.0;
 
 /// A position: its x, then its y.
-pub type Place = (f64, f64);
+pub type Position = (f64, f64);
 
 /// How wide a figure is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,7 +48,7 @@ pub struct Chart {
     /// Whether each panel has its own ranges, because the panels show values in different units.
     pub has_separate_ranges: bool,
     /// The sections of the legend. Each starts on a new line.
-    pub legend: Vec<Vec<Key>>,
+    pub legend: Vec<Vec<LegendKey>>,
     /// What the colours of the tiles stand for, in a heat map.
     pub colour_scale: Option<Dimension>,
     /// The text below the legend, which says what the rows share and what the bars mean.
@@ -86,25 +86,25 @@ pub struct Panel {
     /// The text above the panel.
     pub label: String,
     /// The shapes, from the back to the front.
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<PanelShape>,
 }
 
 /// Something that is drawn in a panel.
 #[derive(Clone, Debug)]
-pub enum Shape {
+pub enum PanelShape {
     /// A line through some positions. It is broken at any that the axes cannot show, such as NaN.
-    Line(Stroke, Vec<Place>),
+    Line(Stroke, Vec<Position>),
     /// A horizontal line across the whole panel, at this y.
     Level(Stroke, f64),
     /// An area in the colour of the series with this index, given by its outline.
-    Area(usize, Vec<Place>),
+    Area(usize, Vec<Position>),
     /// The same glyph at each of some positions.
-    Glyphs(Glyph, Vec<Place>),
+    Glyphs(Glyph, Vec<Position>),
     /// The estimates of the series with this index, with their error bars.
     Marks(usize, Vec<Mark>),
     /// Texts, each with the ends of the line that it belongs to. For a point, the ends are equal.
     /// A text is left out if there is no room for it.
-    Labels(Vec<([Place; 2], String)>),
+    Labels(Vec<([Position; 2], String)>),
     /// The tiles of a heat map.
     Tiles(Vec<Tile>),
 }
@@ -119,7 +119,7 @@ pub enum Stroke {
     /// In the dash pattern with this index.
     Claim(usize),
     /// Thin and grey.
-    Thread,
+    Hairline,
 }
 
 /// A symbol for a single position.
@@ -147,21 +147,21 @@ pub struct Mark {
 /// A unit square of a heat map.
 #[derive(Clone, Copy, Debug)]
 pub struct Tile {
-    pub centre: Place,
+    pub centre: Position,
     /// The value that decides its colour, unless censoring hides it.
     pub value: Option<f64>,
 }
 
 /// An entry of the legend: a sample of a line, a glyph or both, and what that means.
 #[derive(Clone, Debug)]
-pub struct Key {
+pub struct LegendKey {
     pub stroke: Option<Stroke>,
     pub glyph: Option<Glyph>,
     /// A key with an empty label is not shown.
     pub label: String,
 }
 
-impl Key {
+impl LegendKey {
     /// The key for the line and the marker of the series with this index.
     pub fn series(index: usize, label: &str) -> Self {
         Self { stroke: Some(Stroke::Series(index)), glyph: Some(Glyph::Series(index)), label: label.to_owned() }
@@ -195,23 +195,23 @@ impl Spacing {
 
 impl Panel {
     /// The positions that the axes must cover. A coordinate that does not matter is NaN.
-    pub fn positions(&self) -> Vec<Place> {
+    pub fn positions(&self) -> Vec<Position> {
         let mut all = Vec::new();
         for shape in &self.shapes {
             match shape {
-                Shape::Line(_, positions) | Shape::Area(_, positions) | Shape::Glyphs(_, positions) => {
+                PanelShape::Line(_, positions) | PanelShape::Area(_, positions) | PanelShape::Glyphs(_, positions) => {
                     all.extend(positions);
                 }
-                Shape::Level(_, y) => all.push((f64::NAN, *y)),
-                Shape::Marks(_, marks) => {
+                PanelShape::Level(_, y) => all.push((f64::NAN, *y)),
+                PanelShape::Marks(_, marks) => {
                     for mark in marks {
                         all.push((mark.x, mark.y.unwrap_or(f64::NAN)));
                         all.push((mark.x, mark.low));
                         all.push((mark.x, mark.high.unwrap_or(f64::NAN)));
                     }
                 }
-                Shape::Labels(_) => {}
-                Shape::Tiles(tiles) => all.extend(tiles.iter().map(|tile| tile.centre)),
+                PanelShape::Labels(_) => {}
+                PanelShape::Tiles(tiles) => all.extend(tiles.iter().map(|tile| tile.centre)),
             }
         }
         all

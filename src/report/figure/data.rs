@@ -85,7 +85,7 @@ impl<'a> PlotData<'a> {
     pub fn fit(&self, entries: &[usize]) -> Option<SeriesFit> {
         let candidates = Series::group(entries.iter().map(|&entry| self.row(entry)));
         let longest = candidates.iter().max_by_key(|series| series.rows.len())?;
-        longest.analyse(None)
+        longest.fit(None)
     }
 
     pub fn has_several_measures(&self) -> bool {

@@ -3,7 +3,7 @@
 use plotters::prelude::{RGBColor, ViridisRGB};
 use plotters::style::text_anchor::HPos;
 
-use super::chart::{Chart, Key, Width};
+use super::chart::{Chart, LegendKey, Width};
 use super::layout::{FigureLayout, Frame, MARGIN, Paragraph, SAMPLE_WIDTH};
 use super::panel::{MAX_MARKER_RADIUS, PanelPainter, SEAM_OVERLAP};
 use super::pen::{self, DARK_GREY, DrawError, DrawResult, INK, LIGHT_GREY, Pen, text_width};
@@ -130,7 +130,7 @@ impl Painter<'_, '_> {
         self.x_ticks(bar)
     }
 
-    fn legend_key(&self, key: &Key, label: &Paragraph) -> DrawResult {
+    fn legend_key(&self, key: &LegendKey, label: &Paragraph) -> DrawResult {
         let left = label.x - SAMPLE_WIDTH;
         let right = label.x - 4.0;
         if let Some(stroke) = key.stroke {

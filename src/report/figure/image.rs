@@ -40,7 +40,7 @@ pub struct Image {
 
 impl Image {
     /// The file endings that choose a format.
-    pub const ENDINGS: [&str; 3] = ["svg", "png", "pdf"];
+    pub(crate) const ENDINGS: [&str; 3] = ["svg", "png", "pdf"];
 
     /// Draws a chart. Its files record the `origin`.
     pub(in crate::report) fn new(chart: &Chart, width: Width, origin: &str) -> Result<Self> {
@@ -57,7 +57,7 @@ impl Image {
     }
 
     /// Finds which of the `endings` the file of an `--out` option has.
-    pub fn ending_of(path: &Path, endings: &[&'static str]) -> Result<&'static str, InputError> {
+    pub(crate) fn ending_of(path: &Path, endings: &[&'static str]) -> Result<&'static str, InputError> {
         find_ending(path, endings).map_err(|problem| InputError::setting("out", path.display(), problem))
     }
 

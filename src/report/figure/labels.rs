@@ -5,7 +5,7 @@
 use plotters::prelude::{Color, WHITE};
 use plotters::style::text_anchor::HPos;
 
-use super::chart::{Panel, Place, Shape, Stroke};
+use super::chart::{Panel, PanelShape, Position, Stroke};
 use super::layout::Frame;
 use super::pen::{DrawResult, INK, Pen, text_width};
 
@@ -44,8 +44,8 @@ struct Rectangle {
 /// A label that has yet to be placed.
 struct Label {
     /// The ends of its line on the page. For a point they are equal.
-    from: Place,
-    to: Place,
+    from: Position,
+    to: Position,
     half_width: f64,
     half_height: f64,
 }
@@ -55,7 +55,7 @@ pub fn draw(
     pen: &Pen<'_>,
     panel: &Panel,
     frame: &Frame,
-    labels: &[([Place; 2], String)],
+    labels: &[([Position; 2], String)],
     ordinary_font_size: f64,
 ) -> DrawResult {
     let font_size = ordinary_font_size - 2.5;
@@ -76,12 +76,12 @@ pub fn draw(
 
 /// The areas of the markers and the wide lines in a panel, which no label may hide.
 fn obstacles(panel: &Panel, frame: &Frame) -> Vec<Rectangle> {
-    let around = |from: Place, to: Place| Some(Rectangle::around(frame.on_page(from)?, frame.on_page(to)?));
+    let around = |from: Position, to: Position| Some(Rectangle::around(frame.on_page(from)?, frame.on_page(to)?));
     let mut areas = Vec::new();
     for shape in &panel.shapes {
         match shape {
-            Shape::Glyphs(_, positions) => areas.extend(positions.iter().filter_map(|&at| around(at, at))),
-            Shape::Line(Stroke::Fit(_), path) => {
+            PanelShape::Glyphs(_, positions) => areas.extend(positions.iter().filter_map(|&at| around(at, at))),
+            PanelShape::Line(Stroke::Fit(_), path) => {
                 areas.extend(path.array_windows().filter_map(|&[from, to]| around(from, to)));
             }
             _ => {}
@@ -113,11 +113,11 @@ impl Label {
 
 impl Rectangle {
     /// The rectangle between two corners, with the [`CLEARANCE`] added on each side.
-    fn around((left, top): Place, (right, bottom): Place) -> Self {
+    fn around((left, top): Position, (right, bottom): Position) -> Self {
         Self { left: left - CLEARANCE, top: top - CLEARANCE, right: right + CLEARANCE, bottom: bottom + CLEARANCE }
     }
 
-    fn centre(&self) -> Place {
+    fn centre(&self) -> Position {
         (self.left.midpoint(self.right), self.top.midpoint(self.bottom))
     }
 

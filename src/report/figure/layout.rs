@@ -4,7 +4,7 @@
 //! legend covers nothing, and the height follows from the content. Lengths are in points, and y runs downward.
 
 use super::axis::{Axis, AxisRoom};
-use super::chart::{Chart, Dimension, Key, Panel, Place, Shape, Spacing, Stroke, Width};
+use super::chart::{Chart, Dimension, LegendKey, Panel, PanelShape, Position, Spacing, Stroke, Width};
 use super::pen::{text_width, wrap};
 use crate::report::digits::significant;
 
@@ -51,7 +51,7 @@ pub struct FigureLayout<'a> {
     pub y_label: Paragraph,
     pub colour_bar: Option<Frame>,
     /// Each key of the legend, with its label.
-    pub legend: Vec<(&'a Key, Paragraph)>,
+    pub legend: Vec<(&'a LegendKey, Paragraph)>,
     pub note: Paragraph,
 }
 
@@ -121,7 +121,7 @@ impl Frame {
     }
 
     /// Where a position of the chart lies on the page, if it is within the frame.
-    pub fn on_page(&self, (x, y): Place) -> Option<Place> {
+    pub fn on_page(&self, (x, y): Position) -> Option<Position> {
         Some((self.page_x(x)?, self.page_y(y)?))
     }
 }
@@ -176,7 +176,7 @@ impl<'a> FigureLayout<'a> {
     ///
     /// The height of a panel decides its vertical ticks. Their labels decide its width, and that its horizontal ticks.
     fn add_panels(&mut self, chart: &Chart, columns: usize) {
-        let positions: Vec<Vec<Place>> = chart.panels.iter().map(Panel::positions).collect();
+        let positions: Vec<Vec<Position>> = chart.panels.iter().map(Panel::positions).collect();
         let positions_to_cover = |panel: usize| {
             let panels = if chart.has_separate_ranges { &positions[panel..=panel] } else { &positions[..] };
             panels.iter().flatten()
@@ -282,7 +282,7 @@ impl<'a> FigureLayout<'a> {
         let Some(first_frame) = self.frames.first() else { return };
         let mut values = Vec::new();
         for shape in panels.iter().flat_map(|panel| &panel.shapes) {
-            if let Shape::Tiles(tiles) = shape {
+            if let PanelShape::Tiles(tiles) = shape {
                 values.extend(tiles.iter().filter_map(|tile| tile.value));
             }
         }
@@ -299,13 +299,13 @@ impl<'a> FigureLayout<'a> {
     }
 
     /// Adds some keys in columns of equal width, spread evenly over as few lines as they need.
-    fn add_legend_section(&mut self, keys: &'a [Key], left: f64) {
-        let keys: Vec<&Key> = keys.iter().filter(|key| !key.label.is_empty()).collect();
+    fn add_legend_section(&mut self, keys: &'a [LegendKey], left: f64) {
+        let keys: Vec<&LegendKey> = keys.iter().filter(|key| !key.label.is_empty()).collect();
         if keys.is_empty() {
             return;
         }
         let available = self.width - MARGIN - left;
-        let key_width = |key: &&Key| SAMPLE_WIDTH + text_width(&key.label, self.font_size) + COLUMN_GAP;
+        let key_width = |key: &&LegendKey| SAMPLE_WIDTH + text_width(&key.label, self.font_size) + COLUMN_GAP;
         let column_pitch = keys.iter().map(key_width).fold(0.0, f64::max);
         let max_columns = (((available + COLUMN_GAP) / column_pitch) as usize).max(1);
         let line_count = keys.len().div_ceil(max_columns);
@@ -340,7 +340,7 @@ fn column_count(panels: usize, width: Width) -> usize {
 /// The values of the claims that run level across a panel.
 pub fn claim_levels(panel: &Panel) -> impl Iterator<Item = f64> {
     panel.shapes.iter().filter_map(|shape| match *shape {
-        Shape::Level(Stroke::Claim(_), level) => Some(level),
+        PanelShape::Level(Stroke::Claim(_), level) => Some(level),
         _ => None,
     })
 }

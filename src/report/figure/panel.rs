@@ -3,7 +3,7 @@
 use plotters::prelude::{Color, ViridisRGB};
 use plotters::style::text_anchor::HPos;
 
-use super::chart::{Glyph, Mark, Panel, Place, Shape, Stroke, Tile};
+use super::chart::{Glyph, Mark, Panel, PanelShape, Position, Stroke, Tile};
 use super::labels;
 use super::layout::{FigureLayout, Frame, LEVEL_LABEL_GAP, claim_levels, level_label};
 use super::pen::{DARK_GREY, DrawResult, LIGHT_GREY, Pen, series_colour};
@@ -43,13 +43,17 @@ impl PanelPainter<'_, '_> {
         let radius = self.marker_radius(self.longest_series());
         for shape in &self.panel.shapes {
             match shape {
-                Shape::Line(stroke, path) => self.line(*stroke, path)?,
-                Shape::Level(stroke, y) => self.level(*stroke, *y)?,
-                Shape::Area(series, outline) => self.area(*series, outline)?,
-                Shape::Glyphs(glyph, positions) => self.glyphs(*glyph, positions, radius)?,
-                Shape::Marks(series, marks) => marks.iter().try_for_each(|mark| self.mark(*series, mark, radius))?,
-                Shape::Labels(texts) => labels::draw(self.pen, self.panel, self.frame, texts, self.layout.font_size)?,
-                Shape::Tiles(tiles) => tiles.iter().try_for_each(|tile| self.tile(tile))?,
+                PanelShape::Line(stroke, path) => self.line(*stroke, path)?,
+                PanelShape::Level(stroke, y) => self.level(*stroke, *y)?,
+                PanelShape::Area(series, outline) => self.area(*series, outline)?,
+                PanelShape::Glyphs(glyph, positions) => self.glyphs(*glyph, positions, radius)?,
+                PanelShape::Marks(series, marks) => {
+                    marks.iter().try_for_each(|mark| self.mark(*series, mark, radius))?
+                }
+                PanelShape::Labels(texts) => {
+                    labels::draw(self.pen, self.panel, self.frame, texts, self.layout.font_size)?
+                }
+                PanelShape::Tiles(tiles) => tiles.iter().try_for_each(|tile| self.tile(tile))?,
             }
         }
         if self.layout.has_level_labels {
@@ -61,7 +65,7 @@ impl PanelPainter<'_, '_> {
     /// The most estimates that any series has in the panel.
     fn longest_series(&self) -> usize {
         let lengths = self.panel.shapes.iter().map(|shape| match shape {
-            Shape::Marks(_, marks) => marks.len(),
+            PanelShape::Marks(_, marks) => marks.len(),
             _ => 0,
         });
         lengths.max().unwrap_or(0)
@@ -73,10 +77,10 @@ impl PanelPainter<'_, '_> {
         (width / (MARKER_PITCH * count as f64)).clamp(MIN_MARKER_RADIUS, MAX_MARKER_RADIUS)
     }
 
-    fn line(&self, stroke: Stroke, path: &[Place]) -> DrawResult {
-        let on_page: Vec<Option<Place>> = path.iter().map(|&position| self.frame.on_page(position)).collect();
+    fn line(&self, stroke: Stroke, path: &[Position]) -> DrawResult {
+        let on_page: Vec<Option<Position>> = path.iter().map(|&position| self.frame.on_page(position)).collect();
         for piece in on_page.split(Option::is_none) {
-            let piece: Vec<Place> = piece.iter().flatten().copied().collect();
+            let piece: Vec<Position> = piece.iter().flatten().copied().collect();
             if piece.len() > 1 {
                 self.pen.stroke(stroke, &piece)?;
             }
@@ -89,12 +93,12 @@ impl PanelPainter<'_, '_> {
         self.pen.stroke(stroke, &[(self.frame.left, y), (self.frame.right, y)])
     }
 
-    fn area(&self, series: usize, outline: &[Place]) -> DrawResult {
-        let outline: Vec<Place> = outline.iter().filter_map(|&position| self.frame.on_page(position)).collect();
+    fn area(&self, series: usize, outline: &[Position]) -> DrawResult {
+        let outline: Vec<Position> = outline.iter().filter_map(|&position| self.frame.on_page(position)).collect();
         self.pen.polygon(&outline, series_colour(series).mix(AREA_OPACITY))
     }
 
-    fn glyphs(&self, glyph: Glyph, positions: &[Place], max_radius: f64) -> DrawResult {
+    fn glyphs(&self, glyph: Glyph, positions: &[Position], max_radius: f64) -> DrawResult {
         let mut radius = self.marker_radius(positions.len()).min(max_radius);
         if glyph == Glyph::Cross {
             radius = radius.max(MIN_CROSS_RADIUS);

@@ -7,7 +7,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::chart::{Glyph, Place, Stroke};
+use super::chart::{Glyph, Position, Stroke};
 use super::font;
 
 pub type DrawError = DrawingAreaErrorKind<std::io::Error>;
@@ -87,27 +87,27 @@ pub fn draw_page(width: f64, height: f64, draw: impl FnOnce(&Pen<'_>) -> DrawRes
 }
 
 impl Pen<'_> {
-    pub fn line(&self, path: &[Place], colour: impl Color, thickness: f64) -> DrawResult {
+    pub fn line(&self, path: &[Position], colour: impl Color, thickness: f64) -> DrawResult {
         let style = colour.stroke_width((thickness * UNITS_PER_POINT) as u32);
         self.area.draw(&PathElement::new(path_in_units(path), style))
     }
 
     /// Fills a polygon.
-    pub fn polygon(&self, outline: &[Place], colour: impl Color) -> DrawResult {
+    pub fn polygon(&self, outline: &[Position], colour: impl Color) -> DrawResult {
         self.area.draw(&Polygon::new(path_in_units(outline), colour.filled()))
     }
 
     /// Fills a rectangle.
-    pub fn rectangle(&self, top_left: Place, bottom_right: Place, colour: impl Color) -> DrawResult {
+    pub fn rectangle(&self, top_left: Position, bottom_right: Position, colour: impl Color) -> DrawResult {
         self.area.draw(&Rectangle::new([in_units(top_left), in_units(bottom_right)], colour.filled()))
     }
 
-    fn circle(&self, centre: Place, radius: f64, style: ShapeStyle) -> DrawResult {
+    fn circle(&self, centre: Position, radius: f64, style: ShapeStyle) -> DrawResult {
         self.area.draw(&Circle::new(in_units(centre), (radius * UNITS_PER_POINT) as i32, style))
     }
 
     /// Draws a line in one of a chart's styles.
-    pub fn stroke(&self, stroke: Stroke, path: &[Place]) -> DrawResult {
+    pub fn stroke(&self, stroke: Stroke, path: &[Position]) -> DrawResult {
         match stroke {
             Stroke::Series(series) => self.line(path, series_colour(series), 0.7),
             Stroke::Fit(series) => self.line(path, series_colour(series).mix(0.3), 3.0),
@@ -116,12 +116,12 @@ impl Pen<'_> {
                 let dashes = dashes(path, DASH_PATTERNS[index % DASH_PATTERNS.len()]);
                 dashes.iter().try_for_each(|dash| self.line(dash, colour, 0.8))
             }
-            Stroke::Thread => self.line(path, DARK_GREY, 0.4),
+            Stroke::Hairline => self.line(path, DARK_GREY, 0.4),
         }
     }
 
     /// Draws a glyph, among markers of this `radius`.
-    pub fn glyph(&self, glyph: Glyph, centre: Place, radius: f64) -> DrawResult {
+    pub fn glyph(&self, glyph: Glyph, centre: Position, radius: f64) -> DrawResult {
         match glyph {
             Glyph::Series(series) => self.marker(series, centre, radius),
             Glyph::Ring(series) => {
@@ -139,7 +139,7 @@ impl Pen<'_> {
     }
 
     /// Draws the marker of a series. Shapes, fills and colours repeat with different periods, so that 70 series differ.
-    fn marker(&self, series: usize, centre: Place, radius: f64) -> DrawResult {
+    fn marker(&self, series: usize, centre: Position, radius: f64) -> DrawResult {
         let shape = &MARKERS[series % MARKERS.len()];
         let is_hollow = series / MARKERS.len() % 2 == 1;
         self.polygon(&shape.outline(centre, radius), series_colour(series))?;
@@ -150,20 +150,20 @@ impl Pen<'_> {
     }
 
     /// Writes a line of text, which has its `anchor` and half its height at `position`.
-    pub fn text(&self, text: &str, position: Place, font_size: f64, colour: RGBColor, anchor: HPos) -> DrawResult {
+    pub fn text(&self, text: &str, position: Position, font_size: f64, colour: RGBColor, anchor: HPos) -> DrawResult {
         let style = font_of_size(font_size).color(&colour).pos(Pos::new(anchor, VPos::Center));
         self.area.draw_text(text, &style, in_units(position))
     }
 
     /// Writes a line of text that reads upward, so that the anchor `Right` is at its top.
-    pub fn upward_text(&self, text: &str, position: Place, font_size: f64, anchor: HPos) -> DrawResult {
+    pub fn upward_text(&self, text: &str, position: Position, font_size: f64, anchor: HPos) -> DrawResult {
         let font = font_of_size(font_size).transform(FontTransform::Rotate270);
         self.area.draw_text(text, &font.color(&INK).pos(Pos::new(anchor, VPos::Center)), in_units(position))
     }
 }
 
 impl RegularPolygon {
-    fn outline(&self, (x, y): Place, radius: f64) -> Vec<Place> {
+    fn outline(&self, (x, y): Position, radius: f64) -> Vec<Position> {
         let radius = self.enlargement * radius;
         let corner = |index: u8| {
             let turns = f64::from(index) / f64::from(self.corners) + self.rotation;
@@ -175,7 +175,7 @@ impl RegularPolygon {
 }
 
 /// The ends of each dash along a path. The `pattern` runs on round the path's corners, which split a dash in two.
-fn dashes(path: &[Place], pattern: &[f64]) -> Vec<[Place; 2]> {
+fn dashes(path: &[Position], pattern: &[f64]) -> Vec<[Position; 2]> {
     let mut dashes = Vec::new();
     // The even phases of a pattern are its dashes, and the odd ones its gaps.
     let mut phase = 0;
@@ -207,11 +207,11 @@ pub fn series_colour(series: usize) -> RGBColor {
     SERIES_COLOURS[series % SERIES_COLOURS.len()]
 }
 
-fn in_units((x, y): Place) -> (i32, i32) {
+fn in_units((x, y): Position) -> (i32, i32) {
     ((x * UNITS_PER_POINT).round() as i32, (y * UNITS_PER_POINT).round() as i32)
 }
 
-fn path_in_units(path: &[Place]) -> Vec<(i32, i32)> {
+fn path_in_units(path: &[Position]) -> Vec<(i32, i32)> {
     path.iter().copied().map(in_units).collect()
 }
 

@@ -8,8 +8,9 @@ use super::font;
 use super::image::Image;
 use super::kinds::{self, PlotKind};
 use super::options::{ClaimSelection, Options};
+use crate::analysis::AttributedClaim;
 use crate::error::{InputError, Result, suggestion};
-use crate::model::{Claim, Description, protocols_of};
+use crate::model::protocols_of;
 use crate::report::Scale;
 use crate::report::factors::Entry;
 use crate::report::factors::names::first_repeated;
@@ -144,7 +145,7 @@ impl Plot {
     }
 
     /// The columns without which a row cannot be shown.
-    pub fn needed_columns(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn needed_columns(&self) -> impl Iterator<Item = &str> {
         self.options.needed_columns()
     }
 
@@ -164,7 +165,7 @@ impl Plot {
             return Err(InputError::new(problem).into());
         }
         let protocols = protocols_of(rows.iter().map(|row| &*row.point));
-        let claims = published_claims(&protocols);
+        let claims = AttributedClaim::published_as_claims(rows.iter().map(|row| &*row.point));
         let mut plot = self.clone();
         plot.options.resolve(&protocols, &claims).map_err(InputError::new)?;
         plot.draw(Material {
@@ -211,18 +212,6 @@ impl Plot {
         }
         Ok(Drawing { chart, origin: origin(material.command, &data.picked) })
     }
-}
-
-/// The claims of some protocols, each limited to the points of its own protocol.
-fn published_claims(protocols: &[&Description]) -> Vec<Claim> {
-    let mut claims = Vec::new();
-    for protocol in protocols {
-        for claim in &protocol.claims {
-            let name = protocol.name.clone();
-            claims.push(claim.clone().only_if(move |point| point.description().name == name));
-        }
-    }
-    claims
 }
 
 /// The note below a figure: the values that its rows share, then the chart's own note and its caveats.

@@ -9,28 +9,37 @@ use crate::model::{Claim, Description, switch};
 use crate::report::Scale;
 use crate::report::claim_text::find_claim;
 use crate::report::factors::names::{find_column, find_columns};
+use crate::sweep::SettingHelp;
 
 impl Plot {
-    /// The name, placeholder and meaning of each setting.
-    pub const SETTINGS: [(&str, &str, &str); 10] = [
-        ("kind", "KIND", PlotKind::HELP),
-        ("x", "COLUMN", "The parameter along the horizontal axis"),
-        ("y", "COLUMN", "The second parameter of a heat map"),
-        ("by", "COLUMNS", "Give each value of these a colour; so does anything else that varies"),
-        ("facet", "COLUMNS", "Give each value of these a panel"),
-        ("scale", "LAW", Scale::HELP),
-        (
-            "claims",
-            "IDS",
-            "The claims to draw: all, none, or ids from `selfstab list PROTOCOL` [default: the tightest]",
-        ),
-        ("log-y", "BOOL", "Whether the values are on a logarithmic scale"),
-        ("width", "WIDTH", "column or page of a paper, or slide [default: page]"),
-        ("title", "TEXT", "A title above the figure"),
+    /// The settings that a command line or a study file can give.
+    pub(crate) const SETTINGS: [SettingHelp; 10] = [
+        SettingHelp { name: "kind", placeholder: "KIND", help: PlotKind::HELP },
+        SettingHelp { name: "x", placeholder: "COLUMN", help: "The parameter along the horizontal axis" },
+        SettingHelp { name: "y", placeholder: "COLUMN", help: "The second parameter of a heat map" },
+        SettingHelp {
+            name: "by",
+            placeholder: "COLUMNS",
+            help: "Give each value of these a colour; so does anything else that varies",
+        },
+        SettingHelp { name: "facet", placeholder: "COLUMNS", help: "Give each value of these a panel" },
+        SettingHelp { name: "scale", placeholder: "LAW", help: Scale::HELP },
+        SettingHelp {
+            name: "claims",
+            placeholder: "IDS",
+            help: "The claims to draw: all, none, or ids from `selfstab list PROTOCOL` [default: the tightest]",
+        },
+        SettingHelp { name: "log-y", placeholder: "BOOL", help: "Whether the values are on a logarithmic scale" },
+        SettingHelp {
+            name: "width",
+            placeholder: "WIDTH",
+            help: "column or page of a paper, or slide [default: page]",
+        },
+        SettingHelp { name: "title", placeholder: "TEXT", help: "A title above the figure" },
     ];
 
     /// Reads one of the [`Plot::SETTINGS`], which can name the columns of these `protocols` and these `claims`.
-    pub fn set(
+    pub(crate) fn set(
         &mut self,
         name: &str,
         items: &[String],

@@ -17,7 +17,7 @@ use crate::analysis::{Judgement, SeriesFit};
 use crate::sweep::Row;
 
 /// What a report is made from.
-pub struct Page<'a> {
+pub struct ReportPage<'a> {
     /// The title, which may be empty.
     pub title: &'a str,
     /// The result rows, and what their figures need.
@@ -39,7 +39,7 @@ struct Section {
     content: Markup,
 }
 
-impl Page<'_> {
+impl ReportPage<'_> {
     /// The page, which needs no other file.
     pub fn html(&self) -> String {
         let sections = self.sections();

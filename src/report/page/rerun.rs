@@ -34,5 +34,5 @@ pub fn section(command: &str, study: &str, rows: &[Row], optima: &[Row]) -> Mark
 
 /// Whether an optimum comes from a search that a command can repeat. Folders of format 1 did not store its values.
 fn can_repeat_search(optimum: &Row) -> bool {
-    optimum.search().is_some_and(|search| search.values.as_deref() != Some(""))
+    optimum.search().is_some_and(|search| !search.has_unknown_values())
 }

@@ -6,19 +6,19 @@ use crate::sweep::{Row, RowColumns, Table};
 
 /// A long table as consecutive pieces, so that it need not be held whole. There is at least one, and all have the same
 /// columns.
-pub type Pieces<'a> = Box<dyn Iterator<Item = Table> + 'a>;
+pub type TablePieces<'a> = Box<dyn Iterator<Item = Table> + 'a>;
 
 /// Something that can be shown as a table. Each form is made only when it is asked for.
-pub trait Forms: Sync {
+pub trait TableForms: Sync {
     /// The form for programs: every column, at full precision.
-    fn full(&self) -> Pieces<'_>;
+    fn full(&self) -> TablePieces<'_>;
 
     /// The form for people: the columns that vary, with the digits that the errors justify.
     fn short(&self) -> DisplayTable;
 }
 
-impl Forms for Vec<Row> {
-    fn full(&self) -> Pieces<'_> {
+impl TableForms for Vec<Row> {
+    fn full(&self) -> TablePieces<'_> {
         Box::new(RowColumns::pieces(self))
     }
 
@@ -27,8 +27,8 @@ impl Forms for Vec<Row> {
     }
 }
 
-impl Forms for Vec<SeriesFit> {
-    fn full(&self) -> Pieces<'_> {
+impl TableForms for Vec<SeriesFit> {
+    fn full(&self) -> TablePieces<'_> {
         Box::new(std::iter::once(SeriesFit::table(self)))
     }
 
@@ -37,8 +37,8 @@ impl Forms for Vec<SeriesFit> {
     }
 }
 
-impl Forms for Vec<Judgement> {
-    fn full(&self) -> Pieces<'_> {
+impl TableForms for Vec<Judgement> {
+    fn full(&self) -> TablePieces<'_> {
         Box::new(std::iter::once(Judgement::table(self)))
     }
 

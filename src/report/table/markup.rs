@@ -13,6 +13,7 @@ pub enum Markup {
 
 impl Markup {
     /// Markup that shows `text` as it is, on one line.
+    #[doc(hidden)]
     pub fn escape(self, text: &str) -> String {
         let mut escaped = String::with_capacity(text.len());
         for character in text.chars() {

@@ -9,7 +9,7 @@ use super::ring_paths::{Path, TokenPaths, wrap};
 use crate::error::shortened;
 use crate::model::{Event, Role};
 use crate::report::digits::significant;
-use crate::report::figure::chart::{Chart, Dimension, Glyph, Key, Panel, Place, Shape, Spacing, Stroke};
+use crate::report::figure::chart::{Chart, Dimension, Glyph, LegendKey, Panel, PanelShape, Position, Spacing, Stroke};
 
 /// If the tokens go round the ring more often than this, the diagram moves with them.
 const MAX_LAPS: f64 = 2.5;
@@ -21,7 +21,7 @@ const MAX_LABELS: usize = 60;
 const LOST_MESSAGE_SHARE: f64 = 0.4;
 
 /// A text, with the ends of the line that it stands by.
-type Label = ([Place; 2], String);
+type Label = ([Position; 2], String);
 
 /// The diagram of a recording.
 pub fn chart(recording: &Recording, title: &str) -> Chart {
@@ -64,14 +64,14 @@ fn frame_speed(recording: &Recording, token_paths: &TokenPaths) -> Option<f64> {
 struct Diagram<'a> {
     recording: &'a Recording,
     /// From the back to the front.
-    shapes: Vec<Shape>,
+    shapes: Vec<PanelShape>,
     /// The legend.
-    keys: Vec<Key>,
+    keys: Vec<LegendKey>,
 }
 
 impl Diagram<'_> {
     /// Puts shapes behind all those so far.
-    fn draw_behind(&mut self, shapes: impl IntoIterator<Item = Shape>) {
+    fn draw_behind(&mut self, shapes: impl IntoIterator<Item = PanelShape>) {
         self.shapes.splice(0..0, shapes);
     }
 
@@ -80,17 +80,17 @@ impl Diagram<'_> {
         if labels.len() > MAX_LABELS {
             labels.clear();
         }
-        self.shapes.push(Shape::Labels(labels));
+        self.shapes.push(PanelShape::Labels(labels));
     }
 
     /// Draws a bar for each role but the passive one, with a marker where the role began.
     fn draw_roles(&mut self) {
         let recording = self.recording;
-        let mut markers = BTreeMap::<Role, Vec<Place>>::new();
+        let mut markers = BTreeMap::<Role, Vec<Position>>::new();
         for spell in role_spells(recording) {
             let height = spell.process as f64;
             let left_end = (spell.start.max(recording.start), height);
-            self.shapes.push(Shape::Line(Stroke::Fit(spell.role as usize), vec![left_end, (spell.end, height)]));
+            self.shapes.push(PanelShape::Line(Stroke::Fit(spell.role as usize), vec![left_end, (spell.end, height)]));
             let markers_of_role = markers.entry(spell.role).or_default();
             if spell.start >= recording.start {
                 markers_of_role.push(left_end);
@@ -99,8 +99,9 @@ impl Diagram<'_> {
         for (role, places) in markers {
             // Each role has the colour and the marker of the series with its number.
             let series = role as usize;
-            self.shapes.push(Shape::Glyphs(Glyph::Series(series), places));
-            self.keys.push(Key { stroke: Some(Stroke::Fit(series)), ..Key::series(series, &role.to_string()) });
+            self.shapes.push(PanelShape::Glyphs(Glyph::Series(series), places));
+            self.keys
+                .push(LegendKey { stroke: Some(Stroke::Fit(series)), ..LegendKey::series(series, &role.to_string()) });
         }
     }
 
@@ -109,20 +110,20 @@ impl Diagram<'_> {
         let remark_keys = self.draw_remarks();
         let messages = MessageMarks::new(self.recording);
         if !messages.losses.is_empty() {
-            self.keys.push(Key::glyph(Glyph::Cross, "lost"));
+            self.keys.push(LegendKey::glyph(Glyph::Cross, "lost"));
         }
-        self.shapes.push(Shape::Glyphs(Glyph::Cross, messages.losses));
+        self.shapes.push(PanelShape::Glyphs(Glyph::Cross, messages.losses));
         if !messages.lines.is_empty() {
-            self.keys.push(Key { glyph: Some(Glyph::Dot), ..Key::stroke(Stroke::Thread, "message") });
-            let lines = messages.lines.into_iter().map(|line| Shape::Line(Stroke::Thread, line));
-            self.draw_behind(lines.chain([Shape::Glyphs(Glyph::Dot, messages.arrivals)]));
+            self.keys.push(LegendKey { glyph: Some(Glyph::Dot), ..LegendKey::stroke(Stroke::Hairline, "message") });
+            let lines = messages.lines.into_iter().map(|line| PanelShape::Line(Stroke::Hairline, line));
+            self.draw_behind(lines.chain([PanelShape::Glyphs(Glyph::Dot, messages.arrivals)]));
         }
         self.keys.extend(remark_keys);
         self.draw_labels(messages.labels);
     }
 
     /// Returns their entries for the legend, which follow those of the messages.
-    fn draw_remarks(&mut self) -> Vec<Key> {
+    fn draw_remarks(&mut self) -> Vec<LegendKey> {
         let recording = self.recording;
         let top = recording.n as f64 - 0.5;
         let mut keys = Vec::new();
@@ -131,8 +132,8 @@ impl Diagram<'_> {
                 && time >= recording.start
             {
                 let stroke = Stroke::Claim(keys.len());
-                self.shapes.push(Shape::Line(stroke, vec![(time, -0.5), (time, top)]));
-                keys.push(Key::stroke(stroke, text));
+                self.shapes.push(PanelShape::Line(stroke, vec![(time, -0.5), (time, top)]));
+                keys.push(LegendKey::stroke(stroke, text));
             }
         });
         keys
@@ -155,9 +156,9 @@ impl Diagram<'_> {
         // The passive role is never drawn, so its marker is free.
         let glyph = Glyph::Series(Role::Passive as usize);
         if !places.is_empty() {
-            self.keys.push(Key::glyph(glyph, "a process acts"));
+            self.keys.push(LegendKey::glyph(glyph, "a process acts"));
         }
-        self.draw_behind([Shape::Glyphs(glyph, places)]);
+        self.draw_behind([PanelShape::Glyphs(glyph, places)]);
         self.draw_labels(labels);
     }
 
@@ -166,26 +167,26 @@ impl Diagram<'_> {
         self.draw_token_paths(&paths.vanished, frame_speed, Glyph::Cross, "tokens meet");
         self.draw_token_paths(&paths.surviving, frame_speed, Glyph::Series(1), "token at the end");
         if !paths.surviving.is_empty() {
-            self.keys.insert(0, Key::stroke(Stroke::Series(0), "token"));
+            self.keys.insert(0, LegendKey::stroke(Stroke::Series(0), "token"));
         }
     }
 
     /// Draws paths, with a glyph at the end of each whose `meaning` the legend gives.
     fn draw_token_paths(&mut self, paths: &[Path], frame_speed: f64, end_glyph: Glyph, meaning: &str) {
         let start = self.recording.start;
-        let in_frame = |&(time, position): &Place| (time, position - frame_speed * (time - start));
+        let in_frame = |&(time, position): &Position| (time, position - frame_speed * (time - start));
         let mut lines = Vec::new();
         let mut ends = Vec::new();
         for path in paths {
             let pieces = wrap(path.iter().map(in_frame), self.recording.n);
             ends.extend(last_point(&pieces));
-            lines.extend(pieces.into_iter().map(|piece| Shape::Line(Stroke::Series(0), piece)));
+            lines.extend(pieces.into_iter().map(|piece| PanelShape::Line(Stroke::Series(0), piece)));
         }
         if !ends.is_empty() {
-            self.keys.push(Key::glyph(end_glyph, meaning));
+            self.keys.push(LegendKey::glyph(end_glyph, meaning));
         }
         self.draw_behind(lines);
-        self.shapes.push(Shape::Glyphs(end_glyph, ends));
+        self.shapes.push(PanelShape::Glyphs(end_glyph, ends));
     }
 
     /// Makes the axes cover every process and the whole time. A line of a single point draws nothing.
@@ -193,12 +194,12 @@ impl Diagram<'_> {
         let bottom_left = (self.recording.start, 0.0);
         let top_right = (self.recording.end, self.recording.n as f64 - 1.0);
         for corner in [bottom_left, top_right] {
-            self.shapes.push(Shape::Line(Stroke::Thread, vec![corner]));
+            self.shapes.push(PanelShape::Line(Stroke::Hairline, vec![corner]));
         }
     }
 }
 
-fn last_point(pieces: &[Path]) -> Option<Place> {
+fn last_point(pieces: &[Path]) -> Option<Position> {
     pieces.last()?.last().copied()
 }
 
@@ -246,7 +247,7 @@ impl Flight {
     }
 
     /// The ends of its line, as far as that lies between two times.
-    fn line_within(&self, start: f64, end: f64) -> [Place; 2] {
+    fn line_within(&self, start: f64, end: f64) -> [Position; 2] {
         let first_time = self.sent_at.max(start);
         let last_time = self.stops_at().min(end);
         let point = |time: f64, share_of_way: f64| (time, self.sender_position + share_of_way * self.rise);
@@ -261,8 +262,8 @@ impl Flight {
 #[derive(Default)]
 struct MessageMarks {
     lines: Vec<Path>,
-    arrivals: Vec<Place>,
-    losses: Vec<Place>,
+    arrivals: Vec<Position>,
+    losses: Vec<Position>,
     labels: Vec<Label>,
 }
 

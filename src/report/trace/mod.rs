@@ -33,7 +33,7 @@ const DIAGRAM_CAPACITY: Capacity = Capacity { layout_items: 4_000_000, other_eve
 /// A trial to watch.
 pub struct Trace<'a> {
     /// The point, with its seed and its cut.
-    pub work: &'a PreparedJob,
+    pub job: &'a PreparedJob,
     /// Which of its plain trials, counted from 0.
     pub trial: u64,
     /// The time from which to show it.
@@ -42,7 +42,7 @@ pub struct Trace<'a> {
 
 impl Trace<'_> {
     /// The file endings that choose a form: `html` for an animation, `txt` for text, and the others for a diagram.
-    pub const ENDINGS: [&'static str; 5] = ["html", "svg", "png", "pdf", "txt"];
+    pub(crate) const ENDINGS: [&'static str; 5] = ["html", "svg", "png", "pdf", "txt"];
 
     /// The bytes of a file with one of the [`Trace::ENDINGS`]. A diagram has the given `width`.
     pub fn encode(&self, ending: &str, title: Option<&str>, width: Width) -> Result<Vec<u8>> {
@@ -51,18 +51,18 @@ impl Trace<'_> {
         }
         self.validate_picture_size()?;
         if ending == "html" {
-            let default_title = format!("{}, trial {}", self.work.point, self.trial);
+            let default_title = format!("{}, trial {}", self.job.point, self.trial);
             let page = animation::render(&self.record(ANIMATION_CAPACITY), title.unwrap_or(&default_title));
             return Ok(page.into_bytes());
         }
         let recording = self.record(DIAGRAM_CAPACITY);
         let chart = diagram::chart(&recording, title.unwrap_or_default());
-        let origin = format!("Command: {}\nSeed: {}", recording.command, self.work.sampling.seed);
+        let origin = format!("Command: {}\nSeed: {}", recording.command, self.job.sampling.seed);
         Image::new(&chart, width, &origin)?.encode(ending)
     }
 
     fn validate_picture_size(&self) -> Result<(), InputError> {
-        let n = self.work.point.n();
+        let n = self.job.point.n();
         if n > MAX_DRAWN_PROCESSES {
             let problem = format!(
                 "a picture has room for {MAX_DRAWN_PROCESSES} processes; use fewer, or leave out --out to get text"
@@ -73,6 +73,6 @@ impl Trace<'_> {
     }
 
     fn record(&self, capacity: Capacity) -> Recording {
-        recorder::record(self.work, self.trial, self.from, capacity)
+        recorder::record(self.job, self.trial, self.from, capacity)
     }
 }

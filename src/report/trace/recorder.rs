@@ -6,8 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::recording::{Clock, Entry, MAX_PROCESSES_IN_LINE, Recording, Rounded};
-use crate::model::{Cancel, Event, MeasureKind, Number, Outcome, Replay, TIME};
-use crate::network::OwnedEvent;
+use crate::model::{Cancel, Event, MeasureKind, Number, Outcome, OwnedEvent, Replay, TIME};
 use crate::sweep::PreparedJob;
 
 /// To find the tokens, a plain trial passes over the whole ring. So many processes of that pass count as one token,

@@ -2,8 +2,7 @@
 
 use std::fmt::{self, Debug, Display};
 
-use crate::model::{Event, Number};
-use crate::network::OwnedEvent;
+use crate::model::{Event, Number, OwnedEvent};
 use crate::report::digits::significant;
 
 /// Up to this many processes, a line of text has room for a character for each.

@@ -7,23 +7,23 @@ use std::collections::BTreeMap;
 
 use super::recording::Recording;
 use crate::model::Event;
-use crate::report::figure::chart::Place;
+use crate::report::figure::chart::Position;
 
 /// In a long recording, a token's path keeps about this many of its steps across the diagram.
 const MAX_STEPS_DRAWN: f64 = 1500.0;
 
 /// A line through points, in the order of time.
-pub type Path = Vec<Place>;
+pub type Path = Vec<Position>;
 
 /// Cuts a path wherever it passes between the last of `n` processes and the first, and moves each piece onto the ring.
 ///
 /// The pieces end at the edges of the diagram, which lie half a step beyond those two processes.
-pub fn wrap(path: impl IntoIterator<Item = Place>, n: usize) -> Vec<Path> {
+pub fn wrap(path: impl IntoIterator<Item = Position>, n: usize) -> Vec<Path> {
     let n = n as f64;
     let lap_of = |position: f64| ((position + 0.5) / n).floor();
     let mut pieces = Vec::new();
     let mut piece = Vec::new();
-    let mut previous: Option<Place> = None;
+    let mut previous: Option<Position> = None;
     for (time, position) in path {
         let lap = lap_of(position);
         if let Some((previous_time, previous_position)) = previous

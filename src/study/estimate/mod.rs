@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use super::Study;
 use crate::error::{Error, Result};
 use crate::model::Cancel;
-use crate::report::table::display::{self, DisplayTable};
-use crate::report::{Forms, Pieces};
+use crate::report::table::display::{self, DisplayTable, PlanLine};
+use crate::report::{TableForms, TablePieces};
 use crate::sampler::{Sampler, Shard};
 use crate::sweep::{ColumnType, FIRST_PILOT, Job, Method, Pilot, Table, Task};
 use pace::Pace;
@@ -58,8 +58,8 @@ pub struct CostTable<'a> {
     pub threads: usize,
 }
 
-impl Forms for CostTable<'_> {
-    fn full(&self) -> Pieces<'_> {
+impl TableForms for CostTable<'_> {
+    fn full(&self) -> TablePieces<'_> {
         let points = self.jobs.iter().map(|job| &*job.point);
         let mut table = Table::of_parameters(points, self.jobs, |job, name| job.point.cell(&[], name));
         table.add("trials", ColumnType::Whole, self.estimates, |estimate| estimate.trials);
@@ -68,10 +68,11 @@ impl Forms for CostTable<'_> {
     }
 
     fn short(&self) -> DisplayTable {
-        let points = self.jobs.iter().zip(self.estimates);
-        display::plan(&Vec::from_iter(
-            points.map(|(job, estimate)| (&*job.point, estimate.trials, estimate.in_words(self.threads))),
-        ))
+        let mut lines = Vec::new();
+        for (job, estimate) in self.jobs.iter().zip(self.estimates) {
+            lines.push(PlanLine { point: &job.point, trials: estimate.trials, time: estimate.in_words(self.threads) });
+        }
+        display::plan(&lines)
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::random::digest;
-use crate::store::{Kept, write_keeping};
+use crate::store::{KeptFile, write_keeping};
 use crate::study::Study;
 
 impl Study {
@@ -16,7 +16,7 @@ impl Study {
 
     /// Writes a copy of its file, and of the files that it names, at [`Study::path_of_copy`].
     /// It returns any earlier copies that had been altered, and were moved away.
-    pub(crate) fn copy_into(&self, folder: &Path, name: &OsStr) -> Result<Vec<Kept>> {
+    pub(crate) fn copy_into(&self, folder: &Path, name: &OsStr) -> Result<Vec<KeptFile>> {
         let Some(file) = &self.file else { return Ok(Vec::new()) };
         let copy = self.path_of_copy(folder, name);
         let mut moved = Vec::new();

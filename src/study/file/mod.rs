@@ -95,7 +95,7 @@ impl Study {
     }
 
     /// Where the results of the study in a file go by default.
-    pub fn folder_of(path: &str) -> PathBuf {
+    pub(crate) fn folder_of(path: &str) -> PathBuf {
         Path::new("results").join(Path::new(path).file_stem().unwrap_or_default())
     }
 }

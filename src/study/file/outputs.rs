@@ -17,7 +17,7 @@ const MAX_NAME_BYTES: usize = 200;
 
 impl Reader<'_> {
     pub(super) fn add_table(&mut self, section: &Section<'_>) -> Result<()> {
-        let settings = TableSpec::SETTINGS.map(|(name, ..)| name);
+        let settings = TableSpec::SETTINGS.map(|setting| setting.name);
         section.allow(&[&["out", "where"], &settings[..]].concat())?;
         let filter = self.filter(section)?;
         let points = || self.study.points().filter(|point| filter.admits(point));
@@ -34,7 +34,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn add_figure(&mut self, section: &Section<'_>) -> Result<()> {
-        let settings = Plot::SETTINGS.map(|(name, ..)| name);
+        let settings = Plot::SETTINGS.map(|setting| setting.name);
         section.allow(&[&["out", "where"], &settings[..]].concat())?;
         let mut plot = Plot::default();
         plot.filter = self.filter(section)?;

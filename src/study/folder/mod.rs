@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use super::Study;
 use crate::analysis::Findings;
 use crate::error::{InputError, Result};
-use crate::store::{Archive, EarlierOptima, Files, Graphs, Journal, Kept};
+use crate::store::{Archive, FolderWriter, GraphFiles, Journal, KeptFile, UnrecordedSearches};
 use crate::sweep::Runner;
 use crate::threads::{Watched, WorkInProgress, watch};
 pub(crate) use outputs::REPORT;
@@ -38,32 +38,34 @@ pub struct Folder<'a> {
     /// The folders that have been merged into it.
     sources: Vec<PathBuf>,
     /// The files that have been moved out of the way so far.
-    kept: Vec<Kept>,
+    kept: Vec<KeptFile>,
 }
 
 impl<'a> Folder<'a> {
     /// Opens or creates `path`, and checks it against the study.
     pub fn open(study: &'a Study, path: &Path) -> Result<Self> {
-        Files::check(path, &study.file_names())?;
+        FolderWriter::validate_folder(path, &study.file_names())?;
         let earlier = Archive::open([path])?;
-        study.first_jobs().try_for_each(|job| earlier.check(job))?;
-        let kept = Graphs::of(path).keep(study.points())?;
+        study.first_jobs().try_for_each(|job| earlier.validate_job(job))?;
+        let kept = GraphFiles::of(path).save(study.points())?;
         Ok(Self { study, path: path.to_owned(), earlier, sources: Vec::new(), kept })
     }
 
     /// Opens or creates `path`, and adds the records of `others` to it.
     pub fn merge(study: &'a Study, path: &Path, others: &[PathBuf]) -> Result<Self> {
-        if let Some(empty) = others.iter().find(|folder| !Archive::is_in(folder) && !EarlierOptima { folder }.exist()) {
+        if let Some(empty) =
+            others.iter().find(|folder| !Archive::exists_in(folder) && !UnrecordedSearches { folder }.exist())
+        {
             let problem = "this folder has no parts to merge; name one that --out or a study wrote";
             return Err(InputError::new(problem).at(empty.display().to_string()).into());
         }
         let sources: Vec<PathBuf> = others.iter().filter(|other| *other != path).cloned().collect();
         let records = Archive::open(sources.iter().map(PathBuf::as_path))?;
         let folder = Self::open(study, path)?;
-        folder.earlier.take_in(&records, path)?;
+        folder.earlier.merge_from(&records, path)?;
         for other in others {
-            Graphs::of(path).take_in(&Graphs::of(other))?;
-            EarlierOptima { folder: other }.copy_into(path)?;
+            GraphFiles::of(path).merge_from(&GraphFiles::of(other))?;
+            UnrecordedSearches { folder: other }.copy_into(path)?;
         }
         Ok(Self { sources, ..folder })
     }

@@ -10,10 +10,10 @@ use crate::analysis::Findings;
 use crate::error::Result;
 use crate::model::Claim;
 use crate::report::figure::Material;
-use crate::report::page::Page;
-use crate::report::table::pivot::Arranged;
-use crate::report::{Forms, Markup};
-use crate::store::{Archive, Draft, Encoding, Files, TableWriter, write_histograms};
+use crate::report::page::ReportPage;
+use crate::report::table::pivot::ArrangedRows;
+use crate::report::{Markup, TableForms};
+use crate::store::{Archive, Draft, Encoding, FolderWriter, TableWriter, write_histograms};
 use crate::study::{FigureRequest, OutputFile, Study, TableRequest};
 use crate::sweep::{Distribution, Row};
 
@@ -58,7 +58,7 @@ fn usual_files(table: &str) -> [OutputFile; 3] {
 }
 
 /// Drafts those of a table's `outputs` that programs read. Each piece of the table is made once for all of them.
-fn draft_full(files: &Files, outputs: &[OutputFile], table: &dyn Forms) -> Result<Vec<Draft>> {
+fn draft_full(files: &FolderWriter, outputs: &[OutputFile], table: &dyn TableForms) -> Result<Vec<Draft>> {
     let mut drafts = Vec::new();
     let mut encodings = Vec::new();
     for output in outputs {
@@ -83,8 +83,8 @@ fn draft_full(files: &Files, outputs: &[OutputFile], table: &dyn Forms) -> Resul
 ///
 /// The histograms take longest, so they stay as they are if they are intact and the summary is the same.
 /// They are committed first, so that a new summary never vouches for old ones.
-pub(super) fn draft_long_tables(files: &Files, archive: &Archive, rows: &[Row]) -> Result<Vec<Draft>> {
-    let draft_summary = || draft_full(files, &usual_files("summary"), &Arranged::plain(rows));
+pub(super) fn draft_long_tables(files: &FolderWriter, archive: &Archive, rows: &[Row]) -> Result<Vec<Draft>> {
+    let draft_summary = || draft_full(files, &usual_files("summary"), &ArrangedRows::plain(rows));
     let draft_histograms = || {
         let mut draft = files.draft(HISTOGRAMS)?;
         write_histograms(&mut draft, archive, rows).map(|()| draft)
@@ -124,7 +124,7 @@ impl Study {
     }
 
     /// Drafts those of a table's `outputs` that people read.
-    fn draft_short(&self, files: &Files, outputs: &[OutputFile], table: &dyn Forms) -> Result<Vec<Draft>> {
+    fn draft_short(&self, files: &FolderWriter, outputs: &[OutputFile], table: &dyn TableForms) -> Result<Vec<Draft>> {
         let mut drafts = Vec::new();
         for output in outputs {
             if let Some(markup) = output.markup() {
@@ -135,7 +135,7 @@ impl Study {
     }
 
     /// Drafts all the `outputs` of a table.
-    fn draft_table(&self, files: &Files, outputs: &[OutputFile], table: &dyn Forms) -> Result<Vec<Draft>> {
+    fn draft_table(&self, files: &FolderWriter, outputs: &[OutputFile], table: &dyn TableForms) -> Result<Vec<Draft>> {
         let mut drafts = draft_full(files, outputs, table)?;
         drafts.extend(self.draft_short(files, outputs, table)?);
         Ok(drafts)
@@ -144,12 +144,12 @@ impl Study {
     /// Drafts the summary's file for people and any optima. `with_analysis` adds the fits and the claims.
     pub(super) fn draft_usual_tables(
         &self,
-        files: &Files,
+        files: &FolderWriter,
         findings: &Findings,
         with_analysis: bool,
     ) -> Result<Vec<Draft>> {
-        let optima = Arranged::plain(&findings.optima);
-        let mut tables: Vec<(&str, &dyn Forms)> = Vec::new();
+        let optima = ArrangedRows::plain(&findings.optima);
+        let mut tables: Vec<(&str, &dyn TableForms)> = Vec::new();
         if with_analysis {
             tables.push(("fits", &findings.fits));
             tables.push(("claims", &findings.judgements));
@@ -159,7 +159,7 @@ impl Study {
         }
         let draft = |(name, table)| self.draft_table(files, &usual_files(name), table);
         let (summary, others) = rayon::join(
-            || self.draft_short(files, &usual_files("summary"), &Arranged::plain(&findings.rows)),
+            || self.draft_short(files, &usual_files("summary"), &ArrangedRows::plain(&findings.rows)),
             || tables.into_par_iter().map(draft).collect::<Result<Vec<_>>>(),
         );
         Ok(summary?.into_iter().chain(others?.into_iter().flatten()).collect())
@@ -168,7 +168,7 @@ impl Study {
     /// Drafts what a study file adds to the usual tables: its own tables and figures, its report, and its copy.
     pub(super) fn draft_requested_files(
         &self,
-        files: &Files,
+        files: &FolderWriter,
         findings: &Findings,
         archive: &Archive,
     ) -> Result<Vec<Draft>> {
@@ -208,7 +208,7 @@ impl Study {
     /// The report on its findings, as HTML. `distribution` gives the histogram behind a row.
     pub(super) fn page(&self, findings: &Findings, distribution: &(dyn Fn(&Row) -> Distribution + Sync)) -> String {
         let claims = self.all_claims(findings.rows.iter().map(|row| &*row.point));
-        let page = Page {
+        let page = ReportPage {
             title: &self.title,
             material: self.material(findings, &claims, distribution),
             plots: self.figures.iter().map(|figure| figure.plot.clone()).collect(),

@@ -7,7 +7,10 @@ use super::outputs::{HISTOGRAMS, STUDY_COPY, draft_long_tables};
 use crate::analysis::Findings;
 use crate::error::{Error, InputError, Result};
 use crate::model::{Point, Registry};
-use crate::store::{Archive, Contents, Draft, EarlierOptima, Files, Graphs, Kept, Manifest, Results, Unfinished};
+use crate::store::{
+    Archive, Draft, FolderContents, FolderWriter, GraphFiles, KeptFile, Manifest, ResultList, UnfinishedRequest,
+    UnrecordedSearches,
+};
 use crate::study::Study;
 use crate::sweep::{Row, Sampling};
 
@@ -16,11 +19,11 @@ pub struct FolderReport {
     /// The findings of all the finished requests.
     pub findings: Findings,
     /// The other requests.
-    pub unfinished: Vec<Unfinished>,
+    pub unfinished: Vec<UnfinishedRequest>,
     /// The tables and figures of other commands, which were not written again.
     pub stale: Vec<String>,
     /// The files that had been altered, and were moved out of the way.
-    pub kept: Vec<Kept>,
+    pub kept: Vec<KeptFile>,
     /// How many requests have exact values that their protocol has since corrected.
     pub outdated: usize,
     /// Why the folder's own study could not be read. Its fits and claims were then left as they were.
@@ -34,13 +37,13 @@ impl Folder<'_> {
     pub fn report(self, registry: &Registry, own: Option<Findings>) -> Result<FolderReport> {
         let Self { study, path, earlier, sources, mut kept } = self;
         drop(earlier);
-        let mut files = Files::lock(&path)?;
+        let mut files = FolderWriter::lock(&path)?;
         let archive = Archive::open([path.as_path()])?;
 
         let mut own = own.unwrap_or_default();
         let has_sorted_rows = !own.rows.is_empty() && own.rows.is_sorted_by(|a, b| a.compare_places(b).is_le());
         let contents = read_contents(registry, study, &path, &archive, std::mem::take(&mut own.rows))?;
-        let Contents { rows, optima, finished, mut unfinished, outdated, has_only_known_rows, .. } = contents;
+        let FolderContents { rows, optima, finished, mut unfinished, outdated, has_only_known_rows, .. } = contents;
         guard_results(&mut files, &path, &finished)?;
         unfinished.extend(lost_in_merging(&sources, &finished));
         files.set_results(finished);
@@ -70,11 +73,11 @@ impl Folder<'_> {
 }
 
 /// The files that earlier commands wrote, and that none of the `drafts` replaces.
-fn stale_files(files: &Files, drafts: &[Draft]) -> Vec<String> {
+fn stale_files(files: &FolderWriter, drafts: &[Draft]) -> Vec<String> {
     let is_current = |name: &str| {
         name == HISTOGRAMS || name.starts_with(STUDY_COPY) || drafts.iter().any(|draft| draft.name == name)
     };
-    files.names().filter(|name| !is_current(name)).map(str::to_owned).collect()
+    files.earlier_names().filter(|name| !is_current(name)).map(str::to_owned).collect()
 }
 
 /// Whether a point is the same when it is read from its key. One from a file would then name the folder's copy instead.
@@ -89,12 +92,12 @@ fn read_contents(
     folder: &Path,
     archive: &Archive,
     mut own: Vec<Row>,
-) -> Result<Contents> {
+) -> Result<FolderContents> {
     own.retain(|row| reads_back_alike(&row.point));
     let is_own =
         |key: &str, sampling: &Sampling| study.job(key, sampling).is_some_and(|job| reads_back_alike(&job.point));
-    let mut contents = archive.contents(registry, &Graphs::of(folder), own, is_own)?;
-    let earlier_optima = EarlierOptima { folder };
+    let mut contents = archive.contents(registry, &GraphFiles::of(folder), own, is_own)?;
+    let earlier_optima = UnrecordedSearches { folder };
     earlier_optima.copy_into(folder)?;
     earlier_optima.add_to(&mut contents.optima, registry, false)?;
     Ok(contents)
@@ -102,8 +105,8 @@ fn read_contents(
 
 /// Refuses to replace a summary that has more than the `finished` results.
 /// If the user has deleted its CSV file to go on, its other files are kept.
-fn guard_results(files: &mut Files, folder: &Path, finished: &Results) -> Result<()> {
-    let lacking: Vec<_> = files.manifest().results_beyond(finished).collect();
+fn guard_results(files: &mut FolderWriter, folder: &Path, finished: &ResultList) -> Result<()> {
+    let lacking: Vec<_> = files.manifest().results_missing_from(finished).collect();
     let Some(first) = lacking.first() else { return Ok(()) };
     let summary = folder.join("summary.csv");
     if !summary.exists() {
@@ -120,12 +123,12 @@ fn guard_results(files: &mut Files, folder: &Path, finished: &Results) -> Result
 }
 
 /// The results that the tables of the merged `sources` have, and the `finished` ones lack.
-fn lost_in_merging(sources: &[PathBuf], finished: &Results) -> Vec<Unfinished> {
+fn lost_in_merging(sources: &[PathBuf], finished: &ResultList) -> Vec<UnfinishedRequest> {
     let mut lost = Vec::new();
     for source in sources.iter().filter(|source| source.join("summary.parquet").exists()) {
-        for command in Manifest::of(source).results_beyond(finished) {
+        for command in Manifest::read(source).results_missing_from(finished) {
             let command = format!("{command}, which only the tables of {} have", source.display());
-            lost.push(Unfinished { command, trials: 0, missing: 0 });
+            lost.push(UnfinishedRequest { command, trials: 0, missing: 0 });
         }
     }
     lost

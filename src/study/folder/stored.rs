@@ -7,7 +7,7 @@ use super::outputs::STUDY_COPY;
 use crate::analysis::Findings;
 use crate::error::{InputError, Result};
 use crate::model::{Registry, Statistic};
-use crate::store::{Archive, Contents, EarlierOptima, Graphs, Manifest, read_rows};
+use crate::store::{Archive, FolderContents, GraphFiles, Manifest, UnrecordedSearches, read_rows};
 use crate::study::Study;
 use crate::sweep::{Distribution, Row, Sampling};
 
@@ -29,15 +29,15 @@ impl Stored {
     /// Reads a folder's parts, and its tables for any rows whose parts are gone.
     pub fn open(registry: &Registry, folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
-        let archive = Archive::open(Archive::is_in(folder).then_some(folder))?;
-        let Contents { mut rows, mut optima, finished, unfinished, outdated, .. } =
-            archive.contents(registry, &Graphs::of(folder), Vec::new(), |_, _| false)?;
+        let archive = Archive::open(Archive::exists_in(folder).then_some(folder))?;
+        let FolderContents { mut rows, mut optima, finished, unfinished, outdated, .. } =
+            archive.contents(registry, &GraphFiles::of(folder), Vec::new(), |_, _| false)?;
         let summary = folder.join("summary.parquet");
-        let may_lack_parts = !Manifest::of(folder).is_covered_by(&finished);
+        let may_lack_parts = !Manifest::read(folder).is_covered_by(&finished);
         if may_lack_parts && summary.exists() {
             add_rows_of_table(&mut rows, read_rows(registry, &summary)?);
         }
-        EarlierOptima { folder }.add_to(&mut optima, registry, may_lack_parts)?;
+        UnrecordedSearches { folder }.add_to(&mut optima, registry, may_lack_parts)?;
 
         if rows.is_empty() && optima.is_empty() {
             let problem = if !unfinished.is_empty() {
@@ -77,7 +77,7 @@ fn add_rows_of_table(rows: &mut Vec<Row>, mut from_table: Vec<Row>) {
 
 impl Study {
     /// The last study file that was run into `folder`, which has these `rows`.
-    pub fn last_in(registry: &Registry, folder: &Path, rows: &[Row]) -> Result<Option<Self>, InputError> {
+    pub(crate) fn last_in(registry: &Registry, folder: &Path, rows: &[Row]) -> Result<Option<Self>, InputError> {
         let path = folder.join(STUDY_COPY);
         if !path.exists() {
             return Ok(None);

@@ -1,11 +1,12 @@
 //! The columns of the result table.
 
-use super::row::{Quantiles, Row};
+use super::row::Row;
 use super::search::Search;
 use super::table::ColumnType::{Real, Text, Whole};
-use super::table::{ArgumentColumn, ParameterColumn, Table};
-use crate::model::{Exact, Statistic};
+use super::table::{ArgumentColumn, ColumnType, ParameterColumn, Table};
+use crate::model::{Cell, Exact, Number, Statistic};
 use crate::stats::Interval;
+use Content::{Measured, Plain};
 
 /// A long table is made and written in pieces of this many rows, so that it need not be in memory at once.
 const ROWS_AT_ONCE: usize = 1 << 12;
@@ -59,39 +60,88 @@ impl RowColumns {
     }
 }
 
-/// What only a sampled row has. Its interval is found once, for both of its limits.
-#[derive(Clone, Copy)]
-struct Sampled<'a> {
+/// A row with its interval, which is found once for both of its limits.
+struct Estimate<'a> {
     row: &'a Row,
     interval: Option<Interval>,
 }
 
+/// One of the columns that every result table has.
+struct ResultColumn {
+    name: &'static str,
+    content: Content,
+    /// Whether it is empty in an exact row.
+    only_if_sampled: bool,
+    cell: fn(&Estimate<'_>) -> Cell,
+}
+
+/// What a result column holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Content {
+    /// Numbers in the unit of the row's measure, which a table can divide by a scale.
+    Measured,
+    /// Anything else, of this type.
+    Plain(ColumnType),
+}
+
+const fn always(name: &'static str, content: Content, cell: fn(&Estimate<'_>) -> Cell) -> ResultColumn {
+    ResultColumn { name, content, only_if_sampled: false, cell }
+}
+
+const fn if_sampled(name: &'static str, content: Content, cell: fn(&Estimate<'_>) -> Cell) -> ResultColumn {
+    ResultColumn { name, content, only_if_sampled: true, cell }
+}
+
+/// The columns that follow the parameters, in order. docs/command-line.md says what each means.
+const RESULT_COLUMNS: &[ResultColumn] = &[
+    always("measure", Plain(Text), |of| of.row.measure.as_str().into()),
+    if_sampled("trials", Plain(Whole), |of| of.row.trials.into()),
+    if_sampled("censor_at", Plain(Real), |of| of.row.sampling.censor_at.map(Number::to_f64).into()),
+    if_sampled("censored", Plain(Whole), |of| of.row.censored.into()),
+    always("violations", Plain(Whole), |of| of.row.violations.into()),
+    always("mean", Measured, |of| of.row.mean().into()),
+    always("std_dev", Measured, |of| of.row.std_dev().into()),
+    always("std_error", Measured, |of| of.row.std_error().into()),
+    if_sampled("ci_low", Measured, |of| of.interval.map(|interval| interval.low).into()),
+    if_sampled("ci_high", Measured, |of| of.interval.and_then(|interval| interval.high).into()),
+    if_sampled("confidence", Plain(Real), |of| of.row.sampling.confidence.into()),
+    always("median", Measured, |of| of.row.quantiles.median.into()),
+    always("p90", Measured, |of| of.row.quantiles.p90.into()),
+    always("p99", Measured, |of| of.row.quantiles.p99.into()),
+    always("max", Measured, |of| of.row.quantiles.max.into()),
+    always("mean_over_n2", Plain(Real), |of| of.row.mean_over_n2().into()),
+    always("exact", Measured, |of| of.row.exact_digits().into()),
+    if_sampled("seed", Plain(Whole), |of| of.row.sampling.seed.into()),
+    always("exact_error", Measured, |of| of.row.exact.map(Exact::bound).into()),
+    always("skewness", Plain(Real), |of| skewness(of.row).into()),
+    always("tail_scale", Measured, |of| of.row.moments().map(|moments| moments.tail_scale).into()),
+    always("point", Plain(Text), |of| of.row.point.key().into()),
+    always("settings", Plain(Text), |of| of.row.sampling.to_string().into()),
+    always("replay", Plain(Text), |of| of.row.replay().into()),
+];
+
+/// The skewness of a row's trials, which have none if they all agree.
+fn skewness(row: &Row) -> Option<f64> {
+    let moments = row.moments()?;
+    (moments.std_dev > 0.0).then_some(moments.skewness)
+}
+
+/// Whether the result column of that `name` is in the unit of its row's measure.
+pub(crate) fn is_in_unit_of_measure(name: &str) -> bool {
+    RESULT_COLUMNS.iter().any(|column| column.name == name && column.content == Measured)
+}
+
 fn add_results(table: &mut Table, rows: &[Row]) {
-    let sampled: Vec<Option<Sampled<'_>>> =
-        rows.iter().map(|row| row.is_sampled().then(|| Sampled { row, interval: row.interval() })).collect();
-    table.add("measure", Text, rows, |row| row.measure.as_str());
-    table.add("trials", Whole, &sampled, |&sampled| Some(sampled?.row.trials));
-    table.add("censor_at", Real, &sampled, |&sampled| Some(sampled?.row.sampling.censor_at?.to_f64()));
-    table.add("censored", Whole, &sampled, |&sampled| Some(sampled?.row.censored));
-    table.add("violations", Whole, rows, |row| row.violations);
-    table.add("mean", Real, rows, Row::mean);
-    table.add("std_dev", Real, rows, Row::std_dev);
-    table.add("std_error", Real, rows, Row::std_error);
-    table.add("ci_low", Real, &sampled, |&sampled| Some(sampled?.interval?.low));
-    table.add("ci_high", Real, &sampled, |&sampled| sampled?.interval?.high);
-    table.add("confidence", Real, &sampled, |&sampled| Some(sampled?.row.sampling.confidence));
-    for (index, name) in Quantiles::COLUMNS.into_iter().enumerate() {
-        table.add(name, Real, rows, |row| row.quantiles.values()[index]);
+    let estimates: Vec<_> = rows.iter().map(|row| Estimate { row, interval: row.interval() }).collect();
+    for column in RESULT_COLUMNS {
+        let kind = match column.content {
+            Measured => Real,
+            Plain(kind) => kind,
+        };
+        table.add(column.name, kind, &estimates, |estimate| {
+            if column.only_if_sampled && !estimate.row.is_sampled() { Cell::Empty } else { (column.cell)(estimate) }
+        });
     }
-    table.add("mean_over_n2", Real, rows, Row::mean_over_n2);
-    table.add("exact", Real, rows, Row::exact_digits);
-    table.add("seed", Whole, &sampled, |&sampled| Some(sampled?.row.sampling.seed));
-    table.add("exact_error", Real, rows, |row| row.exact.map(Exact::bound));
-    table.add("skewness", Real, rows, |row| Some(row.moments().filter(|moments| moments.std_dev > 0.0)?.skewness));
-    table.add("tail_scale", Real, rows, |row| Some(row.moments()?.tail_scale));
-    table.add("point", Text, rows, |row| row.point.key());
-    table.add("settings", Text, rows, |row| row.sampling.to_string());
-    table.add("replay", Text, rows, Row::replay);
 }
 
 fn add_search_ranks(table: &mut Table, rows: &[Row]) {

@@ -46,7 +46,7 @@ impl Filter {
     }
 
     /// Whether a row meets the conditions. Where they name no measure, it must have one that `is_usual_measure`.
-    pub fn admits_row(&self, row: &Row, is_usual_measure: bool) -> bool {
+    pub(crate) fn admits_row(&self, row: &Row, is_usual_measure: bool) -> bool {
         if self.alternatives.is_empty() {
             return is_usual_measure;
         }
@@ -58,7 +58,7 @@ impl Filter {
     }
 
     /// The measures that it names.
-    pub fn measures(&self) -> BTreeSet<&str> {
+    pub(crate) fn measures(&self) -> BTreeSet<&str> {
         self.alternatives.iter().flat_map(Conditions::measures).map(String::as_str).collect()
     }
 }
@@ -137,12 +137,12 @@ impl Conditions {
     }
 
     /// Whether a seed meets the conditions.
-    pub fn admits_seed(&self, seed: u64) -> bool {
+    pub(crate) fn admits_seed(&self, seed: u64) -> bool {
         self.seeds.as_ref().is_none_or(|seeds| seeds.contains(&Value::Number(Number::whole(seed))))
     }
 
     /// Refuses conditions that pick nothing, given the `measures` of the points that they admit.
-    pub fn check(&self, measures: &BTreeSet<String>) -> Result<(), InputError> {
+    pub(crate) fn check(&self, measures: &BTreeSet<String>) -> Result<(), InputError> {
         if measures.is_empty() {
             return Err(InputError::new("no point meets these conditions; change them, or run such points"));
         }
@@ -153,7 +153,7 @@ impl Conditions {
     }
 
     /// The measures that they name.
-    pub fn measures(&self) -> &[String] {
+    pub(crate) fn measures(&self) -> &[String] {
         self.measures.as_deref().unwrap_or_default()
     }
 }

@@ -11,7 +11,7 @@ use crate::model::{Fallback, Point, Value};
 impl Row {
     /// Orders rows by what tells them apart, with the size varying fastest.
     /// Two rows compare equal if they estimate the same thing from the same seed, perhaps with more or fewer trials.
-    pub fn compare_places(&self, other: &Self) -> Ordering {
+    pub(crate) fn compare_places(&self, other: &Self) -> Ordering {
         (self.point.description().name.cmp(&other.point.description().name))
             .then_with(|| self.run().cmp(&other.run()))
             .then_with(|| settings_apart_from_size(&self.point).cmp(settings_apart_from_size(&other.point)))
@@ -21,7 +21,7 @@ impl Row {
     }
 
     /// Sorts rows, and keeps one of those that compare equal: that with the most trials, or else the most exact values.
-    pub fn unite(rows: &mut Vec<Self>) {
+    pub(crate) fn unite(rows: &mut Vec<Self>) {
         let merit = |row: &Self| (Reverse(row.trials), row.sampling.means_only);
         // This only makes the choice independent of the order in which the rows came.
         let tie_break = |row: &Self| (row.sampling.limits(), row.sampling.to_string());
@@ -35,7 +35,7 @@ impl Row {
     }
 
     /// Whether it comes from the same job as another row.
-    pub fn has_same_request(&self, other: &Self) -> bool {
+    pub(crate) fn has_same_request(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.point, &other.point) && Arc::ptr_eq(&self.sampling, &other.sampling)
     }
 }

@@ -56,14 +56,13 @@ pub struct Quantiles {
     pub max: Option<f64>,
 }
 
-impl Quantiles {
-    /// The names of their columns.
-    pub(crate) const COLUMNS: [&str; 4] = ["median", "p90", "p99", "max"];
-
-    /// Their values, in the order of [`Quantiles::COLUMNS`].
-    pub(crate) fn values(self) -> [Option<f64>; 4] {
-        [self.median, self.p90, self.p99, self.max]
-    }
+/// The settings that tell apart the sampled runs of one point. Runs that differ only in their trials extend each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct RunIdentity {
+    seed: u64,
+    censor_at: Option<Number>,
+    /// The bits of the confidence, which can be hashed, and sort as it does.
+    confidence_bits: u64,
 }
 
 /// What trials say about the value in a row's `mean` column.
@@ -95,17 +94,17 @@ impl Row {
     }
 
     /// Its estimate as a fit takes it, if that has an honest standard error.
-    pub fn observation(&self) -> Option<Observation> {
+    pub(crate) fn observation(&self) -> Option<Observation> {
         let moments = match self.evidence {
             Evidence::Share(share) => share.moments()?,
             _ => self.moments()?,
         };
-        moments.bounds_the_tail().then(|| Observation::new(self.point.n(), &moments))
+        moments.has_upper_limit().then(|| Observation::new(self.point.n(), &moments))
     }
 
     /// Brings the stored `rows` of one point up to date with what its protocol now says of its rare trials and its
     /// derived columns. They stay as they are if the point cannot be set up, as when its graph file is gone.
-    pub fn refresh_all(rows: &mut [Self], protocol: &RegisteredProtocol) {
+    pub(crate) fn refresh_all(rows: &mut [Self], protocol: &RegisteredProtocol) {
         let Some(first) = rows.first() else { return };
         let Ok(model) = protocol.model(&first.point) else { return };
         for row in rows {
@@ -144,13 +143,14 @@ impl Row {
         self.moments().is_some_and(|moments| moments.tail_scale.is_infinite())
     }
 
-    /// The seed, the cut and the bits of the confidence, if it is sampled. Rows that differ in these come from
-    /// different runs.
-    pub fn run(&self) -> Option<(u64, Option<Number>, u64)> {
-        self.is_sampled().then_some((self.sampling.seed, self.sampling.censor_at, self.sampling.confidence.to_bits()))
+    /// The run that it comes from, if it is sampled.
+    pub(crate) fn run(&self) -> Option<RunIdentity> {
+        let Sampling { seed, censor_at, confidence, .. } = *self.sampling;
+        self.is_sampled().then_some(RunIdentity { seed, censor_at, confidence_bits: confidence.to_bits() })
     }
 
     /// Whether its interval is wider than the precision that was asked for.
+    #[doc(hidden)]
     pub fn misses_precision(&self) -> bool {
         let Some(precision) = self.sampling.precision else { return false };
         if !matches!(self.evidence, Evidence::Mean(_) | Evidence::Share(_) | Evidence::Quantile(..)) {
@@ -168,6 +168,7 @@ impl Row {
     }
 
     /// The law that its protocol declares for the series that it belongs to.
+    #[doc(hidden)]
     pub fn growth(&self) -> Option<Growth> {
         (self.base_measure().growth)(&self.point)
     }
@@ -183,18 +184,19 @@ impl Row {
     }
 
     /// What the values of its measure are.
-    pub fn nature(&self) -> MeasureKind {
+    pub fn measure_kind(&self) -> MeasureKind {
         self.base_measure().kind
     }
 
     /// Whether it is one over a mean.
     pub fn is_rate(&self) -> bool {
-        self.nature() == MeasureKind::Rate
+        self.measure_kind() == MeasureKind::Rate
     }
 
     /// Whether it is a probability, and so has no unit.
     pub fn is_probability(&self) -> bool {
-        self.statistic.is_probability() || self.statistic == Statistic::Mean && self.nature() == MeasureKind::Indicator
+        self.statistic.is_probability()
+            || self.statistic == Statistic::Mean && self.measure_kind() == MeasureKind::Indicator
     }
 
     /// Whether it rests on trials.
@@ -274,7 +276,7 @@ impl Row {
     }
 
     /// Whether its measure is 0 in nine tenths of the trials or more.
-    pub fn is_mostly_zero(&self) -> bool {
+    pub(crate) fn is_mostly_zero(&self) -> bool {
         match self.evidence {
             Evidence::Share(share) => 10 * share.hits < share.trials,
             _ => self.quantiles.p90 == Some(0.0),
@@ -284,7 +286,7 @@ impl Row {
     /// An upper limit for a mean to which few trials or none contribute, if the protocol says how large those can be.
     fn limit_of_rare_mean(&self, alpha: f64) -> Option<f64> {
         let moments = self.moments().filter(|moments| self.is_mostly_zero() && moments.tail_scale.is_normal())?;
-        Some(moments.limit_below(moments.tail_scale.max(self.quantiles.max?), alpha))
+        Some(moments.worst_case_upper_limit(moments.tail_scale.max(self.quantiles.max?), alpha))
     }
 
     /// The interval at the run's confidence.
@@ -293,11 +295,12 @@ impl Row {
     }
 
     /// Whether the interval lacks a limit only for want of trials.
+    #[doc(hidden)]
     pub fn needs_more_trials(&self) -> bool {
         match self.evidence {
             Evidence::Quantile(_, interval) => self.censored == 0 && interval.high.is_none(),
             _ => {
-                let has_unbounded_tail = self.moments().is_some_and(|moments| !moments.bounds_the_tail());
+                let has_unbounded_tail = self.moments().is_some_and(|moments| !moments.has_upper_limit());
                 let alpha = 1.0 - self.sampling.confidence;
                 has_unbounded_tail && !self.can_stall() && self.limit_of_rare_mean(alpha).is_none()
             }

@@ -74,7 +74,7 @@ impl<'a> Sample<'a> {
     fn chance_of_one(&self) -> Evidence {
         match self.mean() {
             certain @ Evidence::Certain(_) => certain,
-            _ => Evidence::Share(self.tally.ones()),
+            _ => Evidence::Share(self.tally.share_of_ones()),
         }
     }
 
@@ -82,8 +82,8 @@ impl<'a> Sample<'a> {
     fn quantile(&self, level: Number) -> Option<f64> {
         let trials = self.tally.count();
         let above = Number::whole_part_of_product([Number::ONE.minus(level)?, Number::whole(trials), Number::ONE]);
-        let (low, high) = self.tally.ranked(trials - above)?;
-        Some(self.metadata.units(low.midpoint(high) as f64))
+        let cell = self.tally.cell_at_rank(trials - above)?;
+        Some(self.metadata.units(cell.low.midpoint(cell.high) as f64))
     }
 
     /// The interval of a quantile, which lies between two order statistics.
@@ -91,9 +91,9 @@ impl<'a> Sample<'a> {
         let (low_rank, high_rank) = quantile_ranks(self.tally.count(), level.to_f64(), self.alpha);
         let low = match low_rank {
             0 => 0,
-            rank => self.tally.ranked(rank).map_or_else(|| self.tally.hidden_from(), |(low, _)| low),
+            rank => self.tally.cell_at_rank(rank).map_or_else(|| self.tally.min_hidden_value(), |cell| cell.low),
         };
-        let high = self.tally.ranked(high_rank).map(|(_, high)| high as f64);
+        let high = self.tally.cell_at_rank(high_rank).map(|cell| cell.high as f64);
         Interval { low: low as f64, high }.map(|ticks| self.metadata.units(ticks))
     }
 }

@@ -35,20 +35,25 @@ pub struct SearchRank {
 
 impl SearchRank {
     /// What the column `optimum` says of a default value that is no minimum.
-    pub const DEFAULT: &str = "the default";
+    pub(crate) const DEFAULT: &str = "the default";
 }
 
 impl Search {
     /// What the column `searched` says of a search of a parameter's whole range.
-    pub const WHOLE_RANGE: &str = "the whole range";
+    pub(crate) const WHOLE_RANGE: &str = "the whole range";
 
     /// Whether it covers the parameter's whole range.
     pub fn is_of_whole_range(&self) -> bool {
         self.values.is_none()
     }
 
+    /// Whether it was given values that are no longer known, since it comes from a folder of format 1.
+    pub(crate) fn has_unknown_values(&self) -> bool {
+        self.values.as_ref().is_some_and(String::is_empty)
+    }
+
     /// The arguments of `optimize` that ask for this search at one of its points, without the trial count.
-    pub fn arguments(&self, point: &Point, sampling: &Sampling) -> String {
+    pub(crate) fn arguments(&self, point: &Point, sampling: &Sampling) -> String {
         point.key_without(&self.over) + &self.options(sampling)
     }
 
@@ -99,7 +104,7 @@ impl Row {
     }
 
     /// Orders rows by the searches that they came out of, with the size varying fastest.
-    pub fn compare_searches(&self, other: &Self) -> Ordering {
+    pub(crate) fn compare_searches(&self, other: &Self) -> Ordering {
         (self.point.description().name.cmp(&other.point.description().name))
             .then_with(|| self.run().cmp(&other.run()))
             .then_with(|| self.search().cmp(&other.search()))

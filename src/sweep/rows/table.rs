@@ -52,7 +52,7 @@ impl Table {
     }
 
     /// Appends such a column, unless all its cells would be empty. The cells are made on all threads.
-    pub fn add_unless_empty<'a, T: Sync, C: Into<Cell>>(
+    pub(crate) fn add_unless_empty<'a, T: Sync, C: Into<Cell>>(
         &mut self,
         name: &str,
         kind: ColumnType,
@@ -76,7 +76,7 @@ impl Table {
     }
 
     /// A table with the column `protocol`, and one for each parameter of the points' protocols.
-    pub fn of_parameters<'a, T>(
+    pub(crate) fn of_parameters<'a, T>(
         points: impl Iterator<Item = &'a Point>,
         items: &[T],
         cell: impl Fn(&T, &str) -> Cell,

@@ -86,7 +86,7 @@ struct MergingMemory {
 impl MergingKernel {
     /// The kernel for a ring of `n`.
     pub fn new(n: u32, start: &Start) -> Self {
-        let tables = LeapTables::new(Motion::Continuous(TICKS_PER_MOVE), n, start.most_tokens(n));
+        let tables = LeapTables::new(Motion::Continuous(TICKS_PER_MOVE), n, start.max_tokens(n));
         let one_way_tables = tables.all().iter().map(|table| OneWayTable::new(table.ticks)).collect();
         Self { n, start: start.clone(), tables, one_way_tables }
     }
@@ -198,7 +198,7 @@ impl MergingMemory {
 impl OneWayTable {
     fn new(ticks: u64) -> Self {
         let moves = Counts::poisson(ticks as f64 / (2 * TICKS_PER_MOVE) as f64);
-        Self { min_moves: moves.least, extra_moves: SmoothAlias::new(moves.probabilities) }
+        Self { min_moves: moves.min_value, extra_moves: SmoothAlias::new(moves.probabilities) }
     }
 
     #[inline(always)]

@@ -72,11 +72,11 @@ impl LeapTable {
             advances.probabilities.windows(3).map(|q| q[1] / q[0] * (q[1] / q[2])).fold(f64::INFINITY, f64::min);
         Self {
             ticks,
-            min_advance: advances.least,
+            min_advance: advances.min_value,
             advances: SmoothAlias::new(advances.probabilities),
             halving_product: (MARGIN / libm::log2(min_concavity)) as f32,
-            min_changes: changes.least,
-            max_changes: changes.least + changes.probabilities.len() as u64 - 1,
+            min_changes: changes.min_value,
+            max_changes: changes.min_value + changes.probabilities.len() as u64 - 1,
             changes: SmoothAlias::new(changes.probabilities),
             is_continuous: law.is_continuous,
         }

@@ -64,9 +64,9 @@ impl<'a> CandidateChain<'a> {
         let candidates = if survival_chance < 1.0 {
             Counts::binomial(election.n, survival_chance)
         } else {
-            Counts { least: election.n, probabilities: vec![1.0] }
+            Counts { min_value: election.n, probabilities: vec![1.0] }
         };
-        let mut chances = vec![0.0; candidates.least as usize];
+        let mut chances = vec![0.0; candidates.min_value as usize];
         chances.extend(candidates.probabilities);
         let stayer_tables = chances.iter().map(|_| None).collect();
         Self { election, chances, stayer_tables }

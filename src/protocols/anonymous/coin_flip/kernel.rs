@@ -5,7 +5,7 @@ use rand::Rng;
 use super::rules::CoinFlip;
 use crate::model::{Kernel, Worker};
 use crate::numerics::counts::Counts;
-use crate::random::alias::Alias;
+use crate::random::alias::AliasTable;
 use crate::random::{Stream, binomial};
 
 /// Up to this many candidates, the draw comes from a table. With so few, no table leaves out the count 0, so an index
@@ -15,12 +15,12 @@ const MAX_TABULATED: u64 = 64;
 pub(super) struct RoundKernel<'a> {
     election: &'a CoinFlip,
     /// The distribution of the flips that show the rarer side, for 2, 3, … [`MAX_TABULATED`] candidates.
-    tables: Vec<Alias>,
+    tables: Vec<AliasTable>,
 }
 
 impl<'a> RoundKernel<'a> {
     pub(super) fn new(election: &'a CoinFlip) -> Self {
-        let table = |candidates| Alias::new(&Counts::binomial(candidates, election.rare_chance()).probabilities);
+        let table = |candidates| AliasTable::new(&Counts::binomial(candidates, election.rare_chance()).probabilities);
         Self { election, tables: (2..=MAX_TABULATED).map(table).collect() }
     }
 

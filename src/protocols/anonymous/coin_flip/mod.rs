@@ -18,8 +18,8 @@ pub use self::rules::CoinFlip;
 use crate::error::{InputError, Result};
 use crate::model::Relation::Equals;
 use crate::model::{
-    Assertion, Cancel, Choice, Claim, Description, Domain, Exact, Fallback, Formula, Kernel, Measure, Number, Observer,
-    Outcome, Parameter, Point, Protocol, Reach, SIZE, Statistic, TIME, Trial,
+    Assertion, Cancel, Cap, Choice, Claim, Description, Domain, Exact, Fallback, Formula, Kernel, Measure, Number,
+    Observer, Outcome, Parameter, Point, Protocol, Reach, SIZE, Statistic, TIME, Trial,
 };
 use crate::stats::{Growth, Law};
 
@@ -80,14 +80,14 @@ impl Protocol for CoinFlip {
         let leave_chance = Number::fraction(denominator - numerator, denominator).to_f64();
         let rare_chance = stay_chance.min(leave_chance);
         let is_hopeless = rare_chance < MIN_RARE_CHANCE;
+        let default_cap = if is_hopeless { HOPELESS_ROUNDS } else { (MAX_RARE_WAITS / rare_chance) as u64 };
         Ok(Self {
             n: point.n(),
             coin: r.coin(),
             stay_chance,
             leave_chance,
             replays: point.is("variant", "replay"),
-            max_rounds: point.get("max-rounds").is_some().then(|| point.whole("max-rounds")),
-            default_max_rounds: if is_hopeless { HOPELESS_ROUNDS } else { (MAX_RARE_WAITS / rare_chance) as u64 },
+            round_cap: Cap::new(point, "max-rounds", default_cap),
         })
     }
 
@@ -101,7 +101,7 @@ impl Protocol for CoinFlip {
 
     fn block_size(&self) -> usize {
         let rounds_to_thin_out = libm::log(self.n as f64) / self.leave_chance;
-        let max_rounds = self.max_rounds.unwrap_or(self.default_max_rounds);
+        let max_rounds = self.round_cap.without_cut();
         let rounds_per_trial = (rounds_to_thin_out + self.mean_rounds_of_a_pair()).min(max_rounds as f64);
         (ROUNDS_PER_BLOCK / rounds_per_trial) as usize
     }

@@ -1,6 +1,6 @@
 //! The rounds of an election by coin flipping, and its plain trial.
 
-use crate::model::{Event, Observer, Outcome, Role, Trial};
+use crate::model::{Cap, Event, Observer, Outcome, Role, Trial};
 use crate::random::{Coin, binomial};
 use crate::stats::Tally;
 
@@ -18,10 +18,8 @@ pub struct CoinFlip {
     pub(super) leave_chance: f64,
     /// Whether a round in which nobody stays is played again.
     pub(super) replays: bool,
-    /// The rounds after which a trial is censored, if the user has given them.
-    pub(super) max_rounds: Option<u64>,
-    /// The rounds after which a trial is censored if the user has given neither those nor a time to censor at.
-    pub(super) default_max_rounds: u64,
+    /// The rounds after which a trial is censored.
+    pub(super) round_cap: Cap,
 }
 
 /// The working memory of a plain trial. Both lists are in increasing order.
@@ -130,11 +128,7 @@ impl CoinFlip {
     /// The last round that a trial may play, if it is to be censored beyond the time `cut`.
     #[inline]
     fn last_round(&self, cut: u64) -> u64 {
-        match self.max_rounds {
-            Some(max_rounds) => max_rounds.min(cut),
-            None if cut < Tally::MAX => cut,
-            None => self.default_max_rounds,
-        }
+        self.round_cap.limit(cut).min(cut)
     }
 }
 

@@ -100,7 +100,7 @@ fn tends_to(limit: f64) -> Assertion {
 }
 
 fn is_sound_variant(point: &Point, variant: &str) -> bool {
-    point.is("variant", variant) && network::is_sound(point)
+    point.is("variant", variant) && network::is_faultless_and_fifo(point)
 }
 
 fn has_n_ids(point: &Point) -> bool {

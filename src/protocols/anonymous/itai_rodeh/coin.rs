@@ -70,11 +70,11 @@ impl Election for CoinElection {
         }
     }
 
-    fn check(&self, _: &[Process], world: &mut World) {
+    fn check_final_state(&self, _: &[Process], world: &mut World) {
         check_no_candidate_is_left(world);
     }
 
-    fn count(&self, processes: &[Process]) -> [Option<u64>; 3] {
+    fn own_measures(&self, processes: &[Process]) -> [Option<u64>; 3] {
         own_measures(processes.iter().map(|process| process.round))
     }
 
@@ -90,7 +90,7 @@ impl Process {
         self.round += 1;
         self.bit = Some(bit);
         net.assume(Role::Candidate);
-        net.pass(Message::Bit(bit));
+        net.send_to_successor(Message::Bit(bit));
     }
 
     #[inline]
@@ -99,7 +99,7 @@ impl Process {
             net.assume(Role::Passive);
         } else {
             self.bit = None;
-            net.pass(Message::Counter { passives: 0 });
+            net.send_to_successor(Message::Counter { passives: 0 });
         }
     }
 
@@ -117,9 +117,9 @@ impl Process {
 #[inline]
 fn relay(message: Message, net: &mut Net) {
     match message {
-        Message::Bit(_) => net.pass(message),
+        Message::Bit(_) => net.send_to_successor(message),
         Message::Counter { passives } if counts_all_others(passives, net) => drop_circling_message(net),
-        Message::Counter { passives } => net.pass(Message::Counter { passives: passives + 1 }),
+        Message::Counter { passives } => net.send_to_successor(Message::Counter { passives: passives + 1 }),
     }
 }
 

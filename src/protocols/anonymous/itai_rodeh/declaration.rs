@@ -21,7 +21,7 @@ const MAX_IDS: u64 = 1_000_000_000_000_000_000;
 pub(super) fn description() -> Description {
     let mut description = Description::new(NAME, SUMMARY, size());
     // Points on an unsound network have a stream version of their own.
-    description.stream_revision = |point| u32::from(!network::is_sound(point));
+    description.stream_revision = |point| u32::from(!network::is_faultless_and_fifo(point));
     description.parameters.extend([schedule(), variant(), ids()]);
     for network_parameter in NEEDS.parameters() {
         description.parameters.push(network_parameter.only_with("schedule", &["async"]));
@@ -35,7 +35,7 @@ fn size() -> Parameter {
     Parameter {
         help: "number of processes, above a million only with variant volunteer".to_owned(),
         domain: Domain::Whole { least: 2, most: MAX_SIZE, odd: false },
-        ..NEEDS.size()
+        ..NEEDS.size_parameter()
     }
 }
 

@@ -15,7 +15,7 @@ enum KnownCase {
 
 impl KnownCase {
     fn of(point: &Point) -> Option<Self> {
-        if !network::is_sound(point) {
+        if !network::is_faultless_and_fifo(point) {
             return None;
         }
         match Variant::of(point) {

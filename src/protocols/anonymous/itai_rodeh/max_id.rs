@@ -98,7 +98,7 @@ impl Election for MaxIdElection {
         process.round += 1;
         process.id = below(net.rng(), self.ids);
         net.assume(Role::Candidate);
-        net.pass(Bid { round: self.round_to_send(process), id: process.id, hops: 1, clash: false });
+        net.send_to_successor(Bid { round: self.round_to_send(process), id: process.id, hops: 1, clash: false });
     }
 
     #[inline]
@@ -109,15 +109,15 @@ impl Election for MaxIdElection {
             _ => self.on_bid_as_passive(bid, net),
         };
         if let Some(bid) = relayed {
-            net.pass(Bid { hops: bid.hops.saturating_add(1), ..bid });
+            net.send_to_successor(Bid { hops: bid.hops.saturating_add(1), ..bid });
         }
     }
 
-    fn check(&self, _: &[Process], world: &mut World) {
+    fn check_final_state(&self, _: &[Process], world: &mut World) {
         check_no_candidate_is_left(world);
     }
 
-    fn count(&self, processes: &[Process]) -> [Option<u64>; 3] {
+    fn own_measures(&self, processes: &[Process]) -> [Option<u64>; 3] {
         own_measures(processes.iter().map(|process| process.round))
     }
 

@@ -37,7 +37,7 @@ use crate::error::{Error, InputError, Result};
 use crate::model::{
     Cancel, Description, Exact, Kernel, Number, Observer, Outcome, Point, Protocol, Reach, SIZE, Statistic, Trial,
 };
-use crate::network::{self, Arena, Delay, Elect};
+use crate::network::{self, Delay, Elect, ElectionScratch};
 
 /// The simulator reports time, messages and rounds, and the declaration has them in the reverse order.
 const FROM_SIMULATOR_ORDER: [usize; 3] = [2, 1, 0];
@@ -65,8 +65,8 @@ enum Rules {
 /// The working memory of a plain trial, with a field for each kind of rules.
 #[derive(Default)]
 pub struct Scratch {
-    max_id: Arena<MaxIdElection>,
-    coin: Arena<CoinElection>,
+    max_id: ElectionScratch<MaxIdElection>,
+    coin: ElectionScratch<CoinElection>,
     volunteer: volunteer::Candidates,
     unique_id: Vec<unique_id::Draw>,
 }
@@ -92,7 +92,7 @@ impl Protocol for ItaiRodeh {
             n: point.n() as u32,
             variant,
             is_synchronous: delay.is_none(),
-            is_sound: network::is_sound(point),
+            is_sound: network::is_faultless_and_fifo(point),
             rules,
         })
     }
@@ -188,7 +188,7 @@ impl ItaiRodeh {
 fn validate_size(point: &Point) -> Result<(), InputError> {
     let variant = point.value("variant").name();
     if variant != "volunteer"
-        && let Err(problem) = declaration::NEEDS.size().domain.admit(Number::whole(point.n()))
+        && let Err(problem) = declaration::NEEDS.size_parameter().domain.admit(Number::whole(point.n()))
     {
         let message = format!("with variant {variant} {problem}, or variant volunteer");
         return Err(InputError::setting(SIZE, point.n(), message));

@@ -6,7 +6,7 @@ use crate::network::World;
 /// Checks, at the end of a trial that has a winner, that every other process has given up.
 pub(super) fn check_no_candidate_is_left(world: &mut World) {
     if (0..world.n()).any(|process| world.role_of(process) == Role::Candidate) {
-        world.violate("a process has won while another has not given up");
+        world.report_violation("a process has won while another has not given up");
     }
 }
 
@@ -17,7 +17,7 @@ pub(super) fn check_no_candidate_is_left(world: &mut World) {
 pub(super) fn drop_circling_message(world: &mut World) {
     world.note(format_args!("drops a message that has been all round"));
     if (0..world.n()).all(|process| world.role_of(process) == Role::Passive) {
-        world.violate("all processes have given up");
+        world.report_violation("all processes have given up");
     }
 }
 

@@ -9,9 +9,8 @@
 use std::fmt::{self, Debug};
 
 use super::lockstep::show_lap;
-use crate::model::{Event, Observer, Outcome, Role, Trial};
+use crate::model::{Event, Observer, Outcome, Role, Trial, is_users_cut};
 use crate::random::below;
-use crate::stats::Tally;
 
 /// An election is hopeless if a trial is expected to take the kernel more random draws than this.
 const MAX_DRAWS: f64 = 10_000.0;
@@ -76,7 +75,7 @@ impl UniqueId {
 
     /// The time at which a trial is censored: the `requested` one, or an early one if none was given and there is no hope.
     pub(super) fn effective_cut(self, requested: u64) -> u64 {
-        if requested == Tally::MAX && self.is_hopeless() {
+        if !is_users_cut(requested) && self.is_hopeless() {
             let rounds = HOPELESS_DRAWS.div_ceil(self.max_draws_per_round());
             rounds * self.n
         } else {

@@ -8,7 +8,7 @@ use rand::Rng;
 use super::rules::{MAX_LEVEL, Radio, Slot};
 use crate::model::{Kernel, Outcome, Worker};
 use crate::numerics::counts::Counts;
-use crate::random::alias::Alias;
+use crate::random::alias::AliasTable;
 use crate::random::{Stream, below, binomial};
 
 /// If more stations than this are expected to send, one is alone less often than once in 10²⁵ slots.
@@ -23,7 +23,7 @@ pub(super) struct SlotKernel<'a> {
 /// The distribution of the number of senders in a slot: `min`, and a draw from `extra`.
 struct SenderTable {
     min: u64,
-    extra: Alias,
+    extra: AliasTable,
 }
 
 impl<'a> SlotKernel<'a> {
@@ -33,7 +33,7 @@ impl<'a> SlotKernel<'a> {
                 return None;
             }
             let senders = Counts::binomial(radio.n, radio.send_chance(level));
-            Some(SenderTable { min: senders.least, extra: Alias::new(&senders.probabilities) })
+            Some(SenderTable { min: senders.min_value, extra: AliasTable::new(&senders.probabilities) })
         };
         Self { radio, tables: (0..=MAX_LEVEL).map(table).collect() }
     }

@@ -101,7 +101,7 @@ fn min_messages(point: &Point) -> f64 {
 
 /// Whether every timeout outlasts what it waits for, so that no live process is ever taken for dead.
 pub(super) fn is_timely(point: &Point) -> bool {
-    if !(network::is_calm(point) && network::has_bounded_delays(point)) {
+    if !(network::keeps_time_on_plain_links(point) && network::has_bounded_delays(point)) {
         return false;
     }
     let Ok(setup) = Setup::new(point, NEEDS) else { return false };
@@ -113,15 +113,15 @@ pub(super) fn is_timely(point: &Point) -> bool {
 }
 
 fn winner_starts(point: &Point) -> bool {
-    network::has_every_starter(point) || point.is("starter-ids", "highest")
+    network::all_live_processes_start(point) || point.is("starter-ids", "highest")
 }
 
 /// Whether each live process sends each other process exactly one message before the election is decided.
 fn all_send_to_all(point: &Point) -> bool {
     let all_take_part = match Variant::at(point) {
         // The lowest id asks all the others, which draws them in.
-        Variant::Textbook => network::has_every_starter(point) || point.is("starter-ids", "lowest"),
-        Variant::Broadcast => network::has_every_starter(point),
+        Variant::Textbook => network::all_live_processes_start(point) || point.is("starter-ids", "lowest"),
+        Variant::Broadcast => network::all_live_processes_start(point),
         Variant::GarciaMolina => return false,
     };
     all_take_part && is_timely(point)

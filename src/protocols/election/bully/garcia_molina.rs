@@ -65,7 +65,7 @@ impl Process {
         net.watch(None);
         net.assume(Role::Candidate);
         self.called.clear();
-        self.called.extend(ranks_above(net).map(|rank| net.with_rank(rank)));
+        self.called.extend(ranks_above(net).map(|rank| net.process_with_rank(rank)));
         self.begin_phase(Phase::Probing, Call::AreYouThere, settings, net);
     }
 
@@ -95,7 +95,7 @@ impl Process {
 
     fn halt_those_below(&mut self, settings: &Settings, net: &mut Net) {
         self.called.clear();
-        self.called.extend(ranks_below(net).map(|rank| net.with_rank(rank)));
+        self.called.extend(ranks_below(net).map(|rank| net.process_with_rank(rank)));
         self.begin_phase(Phase::Halting, Call::Halt, settings, net);
     }
 

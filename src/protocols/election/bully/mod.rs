@@ -60,7 +60,7 @@ impl Election for Bully {
         // Only Garcia-Molina's leader keeps checking on the others, so only there is a lost message made up for.
         let survives_loss = settings.variant == Variant::GarciaMolina;
         let resilience = Resilience { loss: survives_loss, ..Resilience::by_retrying(1, setback) };
-        let known = claims::known_costs(point, setup.units(settings.patience));
+        let known = claims::known_costs(point, setup.to_units(settings.patience));
         Ok(Self { settings, resilience, known })
     }
 
@@ -98,7 +98,7 @@ impl Election for Bully {
         }
     }
 
-    fn suspect(&self, state: &mut State, leader: usize, net: &mut Net) {
+    fn on_suspicion(&self, state: &mut State, leader: usize, net: &mut Net) {
         match self.settings.variant {
             Variant::Textbook => state.textbook.on_suspicion(leader, &self.settings, net),
             Variant::GarciaMolina => state.garcia_molina.hold_election(&self.settings, net),

@@ -57,7 +57,7 @@ impl Variant {
 impl Settings {
     pub fn new(point: &Point, setup: &Setup) -> Result<Self, InputError> {
         let variant = Variant::at(point);
-        let patience = setup.time(point, "patience")?.unwrap_or(default_patience(setup));
+        let patience = setup.parameter_ticks(point, "patience")?.unwrap_or(default_patience(setup));
 
         let waits_per_election = if variant == Variant::GarciaMolina { 3 } else { 1 };
         let on_own_clock = setup.suspect_after + waits_per_election * patience;

@@ -38,7 +38,7 @@ impl Process {
             net.assume(Role::Candidate);
         }
         for rank in ranks_above(net) {
-            net.send(net.with_rank(rank), Message::Election);
+            net.send(net.process_with_rank(rank), Message::Election);
         }
         self.awaits = Some(Awaited::Answer);
         net.set_timer(WAIT_TIMER, settings.patience);
@@ -88,7 +88,7 @@ impl Process {
         self.awaits = None;
         recognize(net.me(), net);
         for rank in ranks_below(net) {
-            net.send(net.with_rank(rank), Message::Coordinator);
+            net.send(net.process_with_rank(rank), Message::Coordinator);
         }
     }
 }

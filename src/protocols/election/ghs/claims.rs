@@ -22,7 +22,7 @@ pub(super) fn all() -> Vec<Claim> {
             relation: AtMost,
             formula: partial_formula("5N log₂N + 2m", max_messages),
         }
-        .only_if(|point| network::is_sound(point) && max_messages(point).is_some()),
+        .only_if(|point| network::is_faultless_and_fifo(point) && max_messages(point).is_some()),
         MeanClaim {
             id: "ghs-time",
             statement: "All start, constant delay: time",
@@ -31,7 +31,11 @@ pub(super) fn all() -> Vec<Claim> {
             relation: AtMost,
             formula: partial_formula("5N log₂N·T", max_time),
         }
-        .only_if(|point| network::has_every_starter(point) && network::is_sound(point) && max_time(point).is_some()),
+        .only_if(|point| {
+            network::all_live_processes_start(point)
+                && network::is_faultless_and_fifo(point)
+                && max_time(point).is_some()
+        }),
         MeanClaim {
             id: "ghs-level",
             statement: "Last level",
@@ -40,7 +44,7 @@ pub(super) fn all() -> Vec<Claim> {
             relation: AtMost,
             formula: Formula::new(1.0, "log₂N", max_level),
         }
-        .only_if(network::is_sound),
+        .only_if(network::is_faultless_and_fifo),
     ]
 }
 

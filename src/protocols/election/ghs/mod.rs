@@ -43,7 +43,7 @@ impl Election for Ghs {
 
     fn new(point: &Point, setup: &Setup) -> Result<Self, InputError> {
         // Random weights must not silently replace those that a graph file was meant to give.
-        if let Some(problem) = setup.weight_doubt() {
+        if let Some(problem) = setup.why_unweighted() {
             return Err(InputError::setting("topology", point.value("topology").typed(), problem));
         }
         Ok(Self)
@@ -64,13 +64,13 @@ impl Election for Ghs {
         }
     }
 
-    fn check(&self, processes: &[Process], world: &mut World) {
+    fn check_final_state(&self, processes: &[Process], world: &mut World) {
         if !kruskal::is_minimum_spanning_tree(world, |process, port| processes[process].is_branch(port)) {
-            world.violate("the branches are not the minimum spanning tree");
+            world.report_violation("the branches are not the minimum spanning tree");
         }
     }
 
-    fn count(&self, processes: &[Process]) -> [Option<u64>; 3] {
+    fn own_measures(&self, processes: &[Process]) -> [Option<u64>; 3] {
         let last_level = processes.iter().map(|process| u64::from(process.level())).max();
         [last_level, None, None]
     }

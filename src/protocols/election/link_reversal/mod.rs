@@ -58,7 +58,7 @@ impl Election for LinkReversal {
         process.on_update(from, update, net);
     }
 
-    fn relink(&self, process: &mut Process, peer: usize, up: bool, net: &mut Net) {
+    fn on_link_change(&self, process: &mut Process, peer: usize, up: bool, net: &mut Net) {
         if up {
             process.on_link_up(peer, net);
         } else {
@@ -79,9 +79,9 @@ impl Election for LinkReversal {
     }
 
     /// If no process is a sink, every way downhill ends at a leader.
-    fn check(&self, processes: &[Process], world: &mut World) {
+    fn check_final_state(&self, processes: &[Process], world: &mut World) {
         if (0..world.n()).any(|process| world.is_up(process) && is_sink(process, processes, world)) {
-            world.violate("a process ends with no way down to its leader");
+            world.report_violation("a process ends with no way down to its leader");
         }
     }
 

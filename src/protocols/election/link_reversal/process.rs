@@ -139,7 +139,7 @@ impl Process {
     /// Takes a new height, and sends it to all its peers.
     fn move_to(&mut self, height: Height, net: &mut Net) {
         self.view.set_own_height(height);
-        let leader = net.with_id(height.leader.id);
+        let leader = net.process_with_id(height.leader.id);
         net.assume(if height.leads() { Role::Leader } else { Role::Passive });
         net.follow(leader);
         for peer in self.view.peers() {

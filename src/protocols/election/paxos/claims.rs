@@ -58,7 +58,7 @@ fn is_unopposed(point: &Point) -> bool {
     // Less patience than the default may let an acceptor begin a ballot of its own.
     let default_patience = DELAYS_PER_BALLOT as f64 * delay;
     let is_patient = point.get("patience").is_none() || point.number("patience").to_f64() >= default_patience;
-    network::is_calm(point) && crashed(point) == 0 && network::starter_count(point) == 1 && is_patient
+    network::keeps_time_on_plain_links(point) && crashed(point) == 0 && network::starter_count(point) == 1 && is_patient
 }
 
 fn peers(point: &Point) -> f64 {

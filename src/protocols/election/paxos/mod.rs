@@ -66,7 +66,7 @@ impl Election for Paxos {
         process.on_timer(&self.settings, net);
     }
 
-    fn suspect(&self, process: &mut Process, _leader: usize, net: &mut Net) {
+    fn on_suspicion(&self, process: &mut Process, _leader: usize, net: &mut Net) {
         process.open_next_instance(&self.settings, net);
     }
 
@@ -87,7 +87,7 @@ impl Election for Paxos {
         self.settings.resilience
     }
 
-    fn count(&self, processes: &[Process]) -> [Option<u64>; 3] {
+    fn own_measures(&self, processes: &[Process]) -> [Option<u64>; 3] {
         let ballots = processes.iter().map(Process::ballots_begun).sum();
         [Some(ballots), None, None]
     }

@@ -237,7 +237,7 @@ impl Process {
     fn learn(&mut self, leader: usize, settings: &Settings, net: &mut Net) {
         self.phase = Phase::Learnt { leader };
         if leader == net.me() {
-            net.lead(self.instance);
+            net.lead_term(self.instance);
             self.announce(settings, net);
         } else {
             net.assume(Role::Passive);
@@ -256,7 +256,7 @@ impl Process {
         match step {
             Step::Prepare(_) | Step::Accept(_) => self.refuse(from, net),
             // The monitor sees only chosen processes that come to lead. This check also sees those that are down.
-            Step::Chosen { leader } if leader != learnt => net.violate("an instance has two values"),
+            Step::Chosen { leader } if leader != learnt => net.report_violation("an instance has two values"),
             Step::Chosen { .. } | Step::Promise { .. } | Step::Accepted(_) | Step::Reject { .. } => {}
         }
     }
@@ -264,6 +264,6 @@ impl Process {
 
 /// Sets the timer for the next ballot to `min_wait` ticks plus a random back-off.
 fn schedule_ballot(min_wait: u64, settings: &Settings, net: &mut Net) {
-    let wait = net.between(min_wait, min_wait + settings.max_backoff);
+    let wait = net.random_between(min_wait, min_wait + settings.max_backoff);
     net.set_timer(TIMER, wait);
 }

@@ -33,14 +33,14 @@ pub(super) fn parameters() -> [Parameter; 2] {
 impl Settings {
     pub fn new(point: &Point, setup: &Setup) -> Result<Self, InputError> {
         let ballot_time = DELAYS_PER_BALLOT * setup.delay.mean();
-        let max_backoff = setup.time(point, "backoff")?.unwrap_or(point.n() * ballot_time);
-        let patience = setup.time(point, "patience")?.unwrap_or(ballot_time);
+        let max_backoff = setup.parameter_ticks(point, "backoff")?.unwrap_or(point.n() * ballot_time);
+        let patience = setup.parameter_ticks(point, "patience")?.unwrap_or(ballot_time);
 
         // A whole number of heartbeats makes the phase of a crash uniform.
         let quiet_period = (setup.suspect_after + 2 * patience).next_multiple_of(setup.heartbeat);
 
         // While every message arrives in time, the highest ballot goes through and nobody waits for a back-off.
-        let is_prompt = network::is_punctual(point) && patience >= 2 * setup.delay.longest();
+        let is_prompt = network::keeps_time_without_loss(point) && patience >= 2 * setup.delay.longest();
         let wait_for_retry = if is_prompt { 0 } else { patience + 2 * max_backoff / (min_rivals(point) + 1) };
         let resilience = Resilience::by_retrying(majority(point), wait_for_retry + ballot_time);
 

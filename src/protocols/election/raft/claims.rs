@@ -81,7 +81,9 @@ pub(super) fn known_costs(point: &Point) -> KnownCosts {
 
 /// Whether the point has what all of the dissertation's models assume.
 fn is_modelled(point: &Point) -> bool {
-    network::is_calm(point) && network::has_every_starter(point) && point.is("variant", "basic")
+    network::keeps_time_on_plain_links(point)
+        && network::all_live_processes_start(point)
+        && point.is("variant", "basic")
 }
 
 /// Whether the point is the wide-area cluster that the dissertation simulates, with times in milliseconds.
@@ -146,8 +148,8 @@ impl FixedDelayModel {
         }
         // The earliest of s uniform timeouts lies 1/(s + 1) of the way through their range, on average.
         let first_timeout = self.min_timeout + self.range / (self.live + 1);
-        let time_per_term = self.setup.units(first_timeout + self.delay);
+        let time_per_term = self.setup.to_units(first_timeout + self.delay);
         // Terms are tried until one does not split, whose votes take one more delay.
-        Some(time_per_term / (1.0 - self.split_chance()?) + self.setup.units(self.delay))
+        Some(time_per_term / (1.0 - self.split_chance()?) + self.setup.to_units(self.delay))
     }
 }

@@ -84,7 +84,7 @@ impl Election for Raft {
         self.settings.resilience
     }
 
-    fn count(&self, servers: &[Server]) -> [Option<u64>; 3] {
+    fn own_measures(&self, servers: &[Server]) -> [Option<u64>; 3] {
         let terms = servers.iter().map(Server::term).max();
         let split = terms.map(|terms| u64::from(terms > 1));
         [terms, split, None]

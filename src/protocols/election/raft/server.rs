@@ -139,7 +139,7 @@ impl Server {
             net.send(leader, Message::Refuse(self.term));
             return;
         }
-        self.trusts_leader_until = net.clock().saturating_add(settings.min_timeout);
+        self.trusts_leader_until = net.local_time().saturating_add(settings.min_timeout);
         become_follower(settings, net);
         if settings.check_quorum {
             net.send(leader, Message::Ack(term));
@@ -148,7 +148,7 @@ impl Server {
 
     /// Whether it leads, or has lately heard from a leader.
     fn has_leader(&self, net: &Net) -> bool {
-        net.role() == Role::Leader || net.clock() < self.trusts_leader_until
+        net.role() == Role::Leader || net.local_time() < self.trusts_leader_until
     }
 }
 
@@ -198,7 +198,7 @@ impl Server {
 /// The rules for leaders.
 impl Server {
     fn become_leader(&mut self, settings: &Settings, net: &mut Net) {
-        net.lead(self.term);
+        net.lead_term(self.term);
         self.send_heartbeat(settings, net);
         if settings.check_quorum {
             self.await_quorum(settings, net);
@@ -242,6 +242,6 @@ fn become_follower(settings: &Settings, net: &mut Net) {
 }
 
 fn reset_election_timeout(settings: &Settings, net: &mut Net) {
-    let timeout = net.between(settings.min_timeout, settings.max_timeout);
+    let timeout = net.random_between(settings.min_timeout, settings.max_timeout);
     net.set_timer(MAIN_TIMER, timeout);
 }

@@ -54,7 +54,7 @@ pub(super) fn parameters() -> [Parameter; 4] {
 impl Settings {
     pub fn new(point: &Point, setup: &Setup) -> Result<Self, InputError> {
         let (min_timeout, max_timeout) = timeout_range(point, setup)?;
-        let heartbeat = setup.time(point, "heartbeat")?.unwrap_or(min_timeout / 2);
+        let heartbeat = setup.parameter_ticks(point, "heartbeat")?.unwrap_or(min_timeout / 2);
 
         // After a fault, every server gets the time to notice it.
         let min_quiet_period = if network::is_reliable(point) { min_timeout } else { max_timeout };
@@ -79,7 +79,7 @@ impl Settings {
 /// The shortest and the longest election timeout, in ticks.
 fn timeout_range(point: &Point, setup: &Setup) -> Result<(u64, u64), InputError> {
     if let Some(&[min, max]) = point.get("timeout").map(Value::arguments) {
-        return Ok((setup.ticks("timeout", min)?, setup.ticks("timeout", max)?));
+        return Ok((setup.to_ticks("timeout", min)?, setup.to_ticks("timeout", max)?));
     }
     // The range widens with N. In a narrower one, so many servers of a large cluster stand at once that none wins.
     let max_delays = DEFAULT_MIN_TIMEOUT_DELAYS + point.n().max(DEFAULT_MIN_TIMEOUT_DELAYS);
@@ -105,7 +105,7 @@ fn parse_timeout(text: &str) -> Result<Value, String> {
 /// The ranges that a search for the best timeout tries. Each is from some T to 2T, as the dissertation advises.
 fn timeouts_to_search(point: &Point) -> Vec<Value> {
     let Ok(setup) = Setup::new(point, NEEDS) else { return Vec::new() };
-    let delay = setup.units(setup.typical_delay());
+    let delay = setup.to_units(setup.median_link_delay());
     SEARCHED_TIMEOUT_DELAYS.iter().filter_map(|delays| range_up_to_double(delays * delay)).collect()
 }
 

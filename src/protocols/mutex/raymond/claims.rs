@@ -69,8 +69,9 @@ pub(super) fn declare<E: Exclusion>(description: &mut Description) {
 
 impl LowLoadCosts {
     fn claims(&self, derived: Textbook) -> [Claim; 2] {
-        let messages = derived.low("messages", self.round_trip, self.messages);
-        let response_time = derived.low("response_time", &format!("T·{} + E", self.round_trip), self.response_time);
+        let messages = derived.at_low_load("messages", self.round_trip, self.messages);
+        let response_time =
+            derived.at_low_load("response_time", &format!("T·{} + E", self.round_trip), self.response_time);
         [sharpened(self.on_topology(messages), "O(log N)"), sharpened(self.on_topology(response_time), "T log N + E")]
     }
 
@@ -107,13 +108,13 @@ fn random_tree_round_trip(Symbols { n, .. }: Symbols) -> f64 {
 }
 
 fn high_load_claims(derived: Textbook) -> [Claim; 4] {
-    let messages = derived.high("messages", "4(N − 1)/N", |at| 4.0 * (at.n - 1.0) / at.n);
-    let sync_delay = derived.high("sync_delay", "2T(N − 1)/N", |at| 2.0 * at.t * (at.n - 1.0) / at.n);
+    let messages = derived.at_high_load("messages", "4(N − 1)/N", |at| 4.0 * (at.n - 1.0) / at.n);
+    let sync_delay = derived.at_high_load("sync_delay", "2T(N − 1)/N", |at| 2.0 * at.t * (at.n - 1.0) / at.n);
     [
         sharpened(messages, "about 4"),
         sharpened(sync_delay, "(T log N)/2"),
-        derived.high("response_time", "2(N − 1)T + NE", tour_time),
-        derived.high("throughput", "N/(2(N − 1)T + NE)", |at| at.n / tour_time(at)),
+        derived.at_high_load("response_time", "2(N − 1)T + NE", tour_time),
+        derived.at_high_load("throughput", "N/(2(N − 1)T + NE)", |at| at.n / tour_time(at)),
     ]
 }
 

@@ -151,7 +151,7 @@ impl Site {
         self.holder = next;
         self.has_asked = false;
         if next == net.me() {
-            net.enter();
+            net.enter_critical_section();
         } else {
             net.send(next, Message::Token);
         }

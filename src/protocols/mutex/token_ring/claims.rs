@@ -24,12 +24,12 @@ pub(super) fn needs_no_election(point: &Point) -> bool {
 fn patience_outlasts_a_lap(point: &Point) -> bool {
     let Some(delay) = network::constant_delay(point) else { return false };
     let longest_lap = point.n() as f64 * (delay + point.number("cs-time").to_f64());
-    network::is_calm(point) && point.number("patience").to_f64() > longest_lap
+    network::keeps_time_on_plain_links(point) && point.number("patience").to_f64() > longest_lap
 }
 
 fn claims(derived: Textbook) -> Vec<Claim> {
     // The workload pauses for a lap and a half, and the token needs another half to reach the request.
-    let mut low_load_messages = derived.low("messages", "2N", |at| 2.0 * at.n);
+    let mut low_load_messages = derived.at_low_load("messages", "2N", |at| 2.0 * at.n);
     low_load_messages.statement += " with pauses of 1.5 laps (unbounded in general)";
 
     // The next site that waits is from 1 to N − 1 hops away.
@@ -37,13 +37,13 @@ fn claims(derived: Textbook) -> Vec<Claim> {
     let all_hops = Formula::new(1.0, "(N − 1)T", |point| (point.n() as f64 - 1.0) * network::mean_delay(point));
     vec![
         low_load_messages,
-        derived.high("messages", "1", |_| 1.0),
-        derived.high("sync_delay", "T", |at| at.t),
+        derived.at_high_load("messages", "1", |_| 1.0),
+        derived.at_high_load("sync_delay", "T", |at| at.t),
         sync_delay_at_any_rate("token-ring-least-sync-delay", Assertion::Mean(AtLeast, one_hop)),
         sync_delay_at_any_rate("token-ring-most-sync-delay", Assertion::Mean(AtMost, all_hops)),
-        derived.low("response_time", "NT/2 + E", |at| at.n * at.t / 2.0 + at.e),
-        derived.high("response_time", "N(T + E)", |at| at.n * (at.t + at.e)),
-        derived.high("throughput", "1/(T + E)", |at| 1.0 / (at.t + at.e)),
+        derived.at_low_load("response_time", "NT/2 + E", |at| at.n * at.t / 2.0 + at.e),
+        derived.at_high_load("response_time", "N(T + E)", |at| at.n * (at.t + at.e)),
+        derived.at_high_load("throughput", "1/(T + E)", |at| 1.0 / (at.t + at.e)),
     ]
 }
 

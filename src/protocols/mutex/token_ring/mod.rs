@@ -118,10 +118,10 @@ impl Exclusion for TokenRing {
     }
 
     fn new(point: &Point, setup: &Setup) -> Result<Self, InputError> {
-        let longest_visit = setup.delay.longest() + setup.ticks("cs-time", point.number("cs-time"))?;
+        let longest_visit = setup.delay.longest() + setup.to_ticks("cs-time", point.number("cs-time"))?;
         // The slowest clock stretches the stays by 1/(1 − drift), and the fastest runs less than twice too fast.
         let default_patience = (2.0 * setup.n as f64 * longest_visit as f64 / (1.0 - setup.drift)) as u64;
-        let patience = setup.time(point, "patience")?.unwrap_or(default_patience);
+        let patience = setup.parameter_ticks(point, "patience")?.unwrap_or(default_patience);
         let keeps_its_token = needs_no_election(point);
         Ok(Self {
             patience: point.is("variant", "recovering").then_some(patience),
@@ -164,7 +164,7 @@ impl Exclusion for TokenRing {
         let Some(patience) = self.patience else { return };
         match site.last_sent_at.take() {
             // The patience counts from the last message that the site sent.
-            Some(sent_at) => net.set_timer(PATIENCE_TIMER, patience.saturating_sub(net.clock() - sent_at)),
+            Some(sent_at) => net.set_timer(PATIENCE_TIMER, patience.saturating_sub(net.local_time() - sent_at)),
             None => {
                 self.on_patience_exhausted(site, net);
                 site.last_sent_at = None;
@@ -235,11 +235,11 @@ impl TokenRing {
     fn take_token(&self, site: &mut Site, token: Token, net: &mut Net) {
         site.last_token = token;
         site.ballot = token.ballot;
-        site.token_taken_at = net.clock();
+        site.token_taken_at = net.local_time();
         if site.skips_next_token {
             site.skips_next_token = false;
         } else {
-            net.enter();
+            net.enter_critical_section();
         }
         if net.role() != Role::Inside {
             self.pass_token(site, net);
@@ -261,10 +261,10 @@ impl TokenRing {
     /// Sends a message to the next site, or with recovery to the next one that is alive.
     fn pass(&self, site: &mut Site, message: Message, net: &mut Net) {
         if self.recovers() {
-            site.last_sent_at = Some(net.clock());
+            site.last_sent_at = Some(net.local_time());
             pass_over_dead(message, net);
         } else {
-            net.pass(message);
+            net.send_to_successor(message);
         }
     }
 
@@ -286,6 +286,6 @@ impl Site {
 
     /// Becomes a candidate in the election for a generation.
     fn stand(&mut self, generation: u64, net: &Net) {
-        self.ballot = Ballot { generation, waited: net.clock() - self.token_taken_at, candidate: net.me() };
+        self.ballot = Ballot { generation, waited: net.local_time() - self.token_taken_at, candidate: net.me() };
     }
 }

@@ -62,7 +62,7 @@ impl ExactProblem<'_> {
         known_means: Option<&StateValues>,
         cancel: &Cancel,
     ) -> Result<Vec<Exact>> {
-        if self.start.most_tokens(self.n) == 1 {
+        if self.start.max_tokens(self.n) == 1 {
             return Ok(statistics.iter().copied().map(statistic_of_stable_start).collect());
         }
         if self.needs_chain() {
@@ -82,7 +82,7 @@ impl ExactProblem<'_> {
 
     /// The cost by formula if one is to be used, or else the limit that rules it out.
     fn formula_reach(&self) -> Reach {
-        let tokens = self.start.most_tokens(self.n);
+        let tokens = self.start.max_tokens(self.n);
         if tokens == 1 {
             return Ok(0.0);
         }
@@ -93,7 +93,7 @@ impl ExactProblem<'_> {
             return Ok(PRODUCT_SECONDS);
         }
         if matches!(self.start, Start::Flip(_)) {
-            let seconds = self.start.ways(self.n) * pairing_seconds(tokens);
+            let seconds = self.start.configuration_count(self.n) * pairing_seconds(tokens);
             let prefers_chain =
                 self.is_discrete() && self.n <= MAX_FLIPPED_IN_CHAIN && self.chain_cost().check_solvable().is_ok();
             if prefers_chain || seconds > MAX_AVERAGING_SECONDS {
@@ -124,7 +124,7 @@ impl ExactProblem<'_> {
             return ClosedForm::Product(modes, start);
         }
         let mut pairings = Vec::new();
-        self.start.for_each(self.n, &mut |configuration| {
+        self.start.for_each_configuration(self.n, &mut |configuration| {
             let tokens = &configuration.tokens;
             pairings.push((tokens.len() > 1).then(|| Pairing::new(modes, tokens)));
         });
@@ -166,7 +166,8 @@ impl ExactProblem<'_> {
             chain.uniform_start(0..1 << self.n)
         } else {
             let mut words = Vec::new();
-            self.start.for_each(self.n, &mut |configuration| words.push(bits_as_word(configuration, self.n)));
+            self.start
+                .for_each_configuration(self.n, &mut |configuration| words.push(bits_as_word(configuration, self.n)));
             chain.uniform_start(words.into_iter().map(|word| word as usize))
         };
         let cost = self.chain_cost();
@@ -262,7 +263,7 @@ mod tests {
             let start = draw_start(case, n, &mut rng);
             let problem = ExactProblem { n, motion, rate: 1.0, start: &start };
             let statistics = draw_statistics(problem.is_discrete(), &mut rng);
-            if start.most_tokens(n) == 1 {
+            if start.max_tokens(n) == 1 {
                 continue;
             }
 

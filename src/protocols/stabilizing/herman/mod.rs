@@ -139,7 +139,7 @@ impl Protocol for Herman {
     }
 
     fn is_certain(&self, _: usize) -> bool {
-        self.start.most_tokens(self.n) == 1
+        self.start.max_tokens(self.n) == 1
     }
 
     fn tail_scale(&self, index: usize) -> f64 {
@@ -188,12 +188,12 @@ impl Herman {
     /// The tuned kernel with `engine` in use wherever it can be, for tests of that engine.
     #[doc(hidden)]
     pub fn kernel_preferring(&self, engine: Engine) -> impl Kernel + use<> {
-        let plan = EnginePlan::preferring(engine, simplified(self.motion), self.n, self.start.most_tokens(self.n));
+        let plan = EnginePlan::preferring(engine, simplified(self.motion), self.n, self.start.max_tokens(self.n));
         RingKernel::new(plan, &self.start)
     }
 
     fn engine_plan(&self) -> EnginePlan {
-        EnginePlan::new(simplified(self.motion), self.n, self.start.most_tokens(self.n))
+        EnginePlan::new(simplified(self.motion), self.n, self.start.max_tokens(self.n))
     }
 
     /// The mean moves of three tokens in a step, or in a unit of time at rate 1. It is only rough if there is no D.

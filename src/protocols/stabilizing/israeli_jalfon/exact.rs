@@ -20,7 +20,7 @@ pub(super) fn reach(protocol: &IsraeliJalfon, statistic: Statistic) -> Reach {
         return reach.map_err(|limit| format!("only the mean has a formula, and {limit}"));
     }
     let &IsraeliJalfon { n, ref start } = protocol;
-    let tokens = start.ways(n) * f64::from(start.most_tokens(n));
+    let tokens = start.configuration_count(n) * f64::from(start.max_tokens(n));
     if tokens <= MAX_AVERAGED_TOKENS {
         Ok(SECONDS_PER_AVERAGED_TOKEN * tokens)
     } else {
@@ -62,7 +62,7 @@ fn mean(protocol: &IsraeliJalfon) -> Exact {
     }
     let mut sum = 0u128;
     let mut configurations = 0u32;
-    start.for_each(n, &mut |configuration| {
+    start.for_each_configuration(n, &mut |configuration| {
         sum += u128::from(mean_from(configuration, n));
         configurations += 1;
     });
@@ -102,7 +102,7 @@ fn start_states(protocol: &IsraeliJalfon) -> Vec<usize> {
         return (0..1usize << n).filter(|holders| holders.count_ones() % 2 == 1).collect();
     }
     let mut states = Vec::new();
-    start.for_each(n, &mut |configuration| {
+    start.for_each_configuration(n, &mut |configuration| {
         states.push(configuration.tokens.iter().map(|holder| 1usize << holder).sum());
     });
     states

@@ -95,13 +95,13 @@ impl Protocol for IsraeliJalfon {
     fn block_size(&self) -> usize {
         // The rough cost of a trial, in nanoseconds, if its tokens move step by step and if they leap.
         let by_steps = u64::from(self.n).pow(2);
-        let by_leaps = 3000 + 300 * u64::from(self.start.most_tokens(self.n));
+        let by_leaps = 3000 + 300 * u64::from(self.start.max_tokens(self.n));
         let nanoseconds = by_steps.min(by_leaps) + 50;
         (1_000_000 / nanoseconds) as usize
     }
 
     fn is_certain(&self, _: usize) -> bool {
-        self.n == 2 || self.start.most_tokens(self.n) == 1
+        self.n == 2 || self.start.max_tokens(self.n) == 1
     }
 
     fn tail_scale(&self, _: usize) -> f64 {

@@ -1,7 +1,7 @@
 //! What one claim says along one series, on the figure's scale.
 
 use crate::model::{Assertion, Claim, Domain, Number, Point, Relation, Scope};
-use crate::report::figure::chart::Place;
+use crate::report::figure::chart::Position;
 use crate::report::figure::data::PlotData;
 
 /// Values that differ by less than this share are drawn as one.
@@ -31,7 +31,7 @@ pub(super) struct ClaimCurve<'a> {
     pub claim_index: usize,
     claim: &'a Claim,
     /// The value is NaN where the claim does not apply, which breaks the line.
-    pub positions: Vec<Place>,
+    pub positions: Vec<Position>,
 }
 
 impl<'a> ClaimCurve<'a> {
@@ -49,7 +49,7 @@ impl<'a> ClaimCurve<'a> {
     }
 
     /// The positions at which the claim applies.
-    pub fn known(&self) -> impl Iterator<Item = Place> {
+    pub fn known(&self) -> impl Iterator<Item = Position> {
         self.positions.iter().copied().filter(|(_, y)| y.is_finite())
     }
 

@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 use super::curve::{ClaimCurve, PlacedSeries, nearly_equal};
 use crate::model::{Claim, Point, Scope};
 use crate::report::claim_text::{published, short_source};
-use crate::report::figure::chart::{Key, Place, Shape, Stroke};
+use crate::report::figure::chart::{LegendKey, PanelShape, Position, Stroke};
 use crate::report::figure::data::PlotData;
 use crate::report::figure::options::ClaimSelection;
 
@@ -61,7 +61,7 @@ impl<'a> ClaimLines<'a> {
     }
 
     /// The lines of one panel.
-    pub fn shapes(&mut self, panel: &[PlacedSeries]) -> Vec<Shape> {
+    pub fn shapes(&mut self, panel: &[PlacedSeries]) -> Vec<PanelShape> {
         let curves = self.distinct_curves(panel);
         let mut shapes = Vec::new();
         for curve in &curves {
@@ -157,24 +157,24 @@ impl<'a> ClaimLines<'a> {
         Stroke::Claim(self.drawn.len() - 1)
     }
 
-    fn shapes_of_curve(&self, curve: &ClaimCurve<'_>, stroke: Stroke, panel: &[PlacedSeries]) -> Vec<Shape> {
+    fn shapes_of_curve(&self, curve: &ClaimCurve<'_>, stroke: Stroke, panel: &[PlacedSeries]) -> Vec<PanelShape> {
         if let Some(value) = curve.constant_value()
             && self.spans_panel(curve, panel)
         {
-            return vec![Shape::Level(stroke, value)];
+            return vec![PanelShape::Level(stroke, value)];
         }
         if self.is_categorical {
             // The series of a category stand a little apart, and the claim is for the whole category.
-            let dash = |&(x, y): &Place| vec![(x.round() - DASH_HALF_WIDTH, y), (x.round() + DASH_HALF_WIDTH, y)];
-            return curve.positions.iter().map(|position| Shape::Line(stroke, dash(position))).collect();
+            let dash = |&(x, y): &Position| vec![(x.round() - DASH_HALF_WIDTH, y), (x.round() + DASH_HALF_WIDTH, y)];
+            return curve.positions.iter().map(|position| PanelShape::Line(stroke, dash(position))).collect();
         }
         let mut shapes = Vec::new();
         for piece in curve.positions.split(|(_, y)| !y.is_finite()) {
             match *piece {
                 [] => {}
                 // A single position is widened, so that it can be seen.
-                [(x, y)] => shapes.push(Shape::Line(stroke, vec![(0.97 * x, y), (1.03 * x, y)])),
-                _ => shapes.push(Shape::Line(stroke, piece.to_vec())),
+                [(x, y)] => shapes.push(PanelShape::Line(stroke, vec![(0.97 * x, y), (1.03 * x, y)])),
+                _ => shapes.push(PanelShape::Line(stroke, piece.to_vec())),
             }
         }
         shapes
@@ -192,7 +192,7 @@ impl<'a> ClaimLines<'a> {
     }
 
     /// A key for each claim that was drawn, in a figure whose series have these labels.
-    pub fn keys(&self, series_labels: &[String]) -> Vec<Key> {
+    pub fn keys(&self, series_labels: &[String]) -> Vec<LegendKey> {
         let mut keys = Vec::new();
         for (pattern, claim_index) in self.drawn.iter().enumerate() {
             let claim = &self.data.material.claims[*claim_index];
@@ -204,7 +204,7 @@ impl<'a> ClaimLines<'a> {
             if self.with_several_lines.contains(claim_index) {
                 label += ", at each one's value";
             }
-            keys.push(Key::stroke(Stroke::Claim(pattern), &label));
+            keys.push(LegendKey::stroke(Stroke::Claim(pattern), &label));
         }
         keys
     }

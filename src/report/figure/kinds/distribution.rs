@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::error::InputError;
 use crate::report::figure::arrange::{Arrangement, SeriesEntries};
-use crate::report::figure::chart::{Chart, Dimension, Glyph, Place, Shape, Spacing, Stroke};
+use crate::report::figure::chart::{Chart, Dimension, Glyph, PanelShape, Position, Spacing, Stroke};
 use crate::report::figure::data::{PlotData, measure_symbol};
 use crate::sweep::{Distribution, Row};
 
@@ -35,8 +35,8 @@ pub struct EntryTrials<'a> {
 
 /// A line of level steps, and the outline of an area to shade behind it. Either can be empty.
 pub struct StepCurve {
-    pub path: Vec<Place>,
-    pub area: Vec<Place>,
+    pub path: Vec<Position>,
+    pub area: Vec<Position>,
 }
 
 /// What one pass over the distributions of all entries finds.
@@ -125,7 +125,7 @@ fn panel_shapes(
     panel: &[SeriesEntries],
     series_count: usize,
     mut curve_of: impl FnMut(usize) -> Option<StepCurve>,
-) -> Vec<Shape> {
+) -> Vec<PanelShape> {
     let mut curves = Vec::new();
     let mut markers = Vec::new();
     for series in panel {
@@ -133,16 +133,16 @@ fn panel_shapes(
         if series_count > 1 && !path.is_empty() {
             // Each series has its own offset, so that markers on similar curves do not hide each other.
             let offset = (series.index as f64 + 0.5) / series_count as f64;
-            markers.push(Shape::Glyphs(Glyph::Series(series.index), marker_positions(&path, offset)));
+            markers.push(PanelShape::Glyphs(Glyph::Series(series.index), marker_positions(&path, offset)));
         }
-        curves.push(Shape::Area(series.index, area));
-        curves.push(Shape::Line(Stroke::Series(series.index), path));
+        curves.push(PanelShape::Area(series.index, area));
+        curves.push(PanelShape::Line(Stroke::Series(series.index), path));
     }
     curves.into_iter().chain(markers).collect()
 }
 
 /// Evenly spaced positions on a path of level steps. The first is `offset` of a space from the start.
-fn marker_positions(path: &[Place], offset: f64) -> Vec<Place> {
+fn marker_positions(path: &[Position], offset: f64) -> Vec<Position> {
     let (first_x, _) = path[0];
     let (last_x, _) = path[path.len() - 1];
     let position = |index: usize| {

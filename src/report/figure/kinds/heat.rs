@@ -4,7 +4,7 @@ use super::axes::Axes;
 use crate::error::InputError;
 use crate::report::digits::significant;
 use crate::report::figure::arrange::{Arrangement, FactorAxis};
-use crate::report::figure::chart::{Chart, Dimension, LOG_AXIS_RATIO, Shape, Spacing, Tile, spans_ratio};
+use crate::report::figure::chart::{Chart, Dimension, LOG_AXIS_RATIO, PanelShape, Spacing, Tile, spans_ratio};
 use crate::report::figure::data::PlotData;
 use crate::sweep::Row;
 
@@ -29,7 +29,7 @@ pub fn chart(data: &PlotData<'_>, axes: &Axes<'_>) -> Result<Chart, InputError> 
         |&entry: &usize| Tile { centre: (x_axis.coordinates[entry], y_axis.coordinates[entry]), value: values[entry] };
     let mut chart = arrangement.chart(x_axis.dimension, y_axis.dimension, |panel| {
         let entries = panel.iter().flat_map(|series| &series.entries);
-        vec![Shape::Tiles(entries.map(tile).collect())]
+        vec![PanelShape::Tiles(entries.map(tile).collect())]
     });
     chart.colour_scale = Some(Dimension::new(data.estimate_label(), Spacing::log_or_linear(is_log)));
 

@@ -6,9 +6,9 @@
 use super::distribution::{self, DistributionStyle, EntryTrials, StepCurve};
 use crate::error::InputError;
 use crate::report::figure::axis::round_up;
-use crate::report::figure::chart::{Chart, Dimension, Place, Spacing};
+use crate::report::figure::chart::{Chart, Dimension, Position, Spacing};
 use crate::report::figure::data::PlotData;
-use crate::sweep::Distribution;
+use crate::sweep::{Distribution, ValueCell};
 
 /// On a linear axis, a histogram ends where this share of its trials have ended. The rest would be too low to see.
 const SHOWN_SHARE: f64 = 0.999;
@@ -34,8 +34,8 @@ pub fn chart(data: &PlotData<'_>) -> Result<Chart, InputError> {
 
 fn curve(trials: &EntryTrials<'_>, is_log: bool) -> StepCurve {
     let share = if is_log { 1.0 } else { SHOWN_SHARE };
-    let rescale = |(x, density): Place| (x / trials.divisor, density * trials.divisor);
-    let mut path: Vec<Place> = outline(trials.distribution, share).into_iter().map(rescale).collect();
+    let rescale = |(x, density): Position| (x / trials.divisor, density * trials.divisor);
+    let mut path: Vec<Position> = outline(trials.distribution, share).into_iter().map(rescale).collect();
     let area = if trials.is_alone && !is_log { path.clone() } else { Vec::new() };
     if trials.distribution.hidden_from.is_some() {
         // Where censoring begins the density is unknown, so the line does not drop to zero.
@@ -45,7 +45,7 @@ fn curve(trials: &EntryTrials<'_>, is_log: bool) -> StepCurve {
 }
 
 /// The outline of a histogram of the smallest `share` of the known trials. It starts and ends at zero.
-fn outline(distribution: &Distribution, share: f64) -> Vec<Place> {
+fn outline(distribution: &Distribution, share: f64) -> Vec<Position> {
     let bins = Bins::new(distribution, share);
     let mut outline = vec![(bins.start, 0.0)];
     for (bin, trials) in bins.count_trials(distribution).into_iter().enumerate() {
@@ -72,8 +72,8 @@ impl Bins {
     fn new(distribution: &Distribution, share: f64) -> Self {
         let cells = distribution.known_cells();
         let step = distribution.step;
-        let (min, _, _) = cells[0];
-        let (_, max_known, _) = cells[cells.len() - 1];
+        let min = cells[0].low;
+        let max_known = cells[cells.len() - 1].high;
         let range = distribution.reaching(share).unwrap_or(max_known) - min;
 
         // This is the Rice rule.
@@ -102,7 +102,7 @@ impl Bins {
     /// The number of trials in each bin, if each cell's trials are spread evenly over the cell.
     fn count_trials(&self, distribution: &Distribution) -> Vec<f64> {
         let mut counts = vec![0.0; self.count];
-        for &(min, max, trials) in distribution.known_cells() {
+        for &ValueCell { low: min, high: max, count: trials } in distribution.known_cells() {
             let left = min - distribution.step / 2.0;
             let right = max + distribution.step / 2.0;
             let first_bin = ((left - self.start) / self.width) as usize;
@@ -122,14 +122,15 @@ mod tests {
     use super::*;
 
     /// The outline for some `cells` of whole values, and some `censored` trials beyond them.
-    fn outline_of(cells: &[(f64, f64, u64)], censored: u64) -> Vec<Place> {
+    fn outline_of(cells: &[(f64, f64, u64)], censored: u64) -> Vec<Position> {
         let finished: u64 = cells.iter().map(|(_, _, trials)| trials).sum();
         let (_, max, _) = cells[cells.len() - 1];
         let hidden_from = (censored > 0).then_some(max);
-        outline(&Distribution { cells: cells.to_vec(), step: 1.0, trials: finished + censored, hidden_from }, 1.0)
+        let cells = cells.iter().map(|&(low, high, count)| ValueCell { low, high, count }).collect();
+        outline(&Distribution { cells, step: 1.0, trials: finished + censored, hidden_from }, 1.0)
     }
 
-    fn area(outline: &[Place]) -> f64 {
+    fn area(outline: &[Position]) -> f64 {
         outline.array_windows().map(|[(left, height), (right, _)]| (right - left) * height).sum()
     }
 

@@ -10,7 +10,7 @@ use crate::report::digits::to_error;
 use crate::report::factors::Factor;
 use crate::report::figure::arrange::{Arrangement, FactorAxis, SeriesEntries};
 use crate::report::figure::chart::{
-    Chart, Dimension, Glyph, Key, LOG_AXIS_RATIO, Mark, Place, Shape, Spacing, Stroke, spans_ratio,
+    Chart, Dimension, Glyph, LOG_AXIS_RATIO, LegendKey, Mark, PanelShape, Position, Spacing, Stroke, spans_ratio,
 };
 use crate::report::figure::claim_lines::{ClaimLines, PlacedEntry, PlacedSeries};
 use crate::report::figure::data::PlotData;
@@ -92,24 +92,24 @@ struct DrawnFit {
 
 impl PanelMaker<'_> {
     /// The shapes of one panel. All lines lie behind all markers.
-    fn shapes(&mut self, panel: &[SeriesEntries]) -> Vec<Shape> {
+    fn shapes(&mut self, panel: &[SeriesEntries]) -> Vec<PanelShape> {
         let placed: Vec<PlacedSeries> = panel.iter().map(|series| self.place(series)).collect();
         let mut lines = Vec::new();
         let mut markers = Vec::new();
         for (series, placed) in panel.iter().zip(&placed) {
             if let Some(fit) = self.fit_worth_drawing(&series.entries) {
-                lines.push(Shape::Line(Stroke::Fit(series.index), fitted_curve(self.data, &fit)));
+                lines.push(PanelShape::Line(Stroke::Fit(series.index), fitted_curve(self.data, &fit)));
                 self.fits.push(DrawnFit { series: series.index, limit: fitted_limit(self.data, &fit) });
             }
             let marks: Vec<Mark> = placed.entries.iter().filter_map(|at| mark(self.data, at.entry, at.x)).collect();
             if !self.is_categorical() && marks.len() <= MAX_JOINED {
                 let path = marks.iter().map(|mark| (mark.x, mark.y.unwrap_or(f64::NAN)));
-                lines.push(Shape::Line(Stroke::Series(series.index), path.collect()));
+                lines.push(PanelShape::Line(Stroke::Series(series.index), path.collect()));
             }
-            let rings: Vec<Place> = placed.entries.iter().filter_map(|&at| self.ring(at)).collect();
+            let rings: Vec<Position> = placed.entries.iter().filter_map(|&at| self.ring(at)).collect();
             self.has_rings |= !rings.is_empty();
-            markers.push(Shape::Glyphs(Glyph::Ring(Some(series.index)), rings));
-            markers.push(Shape::Marks(series.index, marks));
+            markers.push(PanelShape::Glyphs(Glyph::Ring(Some(series.index)), rings));
+            markers.push(PanelShape::Marks(series.index, marks));
         }
         lines.extend(self.claim_lines.shapes(&placed));
         lines.into_iter().chain(markers).collect()
@@ -136,7 +136,7 @@ impl PanelMaker<'_> {
     }
 
     /// The position of the ring for an entry's exact value. A figure without estimates needs no rings.
-    fn ring(&self, at: PlacedEntry) -> Option<Place> {
+    fn ring(&self, at: PlacedEntry) -> Option<Position> {
         // What never happened may be so rare that its exact value would stretch a logarithmic axis beyond use.
         let is_too_rare = self.is_log && self.data.row(at.entry).mean() == Some(0.0);
         if !self.any_sampled || is_too_rare {
@@ -162,10 +162,10 @@ impl PanelMaker<'_> {
         }
         let mut keys = Vec::new();
         if let Some(first) = self.fits.first() {
-            keys.push(Key::stroke(Stroke::Fit(first.series), &fit_label));
+            keys.push(LegendKey::stroke(Stroke::Fit(first.series), &fit_label));
         }
         if self.has_rings {
-            keys.push(Key::glyph(Glyph::Ring(None), "exact value"));
+            keys.push(LegendKey::glyph(Glyph::Ring(None), "exact value"));
         }
         chart.legend.push(keys);
     }
@@ -209,7 +209,7 @@ fn explain_bars(data: &PlotData<'_>, marks: &[Mark], is_log: bool) -> String {
 }
 
 /// The fitted means on the figure's scale, from the first size that the fit used to the last.
-fn fitted_curve(data: &PlotData<'_>, SeriesFit { fit, row, .. }: &SeriesFit) -> Vec<Place> {
+fn fitted_curve(data: &PlotData<'_>, SeriesFit { fit, row, .. }: &SeriesFit) -> Vec<Position> {
     let mut sizes: BTreeSet<u64> = fit.sizes.iter().copied().collect();
     // Terms that depend on N modulo a period are known only for the remainders that were sampled.
     let is_smooth = fit.lower_order.iter().all(|term| term.class.is_none());

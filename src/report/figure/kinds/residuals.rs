@@ -6,7 +6,7 @@ use crate::analysis::SeriesFit;
 use crate::error::InputError;
 use crate::model::SIZE;
 use crate::report::figure::arrange::{Arrangement, FactorAxis};
-use crate::report::figure::chart::{Chart, Dimension, Glyph, Key, Shape, Spacing, Stroke};
+use crate::report::figure::chart::{Chart, Dimension, Glyph, LegendKey, PanelShape, Spacing, Stroke};
 use crate::report::figure::data::PlotData;
 use crate::stats::Fit;
 use crate::sweep::Row;
@@ -26,12 +26,12 @@ pub fn chart(data: &PlotData<'_>) -> Result<Chart, InputError> {
 
     let mut fit_of_series = BTreeMap::new();
     let mut chart = arrangement.chart(x_axis.dimension, y_axis, |panel| {
-        let mut shapes = Vec::from(GUIDE_LINES.map(|y| Shape::Level(Stroke::Thread, y)));
+        let mut shapes = Vec::from(GUIDE_LINES.map(|y| PanelShape::Level(Stroke::Hairline, y)));
         for series in panel {
             let Some(SeriesFit { fit, .. }) = data.fit(&series.entries) else { continue };
             let position = |&entry: &usize| Some((x_axis.coordinates[entry], residual(data.row(entry), &fit)?));
             let positions = series.entries.iter().filter_map(position).collect();
-            shapes.push(Shape::Glyphs(Glyph::Series(series.index), positions));
+            shapes.push(PanelShape::Glyphs(Glyph::Series(series.index), positions));
             fit_of_series.insert(series.index, fit);
         }
         shapes
@@ -51,9 +51,9 @@ fn residual(row: &Row, fit: &Fit) -> Option<f64> {
     Some((observed.mean - fit.at(observed.n)) / observed.std_error)
 }
 
-fn legend_key(arrangement: &Arrangement, series: usize, fit: &Fit) -> Key {
+fn legend_key(arrangement: &Arrangement, series: usize, fit: &Fit) -> LegendKey {
     let series_label = &arrangement.labels[series];
-    let fit_label = format!("fit: {}, χ²/dof = {:.1}/{}", fit.law, fit.chi_squared, fit.freedom);
+    let fit_label = format!("fit: {}, χ²/dof = {:.1}/{}", fit.law, fit.chi_squared, fit.degrees_of_freedom);
     let label = if arrangement.panels.len() > 1 {
         // The series has another fit in each panel.
         series_label.clone()
@@ -62,5 +62,5 @@ fn legend_key(arrangement: &Arrangement, series: usize, fit: &Fit) -> Key {
     } else {
         format!("{series_label} ({fit_label})")
     };
-    Key::glyph(Glyph::Series(series), &label)
+    LegendKey::glyph(Glyph::Series(series), &label)
 }

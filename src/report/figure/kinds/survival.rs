@@ -59,15 +59,16 @@ fn curve(distribution: &Distribution, divisor: f64, alpha: f64) -> StepCurve {
 /// The steps of a curve, without those that would be too small to see.
 fn steps(distribution: &Distribution) -> Vec<Step> {
     let cells = distribution.known_cells();
-    let (min, _, _) = cells[0];
-    let (_, max, _) = cells[cells.len() - 1];
+    let min = cells[0].low;
+    let max = cells[cells.len() - 1].high;
     let range = max - min;
     let start = (min - distribution.step.max(LEAD_IN * range)).max(0.0);
 
     let mut survivors = distribution.trials;
     let mut steps = vec![Step { value: start, survivors }];
-    for (index, &(_, value, trials)) in cells.iter().enumerate() {
-        survivors -= trials;
+    for (index, cell) in cells.iter().enumerate() {
+        let value = cell.high;
+        survivors -= cell.count;
         let previous = steps[steps.len() - 1];
         let has_fallen = survivors as f64 <= (1.0 - MIN_FALL) * previous.survivors as f64;
         let has_advanced = value - previous.value >= MIN_ADVANCE * range;
@@ -85,10 +86,12 @@ fn steps(distribution: &Distribution) -> Vec<Step> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::sweep::ValueCell;
 
     #[test]
     fn a_curve_steps_down_at_each_value() {
-        let cells = vec![(8.0, 8.0, 6), (16.0, 16.0, 3), (32.0, 32.0, 1)];
+        let cells =
+            [(8.0, 6), (16.0, 3), (32.0, 1)].map(|(value, count)| ValueCell { low: value, high: value, count }).into();
         let distribution = Distribution { cells, step: 8.0, trials: 10, hidden_from: None };
         let path = curve(&distribution, 1.0, 0.05).path;
         assert_eq!(path, [(0.0, 1.0), (8.0, 1.0), (8.0, 0.4), (16.0, 0.4), (16.0, 0.1), (32.0, 0.1)]);

@@ -26,7 +26,7 @@ pub fn fits(fits: &[SeriesFit]) -> DisplayTable {
         format!("{}..{}", fit.smallest_size(), fit.largest_size())
     });
     table.add("χ²/dof", ColumnType::Real, fits, |SeriesFit { fit, .. }| {
-        format!("{:.1}/{}", fit.chi_squared, fit.freedom)
+        format!("{:.1}/{}", fit.chi_squared, fit.degrees_of_freedom)
     });
     table.add("exponent of the sampled range", ColumnType::Real, fits, exponent);
     table.add("best law", ColumnType::Text, fits, |series| series.best.map(law_name));
@@ -49,7 +49,7 @@ fn constant(series: &SeriesFit) -> String {
 
 fn exponent(series: &SeriesFit) -> Option<String> {
     let exponent = series.exponent?;
-    let value = with_limits(Some(exponent.alpha.value), series.exponent_interval()?);
+    let value = with_limits(Some(exponent.power.value), series.exponent_interval()?);
     Some(format!("{value} over {}..{}", exponent.smallest_size, exponent.largest_size))
 }
 

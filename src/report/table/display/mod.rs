@@ -16,8 +16,8 @@ mod summary;
 pub use claims::claims;
 pub use display_table::DisplayTable;
 pub use fits::fits;
-pub use plan::plan;
+pub(crate) use plan::{PlanLine, plan};
 pub use summary::{summary, summary_with_warnings};
 
 pub use crate::report::claim_text::published;
-pub use crate::report::digits::duration;
+pub(crate) use crate::report::digits::duration;

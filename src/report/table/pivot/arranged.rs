@@ -4,11 +4,11 @@ use super::pivot_table::PivotTable;
 use super::spec::TableSpec;
 use crate::error::InputError;
 use crate::report::table::display::{self, DisplayTable};
-use crate::report::table::forms::{Forms, Pieces};
+use crate::report::table::forms::{TableForms, TablePieces};
 use crate::sweep::{Row, RowColumns};
 
 /// Result rows that have been laid out as a table.
-pub struct Arranged<'a> {
+pub struct ArrangedRows<'a> {
     rows: &'a [Row],
     /// Without this, each row has a line.
     pivot: Option<PivotTable<'a>>,
@@ -16,23 +16,23 @@ pub struct Arranged<'a> {
 
 impl TableSpec {
     /// Lays out some rows.
-    pub fn arrange<'a>(&'a self, rows: &'a [Row]) -> Result<Arranged<'a>, InputError> {
+    pub fn arrange<'a>(&'a self, rows: &'a [Row]) -> Result<ArrangedRows<'a>, InputError> {
         if self.is_plain() {
-            return Ok(Arranged::plain(rows));
+            return Ok(ArrangedRows::plain(rows));
         }
-        Ok(Arranged { rows, pivot: Some(PivotTable::new(rows, self)?) })
+        Ok(ArrangedRows { rows, pivot: Some(PivotTable::new(rows, self)?) })
     }
 }
 
-impl<'a> Arranged<'a> {
+impl<'a> ArrangedRows<'a> {
     /// Gives each row a line.
-    pub fn plain(rows: &'a [Row]) -> Self {
+    pub(crate) fn plain(rows: &'a [Row]) -> Self {
         Self { rows, pivot: None }
     }
 }
 
-impl Forms for Arranged<'_> {
-    fn full(&self) -> Pieces<'_> {
+impl TableForms for ArrangedRows<'_> {
+    fn full(&self) -> TablePieces<'_> {
         match &self.pivot {
             Some(pivot) => Box::new(std::iter::once(pivot.full())),
             None => Box::new(RowColumns::pieces(self.rows)),

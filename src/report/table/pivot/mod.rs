@@ -16,5 +16,5 @@ mod published;
 mod published_columns;
 mod spec;
 
-pub use arranged::Arranged;
+pub use arranged::ArrangedRows;
 pub use spec::TableSpec;

@@ -5,23 +5,7 @@ use crate::error::{InputError, suggestion};
 use crate::model::{Claim, Description};
 use crate::report::Scale;
 use crate::report::factors::names::{find_columns, first_repeated};
-use crate::sweep::Row;
-
-/// The columns of the result table that are in the unit of their measure, and so can be scaled.
-const SCALABLE_COLUMNS: [&str; 12] = [
-    "mean",
-    "exact",
-    "ci_low",
-    "ci_high",
-    "median",
-    "p90",
-    "p99",
-    "max",
-    "std_dev",
-    "std_error",
-    "exact_error",
-    "tail_scale",
-];
+use crate::sweep::{Row, SettingHelp, is_in_unit_of_measure};
 
 /// How a table of result rows is laid out. By default there is a line for each.
 #[derive(Clone, Debug, Default)]
@@ -38,17 +22,25 @@ pub struct TableSpec {
 }
 
 impl TableSpec {
-    /// The name, placeholder and meaning of each setting.
-    pub const SETTINGS: [(&str, &str, &str); 5] = [
-        ("rows", "COLUMNS", "Give each value of these a line"),
-        ("cols", "COLUMNS", "Give each value of these a column"),
-        ("value", "COLUMN", "What the cells show, such as median or exact [default: mean]"),
-        ("scale", "LAW", Scale::HELP),
-        ("published", "ID", "Put a published formula and its value beside each column [default: the tightest]"),
+    /// The settings that a command line or a study file can give.
+    pub(crate) const SETTINGS: [SettingHelp; 5] = [
+        SettingHelp { name: "rows", placeholder: "COLUMNS", help: "Give each value of these a line" },
+        SettingHelp { name: "cols", placeholder: "COLUMNS", help: "Give each value of these a column" },
+        SettingHelp {
+            name: "value",
+            placeholder: "COLUMN",
+            help: "What the cells show, such as median or exact [default: mean]",
+        },
+        SettingHelp { name: "scale", placeholder: "LAW", help: Scale::HELP },
+        SettingHelp {
+            name: "published",
+            placeholder: "ID",
+            help: "Put a published formula and its value beside each column [default: the tightest]",
+        },
     ];
 
     /// Reads one of the [`TableSpec::SETTINGS`], which can name the columns of these `protocols` and these `claims`.
-    pub fn set(
+    pub(crate) fn set(
         &mut self,
         name: &str,
         text: &str,
@@ -75,7 +67,7 @@ impl TableSpec {
     fn validate(&self) -> Result<(), String> {
         if let Some(value) = &self.value
             && self.scale.is_some()
-            && !SCALABLE_COLUMNS.contains(&value.as_str())
+            && !is_in_unit_of_measure(value)
         {
             return Err(format!("{value} is not in the unit of the measure; leave out the scale or the value"));
         }

@@ -73,7 +73,7 @@ impl ChainSolution {
         Some(Self {
             tails,
             mean_rounds,
-            deviation_of_rounds: Exact::deviation(mean_rounds, Exact::relative(mean_square_rounds, relative_error)),
+            deviation_of_rounds: Exact::std_dev(mean_rounds, Exact::relative(mean_square_rounds, relative_error)),
             mean_messages: laps.is_some().then(|| Exact::relative(mean_laps, relative_error).times(n as f64)),
         })
     }

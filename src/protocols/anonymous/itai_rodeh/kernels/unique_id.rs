@@ -10,20 +10,20 @@ use super::rounds::{Round, elect};
 use crate::model::{Kernel, Worker};
 use crate::numerics::counts::Counts;
 use crate::protocols::anonymous::itai_rodeh::unique_id::UniqueId;
-use crate::random::alias::Alias;
+use crate::random::alias::AliasTable;
 use crate::random::{Stream, binomial};
 
 pub struct UniqueIdKernel {
     election: UniqueId,
     /// The first process always has the same distribution of sharers: this many, and a draw from `extra_sharers`.
     min_sharers: u64,
-    extra_sharers: Alias,
+    extra_sharers: AliasTable,
 }
 
 impl UniqueIdKernel {
     pub fn new(election: UniqueId) -> Self {
         let sharers = Counts::binomial(election.n - 1, 1.0 / election.ids as f64);
-        Self { election, min_sharers: sharers.least, extra_sharers: Alias::new(&sharers.probabilities) }
+        Self { election, min_sharers: sharers.min_value, extra_sharers: AliasTable::new(&sharers.probabilities) }
     }
 
     #[inline(always)]

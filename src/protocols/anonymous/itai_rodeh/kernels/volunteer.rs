@@ -6,7 +6,7 @@ use super::rounds::{Round, elect};
 use crate::model::{Kernel, Worker};
 use crate::numerics::counts::Counts;
 use crate::random::Stream;
-use crate::random::alias::Alias;
+use crate::random::alias::AliasTable;
 
 /// More volunteers than this are too unlikely to be in a table, however many candidates there are.
 const MAX_VOLUNTEERS: u64 = 24;
@@ -14,12 +14,13 @@ const MAX_VOLUNTEERS: u64 = 24;
 pub struct VolunteerKernel {
     n: u64,
     /// The distribution of the volunteers among 2, 3, … [`MAX_VOLUNTEERS`] candidates, and last among all N.
-    tables: Vec<Alias>,
+    tables: Vec<AliasTable>,
 }
 
 impl VolunteerKernel {
     pub fn new(n: u64) -> Self {
-        let table = |candidates: u64| Alias::new(&Counts::binomial(candidates, 1.0 / candidates as f64).probabilities);
+        let table =
+            |candidates: u64| AliasTable::new(&Counts::binomial(candidates, 1.0 / candidates as f64).probabilities);
         Self { n, tables: (2..=MAX_VOLUNTEERS).chain([n]).map(table).collect() }
     }
 

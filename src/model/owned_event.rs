@@ -3,7 +3,7 @@
 //! An event borrows its lists and texts, so that reporting one costs nothing. The owned form is a closure that holds
 //! copies of these, and builds the same event again on request. So there is only one enum of events.
 
-use crate::model::Event;
+use super::Event;
 
 /// Receives an event that lives only as long as the call.
 type See<'a> = &'a mut dyn FnMut(Event<'_>);
