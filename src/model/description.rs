@@ -48,7 +48,7 @@ pub struct Measure {
 pub enum MeasureKind {
     /// By their mean and quantiles.
     Plain,
-    /// Also by the chances that `--within` and `--beyond` ask for. It has the ticks of `time`.
+    /// Also by the chances that `--within` and `--beyond` ask for. It is counted in the same ticks as `time`.
     Duration,
     /// As a rate. Each value is the time that one event takes, and the rate is one over their mean.
     /// The mean of the trials' own rates would be too high.
@@ -133,7 +133,7 @@ impl Description {
         self.parameters.iter().find(|parameter| parameter.name == name)
     }
 
-    /// The columns that describe a row.
+    /// The columns that identify a row: the parameters, the derived columns, the protocol and the measure.
     pub(crate) fn columns(&self) -> impl Iterator<Item = &str> {
         let parameters = self.parameters.iter().map(|parameter| parameter.name.as_str());
         parameters.chain(self.derived.iter().map(|column| column.name.as_str())).chain(["protocol", "measure"])

@@ -39,12 +39,18 @@ impl Number {
     }
 
     /// The shortest decimal that converts to `value`, so that `0.3` gives exactly 3/10.
-    /// The error gives the rule and the remedy.
+    ///
+    /// A computed value such as `1.0 / 7000.0` can need more than 19 places. It is rounded to those, if that leaves
+    /// it at least 12 digits. The error gives the rule and the remedy.
     pub fn from_f64(value: f64) -> Result<Self, &'static str> {
-        format!("{value:e}").parse()
+        const MIN_ROUNDED: f64 = 1e-8;
+        match format!("{value:e}").parse() {
+            Err(TOO_LONG) if value.abs() >= MIN_ROUNDED => format!("{value:.0$}", MAX_PLACES as usize).parse(),
+            parsed => parsed,
+        }
     }
 
-    /// `value` rounded to so many significant decimal digits, unless that has too many places.
+    /// `value` rounded to this number of significant `digits`, unless that has too many places.
     pub(crate) fn with_digits(value: f64, digits: usize) -> Option<Self> {
         format!("{value:.0$e}", digits - 1).parse().ok()
     }

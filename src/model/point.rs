@@ -206,8 +206,8 @@ pub fn protocols_of<'a>(points: impl IntoIterator<Item = &'a Point>) -> Vec<&'a 
 
 /// The notes on how the values of some points were read, such as what a graph file held. Each comes once.
 pub fn remarks_on<'a>(points: impl IntoIterator<Item = &'a Point>) -> Vec<&'a str> {
-    let texts = points.into_iter().flat_map(Point::settings).filter_map(|(_, value)| value.custom());
+    let values = points.into_iter().flat_map(Point::settings).filter_map(|(_, value)| value.custom());
     let mut heard = HashSet::new();
-    let new_texts = texts.filter(|text| !text.remarks.is_empty() && heard.insert(&text.remarks));
-    new_texts.flat_map(|text| &text.remarks).map(String::as_str).collect()
+    let unheard = values.filter(|custom| !custom.remarks.is_empty() && heard.insert(&custom.remarks));
+    unheard.flat_map(|custom| &custom.remarks).map(String::as_str).collect()
 }

@@ -67,7 +67,7 @@ impl Registry {
     /// ```
     ///
     /// # Errors
-    /// If its name is taken, a name would not survive in a command, two of its columns share a name, its first
+    /// If its name is taken, a name would not survive in a command, two of its columns or measures share a name, its first
     /// parameter is not the size `n`, or it has no measures or more than [`MAX_MEASURES`].
     pub fn add<P: Protocol>(
         &mut self,
@@ -126,6 +126,10 @@ fn validate(description: &Description) -> Result<(), String> {
     let measures = description.measures.len();
     if !(1..=MAX_MEASURES).contains(&measures) {
         return Err(format!("{protocol} has {measures} measures; keep at most {MAX_MEASURES}, and at least one"));
+    }
+    let mut measure_names = BTreeSet::new();
+    if let Some(twice) = description.measures.iter().find(|measure| !measure_names.insert(&measure.name)) {
+        return Err(format!("{protocol} has two measures named {}; rename one", twice.name));
     }
     let mut columns = BTreeSet::new();
     match description.columns().find(|&name| !columns.insert(name)) {

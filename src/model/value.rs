@@ -83,15 +83,15 @@ impl Hash for CustomValue {
 }
 
 impl From<CustomValue> for Value {
-    fn from(text: CustomValue) -> Self {
-        Self::Custom(Arc::new(text))
+    fn from(custom: CustomValue) -> Self {
+        Self::Custom(Arc::new(custom))
     }
 }
 
 impl Value {
     /// The value, if it has a syntax of its own.
     pub fn custom(&self) -> Option<&CustomValue> {
-        if let Self::Custom(text) = self { Some(text) } else { None }
+        if let Self::Custom(custom) = self { Some(custom) } else { None }
     }
 
     /// What the parser made of a custom value, if that has the type `T`.
@@ -106,7 +106,7 @@ impl Value {
 
     /// The way to ask for it on the command line.
     pub(crate) fn typed(&self) -> String {
-        self.custom().and_then(|text| text.typed.clone()).unwrap_or_else(|| self.to_string())
+        self.custom().and_then(|custom| custom.typed.clone()).unwrap_or_else(|| self.to_string())
     }
 
     /// The name of a choice; empty for anything else.

@@ -71,7 +71,7 @@ const IMPERCEPTIBLE: f64 = 1e-17;
 
 /// The mean and the standard deviation of a waiting time.
 #[derive(Clone, Copy, Debug)]
-pub struct Moments {
+pub struct MeanAndStdDev {
     pub mean: Exact,
     pub std_dev: Exact,
 }
@@ -82,7 +82,7 @@ pub struct Moments {
 /// decay with this `time_constant`. A sum over whole times is split smoothly into a short sum and a rest, whose sum
 /// equals its integral by Poisson's formula. Integrals use the trapezoid rule in the logarithm of time. The errors of
 /// both approximations fall exponentially.
-pub fn moments(discrete: bool, time_constant: f64, tails: impl Fn(f64) -> Tails) -> Moments {
+pub fn moments(discrete: bool, time_constant: f64, tails: impl Fn(f64) -> Tails) -> MeanAndStdDev {
     let summed_share = |t: f64| {
         if discrete { 0.5 * libm::erfc(libm::log(t / HANDOVER_TIME) / HANDOVER_WIDTH) } else { 0.0 }
     };
@@ -113,7 +113,7 @@ pub fn moments(discrete: bool, time_constant: f64, tails: impl Fn(f64) -> Tails)
             mean_square.add(weight * square_weight(t), beyond);
         }
     }
-    Moments { mean: mean.total(), std_dev: Exact::std_dev(mean.total(), mean_square.total()) }
+    MeanAndStdDev { mean: mean.total(), std_dev: Exact::std_dev(mean.total(), mean_square.total()) }
 }
 
 /// A weighted sum of values of the upper tail.

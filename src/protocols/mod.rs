@@ -7,8 +7,8 @@
 //! | `election/` | Elections among processes that have ids and exchange messages, from Le Lann to Raft. |
 //! | `mutex/` | Mutual exclusion by messages. |
 //!
-//! A new protocol gets a file in its family, and a line in [`registry`]. The help, `list`, study files and the
-//! conformance test all follow from that.
+//! A new protocol gets a file in its family, with a line in that `mod.rs`. It is then exported here, and added to
+//! [`registry`]. The help, `list`, study files and the conformance test all follow from that.
 
 mod anonymous;
 mod election;

@@ -30,7 +30,7 @@ pub fn to_error(value: f64, error: f64) -> String {
     }
 }
 
-/// Formats `value` to at most so many significant `digits`, without trailing zeros.
+/// Formats `value` to at most this number of significant `digits`, without trailing zeros.
 /// A whole number keeps all its digits.
 pub fn significant(value: f64, digits: usize) -> String {
     if value.fract() == 0.0 && value.abs() < 1e15 {

@@ -75,7 +75,7 @@ impl<R: RingProtocol> Protocol for Local<R> {
         validate_rule(&rule, &table).map_err(|problem| InputError::new(format!("{point}: {problem}")))?;
 
         let clock_rate = table.max_total_weight().max(MIN_CLOCK_RATE).log2().ceil().exp2();
-        let weight_per_turn = if table.schedule == Schedule::Continuous { clock_rate } else { 1.0 };
+        let weight_per_turn = if table.schedule.is_continuous() { clock_rate } else { 1.0 };
         let rarest_move_turns = weight_per_turn / table.min_weight();
         let n = point.n() as usize;
         let start = point.value("start");
@@ -122,7 +122,7 @@ impl<R: RingProtocol> Protocol for Local<R> {
     }
 
     fn ticks_per_unit(&self, _: usize) -> [Number; 2] {
-        if self.table.schedule != Schedule::Continuous {
+        if !self.table.schedule.is_continuous() {
             return [Number::ONE; 2];
         }
         // The rate is a power of two, so either it or its reciprocal is whole.
@@ -139,7 +139,7 @@ impl<R: RingProtocol> Protocol for Local<R> {
         // A trial may be stuck until the rarest move is made.
         let default_turns = self.rarest_move_turns.max(StartFamily::of::<R>().min_rare_turns(self.n));
         let turns = self.rule.rare_turns(self.n).unwrap_or(default_turns);
-        let ticks_per_turn = if self.table.schedule == Schedule::Continuous {
+        let ticks_per_turn = if self.table.schedule.is_continuous() {
             TICKS_PER_WAIT as f64
         } else {
             steps_per_turn(self.table.schedule, self.n)
@@ -173,7 +173,7 @@ impl<R: RingProtocol> Protocol for Local<R> {
 
 /// The steps in a *turn*, which is the time in which every process can move once.
 fn steps_per_turn(schedule: Schedule, n: usize) -> f64 {
-    if schedule == Schedule::Synchronous { 1.0 } else { n as f64 }
+    if schedule.moves_all_at_once() { 1.0 } else { n as f64 }
 }
 
 /// The steps after which a trial is censored, unless the user sets a limit.
@@ -194,8 +194,12 @@ impl<R: RingProtocol> Local<R> {
 /// Checks a rule that a user has written. The error is a message for its author.
 fn validate_rule(rule: &impl RingProtocol, table: &MoveTable) -> Result<(), String> {
     table.validate()?;
-    if !(1..=rule.states()).contains(&rule.first_states()) {
-        return Err(format!("a start uses {} of its {} states; mend first_states", rule.first_states(), rule.states()));
+    if !(1..=rule.states()).contains(&rule.initial_state_count()) {
+        return Err(format!(
+            "a start uses {} of its {} states; mend initial_state_count",
+            rule.initial_state_count(),
+            rule.states()
+        ));
     }
     Ok(())
 }

@@ -14,6 +14,9 @@
 //!   with the help of `contraction` for synchronous steps.
 //! - `cost`: how long that chain takes, which decides what is within reach.
 //! - `search`: the worst and the best start.
+//!
+//! To add a schedule, add a case to [`Schedule`]. The compiler then asks for its properties in `rule`, for its step
+//! in `stepper`, and for its transitions in `operator`.
 
 mod chain;
 mod contraction;

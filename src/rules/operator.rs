@@ -29,7 +29,11 @@ impl RingOperator {
     pub fn new(rule: &impl LocalRule, n: usize) -> Self {
         let necklaces = Necklaces::new(n, rule.states().into());
         let table = MoveTable::new(rule);
-        let contractions = (table.schedule == Schedule::Synchronous).then(|| Contractions::new(&necklaces, &table));
+        let contractions = match table.schedule {
+            Schedule::Synchronous => Some(Contractions::new(&necklaces, &table)),
+            // These list the moves of single processes instead.
+            Schedule::Random | Schedule::Continuous => None,
+        };
         Self { necklaces, table, contractions }
     }
 
@@ -44,7 +48,7 @@ impl RingOperator {
         if self.table.is_stable(ring) {
             return 0.0;
         }
-        if self.table.schedule != Schedule::Continuous {
+        if !self.table.schedule.is_continuous() {
             return 1.0;
         }
         let rate: f64 = self.jumps(index, ring).map(|jump| jump.weight).sum();

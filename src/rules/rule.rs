@@ -15,7 +15,21 @@ pub enum Schedule {
     Continuous,
 }
 
+// Every choice that depends on the schedule is an exhaustive `match`, so that the compiler finds them all for a new one.
 impl Schedule {
+    /// Whether every process moves in each step, as opposed to one at a time.
+    pub(super) fn moves_all_at_once(self) -> bool {
+        match self {
+            Self::Synchronous => true,
+            Self::Random | Self::Continuous => false,
+        }
+    }
+
+    /// Whether time is continuous, so that the weights of moves are rates and not probabilities.
+    pub(super) fn is_continuous(self) -> bool {
+        matches!(self.time_kind(), TimeKind::Continuous)
+    }
+
     pub(super) fn time_kind(self) -> TimeKind {
         match self {
             Self::Synchronous | Self::Random => TimeKind::Discrete,
@@ -118,7 +132,7 @@ pub trait RingProtocol: LocalRule + Sized + Send + Sync + 'static {
     fn new(point: &Point) -> Result<Self, InputError>;
 
     /// How many of the states, counted from 0, a `random` or `worst` start may use.
-    fn first_states(&self) -> u8 {
+    fn initial_state_count(&self) -> u8 {
         self.states()
     }
 

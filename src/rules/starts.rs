@@ -86,7 +86,7 @@ impl RingStart {
     /// `worst` is read as `random`, which stands in until the caller has made the search.
     pub fn new(value: &Value, rule: &impl RingProtocol, n: usize) -> Result<Self, String> {
         if matches!(value.name(), "random" | "worst") {
-            return Ok(Self::Random { states: rule.first_states() });
+            return Ok(Self::Random { states: rule.initial_state_count() });
         }
         let Some(ring) = value.content::<Vec<u8>>() else {
             return Start::new(value, n as u32).map(Self::Herman);

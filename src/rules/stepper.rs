@@ -42,29 +42,33 @@ impl Stepper {
                 break;
             }
             time = time.saturating_add(self.ticks_until_step(table.schedule, &mut trial.rng));
-            if table.schedule == Schedule::Synchronous {
-                self.move_all(table, time, trial);
-                tokens = table.holders(&self.ring).count();
-                continue;
-            }
-            let process = self.enabled.pick(&mut trial.rng);
-            let moves = table.moves_at(&self.ring, process);
-            let next = if table.schedule == Schedule::Continuous {
-                move_at(moves, clock_rate * uniform(&mut trial.rng))
-            } else {
-                Some(draw_move(moves, &mut trial.rng))
+            let (process, next) = match table.schedule {
+                Schedule::Synchronous => {
+                    self.move_all(table, time, trial);
+                    tokens = table.holders(&self.ring).count();
+                    continue;
+                }
+                Schedule::Random => {
+                    let process = self.enabled.pick(&mut trial.rng);
+                    (process, draw_move(table.moves_at(&self.ring, process), &mut trial.rng))
+                }
+                Schedule::Continuous => {
+                    let process = self.enabled.pick(&mut trial.rng);
+                    let moves = table.moves_at(&self.ring, process);
+                    // A clock signals more often than its process moves, so a signal may come to nothing.
+                    let Some(next) = move_at(moves, clock_rate * uniform(&mut trial.rng)) else { continue };
+                    (process, next)
+                }
             };
-            if let Some(next) = next {
-                self.report_move(table, process, predecessor_state(&self.ring, process), next, time, trial);
-                tokens = self.move_one(table, process, next, tokens);
-            }
+            self.report_move(table, process, predecessor_state(&self.ring, process), next, time, trial);
+            tokens = self.move_one(table, process, next, tokens);
         }
         Outcome::settled([time]).censored_if(tokens != 1)
     }
 
     #[inline]
     fn ticks_until_step(&self, schedule: Schedule, rng: &mut Stream) -> u64 {
-        if schedule == Schedule::Continuous {
+        if schedule.is_continuous() {
             // The first of k clocks signals k times as soon as one does.
             (exponential(rng) / self.enabled.len() as f64 * TICKS_PER_WAIT as f64) as u64 + 1
         } else {

@@ -37,7 +37,7 @@ impl MoveTable {
             for own in 0..states {
                 let listed = rule.moves(predecessor, own).into_iter().map(|(next, weight)| Move { next, weight });
                 let mut moves: Vec<Move> = listed.filter(|option| option.weight != 0.0).collect();
-                if moves.is_empty() && schedule == Schedule::Synchronous {
+                if moves.is_empty() && schedule.moves_all_at_once() {
                     moves.push(Move { next: own, weight: 1.0 });
                 }
                 table.moves.push(moves);
@@ -69,7 +69,7 @@ impl MoveTable {
         if !moves.iter().all(|option| option.weight > 0.0 && option.weight.is_finite()) {
             return Err("have a weight that is negative or not finite");
         }
-        let are_probabilities = self.schedule != Schedule::Continuous && !moves.is_empty();
+        let are_probabilities = !self.schedule.is_continuous() && !moves.is_empty();
         if are_probabilities && (total_weight(moves) - 1.0).abs() > PROBABILITY_TOLERANCE {
             return Err("have probabilities that do not add up to 1");
         }

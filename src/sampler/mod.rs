@@ -133,7 +133,7 @@ impl Sampler<'_> {
         let mut max_blocks = 1;
         while !blocks.is_empty() {
             let began = Instant::now();
-            let run = request.extent.run(&blocks, max_blocks);
+            let run = request.extent.first_run(&blocks, max_blocks);
             hand_in(run, &self.sample_run(request, worker, run)?);
             blocks.start += run.blocks;
             max_blocks = if began.elapsed() < LONG_RUN { 2 * run.blocks } else { run.blocks };

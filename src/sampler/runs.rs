@@ -31,13 +31,13 @@ impl Extent {
         0..self.trials.div_ceil(self.block_size)
     }
 
-    /// How many trials some of its blocks have.
+    /// The number of trials in a range of its blocks.
     pub fn trials_in(self, blocks: &Range<u64>) -> u64 {
         self.trials.min(blocks.end * self.block_size) - blocks.start * self.block_size
     }
 
-    /// The longest run, of at most `max_blocks`, with which some of its `blocks` begin.
-    pub fn run(self, blocks: &Range<u64>, max_blocks: u64) -> BlockRun {
+    /// The longest run at the start of `blocks` that has at most `max_blocks`.
+    pub fn first_run(self, blocks: &Range<u64>, max_blocks: u64) -> BlockRun {
         let first = blocks.start;
         let full_blocks = blocks.end.min(self.trials / self.block_size).saturating_sub(first);
         let available = full_blocks.min(max_blocks).max(1);
@@ -46,7 +46,7 @@ impl Extent {
         BlockRun { first, blocks: length, trials: self.trials_in(&(first..first + length)) }
     }
 
-    /// Whether a run is a part of it.
+    /// Whether all the trials of a run are among these. A run that was stored for another trial count may not be.
     pub fn contains(self, run: BlockRun) -> bool {
         run.first + run.blocks <= self.blocks().end
             && run.trials == self.trials_in(&(run.first..run.first + run.blocks))

@@ -74,7 +74,7 @@ mod tests {
             let mut runs = Vec::new();
             for mut blocks in (0..count).flat_map(|index| Shard { index, count }.share(extent, &[extent.blocks()], 5)) {
                 while !blocks.is_empty() {
-                    let run = extent.run(&blocks, 32);
+                    let run = extent.first_run(&blocks, 32);
                     assert!(
                         run.blocks.is_power_of_two() && run.first.is_multiple_of(run.blocks) && extent.contains(run)
                     );

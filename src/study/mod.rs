@@ -50,7 +50,7 @@ use crate::model::{Claim, Point, Registry};
 use crate::random::fingerprint;
 use crate::report::figure::Plot;
 use crate::report::table::pivot::TableSpec;
-use crate::sampler::Sampler;
+use crate::sampler::{Sampler, Shard};
 use crate::stats::Law;
 use crate::sweep::{Assignment, Filter, Job, MAX_POINTS, Method, Progress, Row, Runner, Sampling, Sweep};
 
@@ -113,6 +113,13 @@ struct OutputFile {
 
 /// Whether a `new` job asks more of a point than an `earlier` one for the same point does.
 fn asks_for_more(new: &Job, earlier: &Job) -> Result<bool, InputError> {
+    let Sampling { trials, precision, .. } = *earlier.sampling;
+    if *earlier.sampling != (Sampling { trials, precision, ..(*new.sampling).clone() }) {
+        return Err(InputError::new(format!(
+            "{} is in two sweeps whose settings differ in more than their trials; give each a study of its own",
+            new.point
+        )));
+    }
     if new.sampling.method == Method::Exact {
         return Ok(false);
     }
@@ -128,6 +135,7 @@ fn asks_for_more(new: &Job, earlier: &Job) -> Result<bool, InputError> {
 
 impl Study {
     /// Adds a sweep's points. A point that is there already keeps the greater trial count or the finer precision.
+    /// Its other settings must be the same.
     pub fn add(&mut self, registry: &Registry, sweep: &Sweep, sampling: &Sampling) -> Result<(), InputError> {
         for job in sweep.jobs(registry, sampling)? {
             let id = JobId::of(&job.point.key(), sampling.method);
@@ -197,9 +205,16 @@ impl Study {
         folder.report(registry, Some(findings))
     }
 
-    /// Runs it with a `runner` that can be watched, cancelled or given a shard.
-    /// Only [`Shard::ALL`](crate::sampler::Shard::ALL) goes beyond the grids of the searches, and has findings.
+    /// Runs it with a `runner` that another thread can watch or cancel, and writes nothing.
     pub fn run(&self, runner: Runner<'_>) -> Result<Findings> {
+        if runner.shard != Shard::ALL {
+            return Err(InputError::new("a shard saves its work in a folder; run it with Folder::run").into());
+        }
+        self.run_share(runner)
+    }
+
+    /// Does the runner's share of the work. Only [`Shard::ALL`] goes beyond the grids of the searches, and has findings.
+    fn run_share(&self, runner: Runner<'_>) -> Result<Findings> {
         let mut tasks: Vec<_> = self.jobs.par_iter().map(|job| job.task(runner.shard)).collect();
         tasks.extend(self.searches.iter().map(|search| search.task(runner.shard)));
         let tasks = runner.progress.begin(tasks);

@@ -12,6 +12,7 @@ pub enum Input {
     /// An exact number.
     Number(Number),
     /// A float. It stands for the shortest decimal that converts to it, so `0.3` is exactly 3/10.
+    /// For a ratio that no decimal gives exactly, use [`Number::fraction`].
     Float(f64),
     /// A name such as `full` or `flip:3`, or any one value or range as the command line takes it.
     Text(String),

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use super::rows::metadata::usual_levels;
-use super::{Assignment, Method, PointMetadata, PreparedJob, Progress, Row, Runner, Sampling, Sweep, Task};
+use super::{Method, PointMetadata, PreparedJob, Row, Sampling, Task};
 use crate::error::{InputError, Result};
-use crate::input::split_command;
 use crate::model::{Cancel, Cell, Model, Number, Point, RegisteredProtocol, Registry, Statistic, TIME, Tallies};
-use crate::sampler::{Sampler, Shard};
+use crate::sampler::Shard;
 
 /// A block is meant to take about this many seconds.
 const SECONDS_PER_BLOCK: f64 = 1e-3;
@@ -43,6 +42,15 @@ impl Job {
     pub fn new(registry: &Registry, point: Point, sampling: impl Into<Arc<Sampling>>) -> Result<Self, InputError> {
         let sampling = sampling.into();
         sampling.validate()?;
+        Self::with_valid_settings(registry, point, sampling)
+    }
+
+    /// Checks a point against settings that are valid in themselves. A sweep validates those once for all its points.
+    pub(super) fn with_valid_settings(
+        registry: &Registry,
+        point: Point,
+        sampling: Arc<Sampling>,
+    ) -> Result<Self, InputError> {
         let description = point.description();
         let needs_time = sampling.censor_at.is_some() || sampling.thresholds().next().is_some();
         if needs_time && description.measure(TIME).is_none() {
@@ -60,27 +68,6 @@ impl Job {
             return Err(InputError::new(format!("this is out of exact reach: {limit}; sample it with: {command}")));
         }
         Ok(Self { protocol, point: Arc::new(point), sampling })
-    }
-
-    /// The jobs of a sweep that is written as on the command line, such as `herman --n 3..9 --trials 1e4`.
-    pub fn parse(registry: &Registry, command: &str) -> Result<Vec<Self>, InputError> {
-        let (protocols, options) = split_command(command);
-        let mut sweep = Sweep::new(protocols);
-        let mut sampling = Sampling::default();
-        for (name, text) in options {
-            if Sampling::is_setting(name) {
-                sampling.set(name, text)?;
-            } else {
-                sweep = sweep.with(name, text);
-            }
-        }
-        sweep.jobs(registry, &sampling)
-    }
-
-    /// Samples or computes its rows, on the current rayon pool.
-    pub fn run(&self, sampler: &Sampler<'_>) -> Result<Vec<Row>> {
-        let progress = Progress::default();
-        Runner::new(*sampler, &progress).run(&[Assignment { job: self, task: &self.task(Shard::ALL) }])
     }
 
     /// Sets the protocol up at this point, which may take a search.

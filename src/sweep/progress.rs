@@ -33,7 +33,7 @@ pub struct Balance {
 }
 
 impl Task {
-    /// A task of so many `units`, each of which is thought to take `pace` seconds.
+    /// A task with this number of `units`, each of which is thought to take `pace` seconds.
     pub fn new(units: u64, pace: f64) -> Self {
         Self { units: AtomicI64::new(units as i64), done: AtomicI64::new(0), pace: AtomicU64::new(pace.to_bits()) }
     }
@@ -61,6 +61,9 @@ impl Task {
 impl Progress {
     /// Begins to count a run that has these tasks.
     pub(crate) fn begin(&self, tasks: Vec<Task>) -> Arc<[Task]> {
+        self.trials.store(0, Relaxed);
+        self.has_saved.store(false, Release);
+        self.is_settled.store(false, Release);
         let mut current = self.tasks.lock().unwrap_or_else(PoisonError::into_inner);
         *current = tasks.into();
         current.clone()

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::input::{Input, format_list};
 use super::points::{GivenValues, add_points, missing_parameter};
+use super::rows::columns::is_result_column;
 use super::{Assignment, Job, Progress, Rows, Runner, Sampling, range};
 use crate::error::{InputError, Result, suggestion};
 use crate::input::split_command;
@@ -105,8 +106,17 @@ impl Sweep {
 
     /// Checks each of its points with the same settings.
     pub fn jobs(&self, registry: &Registry, sampling: &Sampling) -> Result<Vec<Job>, InputError> {
+        for protocol in self.find_protocols(registry)? {
+            refuse_names_of_settings(protocol)?;
+        }
+        let points = self.points(registry)?;
+        sampling.validate()?;
         let sampling = Arc::new(sampling.clone());
-        self.points(registry)?.into_iter().map(|point| Job::new(registry, point, sampling.clone())).collect()
+        points.into_iter().map(|point| Job::with_valid_settings(registry, point, sampling.clone())).collect()
+    }
+
+    fn find_protocols<'a>(&self, registry: &'a Registry) -> Result<Vec<&'a RegisteredProtocol>, InputError> {
+        self.protocols.split(',').map(|name| registry.find(name)).collect()
     }
 
     /// Its only point. It is an error if there are several.
@@ -124,7 +134,7 @@ impl Sweep {
     ///
     /// A parameter that applies to only some points does not multiply the others. A value that applies to none is an error.
     pub fn points(&self, registry: &Registry) -> Result<Vec<Point>, InputError> {
-        let protocols: Vec<_> = self.protocols.split(',').map(|name| registry.find(name)).collect::<Result<_, _>>()?;
+        let protocols = self.find_protocols(registry)?;
         self.check_settings(&protocols)?;
 
         let mut points = Vec::new();
@@ -217,10 +227,39 @@ impl Sweep {
     }
 }
 
+impl Job {
+    /// The jobs of a sweep that is written as on the command line, such as `herman --n 3..9 --trials 1e4`.
+    pub fn parse(registry: &Registry, command: &str) -> Result<Vec<Self>, InputError> {
+        let (protocols, options) = split_command(command);
+        let mut sweep = Sweep::new(protocols);
+        let mut sampling = Sampling::default();
+        for (name, text) in options {
+            if Sampling::is_setting(name) {
+                sampling.set(name, text)?;
+            } else {
+                sweep = sweep.with(name, text);
+            }
+        }
+        sweep.jobs(registry, &sampling)
+    }
+}
+
 impl UnusedValue<'_> {
     /// The condition on the value, or else on its parameter.
     fn condition(&self) -> Option<&Condition> {
         self.parameter.condition_of(&self.value).or(self.parameter.condition.as_ref())
+    }
+}
+
+/// Refuses a user's protocol with a parameter that a command or a table could not tell from a setting or a column.
+fn refuse_names_of_settings(protocol: &RegisteredProtocol) -> Result<(), InputError> {
+    let is_taken = |name: &str| Sampling::is_setting(name) || is_result_column(name);
+    match protocol.description.parameters.iter().find(|parameter| is_taken(&parameter.name)) {
+        Some(Parameter { name, .. }) => Err(InputError::new(format!(
+            "{} has the parameter {name}, which is selfstab's own setting or column; rename it",
+            protocol.description.name
+        ))),
+        None => Ok(()),
     }
 }
 

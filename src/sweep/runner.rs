@@ -17,7 +17,7 @@ const MAX_JOBS_PER_THREAD: u64 = 16;
 /// Jobs are taken in batches of this many, so that the rows of a million are not held twice while they are put in order.
 const JOBS_AT_ONCE: usize = 1 << 15;
 
-/// How a study is run: with which sampler, which share of it, and where its progress is counted.
+/// How jobs are run: with which sampler, which share of them, and where their progress is counted.
 #[derive(Clone, Copy)]
 pub struct Runner<'a> {
     /// The sampler.
@@ -188,6 +188,14 @@ impl<'a> Runner<'a> {
     /// A job's rows. One shard of several has only a part of the trials, and so no rows.
     fn rows(&self, job: &Job, metadata: &PointMetadata, tallies: Option<&Tallies>) -> Vec<Row> {
         if self.shard == Shard::ALL { job.rows(metadata, tallies) } else { Vec::new() }
+    }
+}
+
+impl Job {
+    /// Samples or computes its rows, on the current rayon pool.
+    pub fn run(&self, sampler: &Sampler<'_>) -> Result<Vec<Row>> {
+        let progress = Progress::default();
+        Runner::new(*sampler, &progress).run(&[Assignment { job: self, task: &self.task(Shard::ALL) }])
     }
 }
 

@@ -8,7 +8,7 @@ use super::input::{Input, format_list};
 use super::range;
 use crate::error::InputError;
 use crate::input::split_command;
-use crate::model::{Domain, Measure, MeasureKind, Number, Statistic};
+use crate::model::{Domain, Measure, MeasureKind, Number, Statistic, switch};
 
 const PRECISIONS: Range<f64> = 1e-7..1.0;
 const PRECISION_RULE: &str = "it must be a share from 1e-7 to below 1; write one like 0.1% or 0.001";
@@ -106,6 +106,16 @@ fn read_list(name: &str, domain: &Domain, inputs: &[Input]) -> Result<Vec<Number
     Ok(values.iter().filter_map(|value| value.number()).collect())
 }
 
+/// Checks that a list which a program has written is one that [`read_list`] could have given. A result folder stores
+/// the list as text, and must be able to read it back.
+fn validate_list(name: &str, domain: &Domain, numbers: &[Number]) -> Result<(), InputError> {
+    let inputs: Vec<Input> = numbers.iter().copied().map(Input::Number).collect();
+    if read_list(name, domain, &inputs)?.len() < numbers.len() {
+        return Err(InputError::setting(name, format_list(&inputs), "a value is repeated; give each once"));
+    }
+    Ok(())
+}
+
 /// The items of a list of quantile levels, which may be percentages.
 fn quantile_inputs(list: &str) -> Vec<Input> {
     let input = |item: &str| match parse_share(item) {
@@ -157,7 +167,7 @@ impl Sampling {
         },
     ];
 
-    /// So many trials at each point, and otherwise the defaults.
+    /// The default settings, with this number of `trials` at each point.
     pub fn with_trials(trials: u64) -> Self {
         Self { trials, ..Self::default() }
     }
@@ -197,7 +207,10 @@ impl Sampling {
             "beyond" => self.beyond = read_list(name, &Domain::NotNegative, &Input::split(text))?,
             "quantile" => self.quantiles = read_list(name, &Domain::Probability, &quantile_inputs(text))?,
             "censor-at" => self.censor_at = number(Domain::Positive)?,
-            Self::MEANS_ONLY => self.means_only = true,
+            // On the command line a switch has no value.
+            Self::MEANS_ONLY => {
+                self.means_only = text.is_empty() || switch(text).map_err(|problem| refuse(&problem))?
+            }
             _ => return Err(refuse("there is no such setting")),
         }
         Ok(())
@@ -259,16 +272,12 @@ impl Sampling {
         if !CONFIDENCES.contains(&self.confidence) {
             return Err(InputError::setting("confidence", self.confidence, CONFIDENCE_RULE));
         }
-        for &level in &self.quantiles {
-            admit("quantile", &Domain::Probability, level)?;
-        }
+        validate_list("quantile", &Domain::Probability, &self.quantiles)?;
         if let Some(cut) = self.censor_at {
             admit("censor-at", &Domain::Positive, cut)?;
         }
         for (name, limits) in [("within", &self.within), ("beyond", &self.beyond)] {
-            for &limit in limits {
-                admit(name, &Domain::NotNegative, limit)?;
-            }
+            validate_list(name, &Domain::NotNegative, limits)?;
             if let (Some(cut), Some(&limit)) = (self.censor_at, limits.iter().max())
                 && limit > cut
             {

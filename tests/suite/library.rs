@@ -64,10 +64,29 @@ fn settings_that_a_program_wrote_into_the_fields_are_checked() {
         (Sampling { precision: Some(Number::ZERO), ..usual() }, "--precision 0"),
         (Sampling { quantiles: vec![Number::whole(99)], ..usual() }, "--quantile 99"),
         (Sampling { censor_at: Some(Number::ZERO), ..usual() }, "--censor-at 0"),
+        (Sampling { within: vec![Number::ONE; 2], ..usual() }, "--within 1,1: a value is repeated"),
+        (Sampling { beyond: (0..=1000).map(Number::whole).collect(), ..usual() }, "--beyond 0,1,2"),
     ] {
         let message = refusal(Sweep::new("herman").value("n", 9), &sampling);
         assert!(message.starts_with(expected), "{message}");
     }
+}
+
+#[test]
+fn a_computed_float_is_rounded_to_the_places_that_a_number_has() {
+    let point = Sweep::new("herman").value("n", 9).value("r", 1.0 / 7000.0).point(&registry()).unwrap();
+    assert_eq!(point.number("r").to_string(), "0.0001428571428571429");
+}
+
+#[test]
+fn a_study_drops_no_sweep_in_silence() {
+    let sweep = Sweep::new("herman").value("n", 9);
+    let mut study = Study::default();
+    study.add(&registry(), &sweep, &Sampling::with_trials(10)).unwrap();
+    study.add(&registry(), &sweep, &Sampling::with_trials(20)).unwrap();
+    let refusal = study.add(&registry(), &sweep, &Sampling { seed: 2, ..Sampling::with_trials(10) }).unwrap_err();
+    assert!(refusal.to_string().contains("settings differ"), "{refusal}");
+    assert_eq!(study.findings().unwrap().rows[0].trials, 20);
 }
 
 #[test]
@@ -131,6 +150,13 @@ fn a_declaration_that_cannot_be_stored_is_refused_at_run_time() {
     assert!(add("Herman", "n").unwrap_err().contains("two protocols"));
     assert!(add("my ring", "n").unwrap_err().contains("one word"));
     assert!(add("mine", "size").unwrap_err().contains("must be the size"));
+
+    let mut description = registry().find("herman").unwrap().description.as_ref().clone();
+    description.parameters.push(Parameter::new("seed", "its own", Domain::Positive).or("1"));
+    let mut registry = Registry::default();
+    registry.add(description, |_| Ok(Instant)).unwrap();
+    let refusal = Sweep::new("herman").value("n", 3).run(&registry, &Sampling::default()).unwrap_err();
+    assert!(refusal.to_string().contains("has the parameter seed"), "{refusal}");
 }
 
 /// The test starts itself again in a child process, which runs one command that ends and then one that takes days.

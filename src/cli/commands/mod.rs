@@ -1,4 +1,4 @@
-//! The commands. To add one, give it a file with `command` and `execute`, and a line in [`COMMANDS`].
+//! The commands. To add one, give it a file with `declare` and `execute`, and a line in [`COMMANDS`].
 
 mod completions;
 mod exact;

@@ -189,7 +189,7 @@ impl Distribution {
     }
 }
 
-/// The value of a lognormal variate with mean 1 whose logarithm lies so many standard `deviations` above its own mean.
+/// The value of a lognormal variate with mean 1 whose logarithm lies this number of standard `deviations` above its own mean.
 #[inline(always)]
 fn lognormal_at(deviations: f64, sigma: f64) -> f64 {
     libm::exp(sigma * (deviations - sigma / 2.0))

@@ -26,11 +26,11 @@ pub enum IdOrder {
 pub enum Starters {
     /// The protocol has no parameter for this.
     All,
-    /// So many, chosen at random.
+    /// This number of processes, chosen at random.
     Any(usize),
-    /// So many, with the lowest ids.
+    /// This number of processes, with the lowest ids.
     Lowest(usize),
-    /// So many, with the highest ids.
+    /// This number of processes, with the highest ids.
     Highest(usize),
     /// Those with these ids, which are sorted.
     WithIds(Vec<u32>),

@@ -63,7 +63,7 @@ pub fn event_cap_parameter() -> Parameter {
 
 /// How the processes of a geometric topology move.
 #[derive(Clone, Copy, Debug)]
-pub struct Motion {
+pub struct Mobility {
     /// The radio ranges that a process travels in one move.
     pub speed: f64,
     /// How many moves there are. One happens in each mean delay.
@@ -122,10 +122,10 @@ impl<'a> Options<'a> {
     }
 
     /// How the processes move, if they do.
-    pub fn motion(self) -> Option<Motion> {
+    pub fn motion(self) -> Option<Mobility> {
         let speed = self.positive(SPEED)?.to_f64();
         let moves = self.positive(TRAVEL)?.as_whole()?;
-        Some(Motion { speed, moves })
+        Some(Mobility { speed, moves })
     }
 
     /// The cap on a trial's events, if the user has set one.

@@ -7,7 +7,7 @@ use super::delay::Delay;
 use super::ids::{IdOrder, Starters};
 use super::link_delays::{LINK_DELAYS, LinkDelays};
 use super::needs::Needs;
-use super::options::{CRASHED, HEARTBEAT, MAX_EVENT_CAP, Motion, Options, SUSPECT_AFTER};
+use super::options::{CRASHED, HEARTBEAT, MAX_EVENT_CAP, Mobility, Options, SUSPECT_AFTER};
 use super::timeline::{Action, FAULTS, Fault, TimeRange, Victim};
 use crate::error::InputError;
 use crate::graph::{Graph, Shape, Topology};
@@ -39,7 +39,7 @@ pub struct Setup {
     pub(crate) topology: Topology,
     /// Whether a process is told when one of its links comes up or fails.
     pub(crate) reports_link_changes: bool,
-    pub(crate) motion: Option<Motion>,
+    pub(crate) motion: Option<Mobility>,
     pub(crate) link_delays: Option<Arc<LinkDelays>>,
     pub(crate) is_fifo: bool,
     pub(crate) loss: Option<Coin>,

@@ -24,7 +24,7 @@ pub enum Quantity {
     Failover,
     /// The elections within the `--duration`.
     Elections,
-    /// The time without a working leader, within a `--duration` of so many ticks.
+    /// The time without a working leader, within a `--duration` of the given number of ticks.
     Leaderless {
         duration: u64,
     },

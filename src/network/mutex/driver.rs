@@ -18,7 +18,7 @@ use crate::random::below;
 pub struct Driver<'a, E: Exclusion> {
     pub exclusion: &'a E,
     pub workload: &'a Workload,
-    /// At low load a request follows the last exit by one to two of these, in ticks.
+    /// At low load, the pause from an exit to the next request is uniform between this many ticks and twice as many.
     pub quiet_period: u64,
     pub net: &'a mut Context<E::Message>,
     /// The state of each process, which may be left over from an earlier trial.
@@ -107,7 +107,7 @@ impl<E: Exclusion> Driver<'_, E> {
         let site = self.net.me();
         self.stats.record_exit(site, self.workload, self.net);
         if !self.stats.is_starving(self.workload) {
-            // The cap is on the events since the trial last came nearer to its end.
+            // The cap on events starts again at each exit, unless a site is starving.
             self.budget.renew();
         }
         self.net.assume(Role::Passive);

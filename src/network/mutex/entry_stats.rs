@@ -170,7 +170,8 @@ impl EntryStats {
         }
     }
 
-    /// Whether some site has yet to enter after so many entries of others that more of these are no progress.
+    /// Whether some site is still waiting for its first entry, although the others have made more than
+    /// `starvation_limit`. Further entries of theirs then no longer count as progress.
     pub fn is_starving(&self, workload: &Workload) -> bool {
         !self.is_over() && self.warm_up_start.is_none() && self.exits > workload.starvation_limit
     }

@@ -130,7 +130,8 @@ pub trait Exclusion: Sized + Send + Sync + 'static {
 
     /// The ticks that it takes to come to rest after an exit, which by default are four longest delays.
     ///
-    /// At low load a request follows the last exit by one to two of these. A fault without a time waits as long.
+    /// At low load, the pause from an exit to the next request is uniform between one and two quiet periods.
+    /// So is the wait before a fault that has no time.
     fn quiet_period(&self) -> Option<u64> {
         None
     }

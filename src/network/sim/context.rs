@@ -147,7 +147,7 @@ impl<M: Clone + Debug> Context<M> {
         }
     }
 
-    /// Makes one of this process's timers, numbered 0 to 3, fire once after so many ticks of its clock.
+    /// Makes one of this process's timers, numbered 0 to 3, fire once after the given number of ticks of its clock.
     /// Any earlier setting of that timer is forgotten.
     ///
     /// # Panics

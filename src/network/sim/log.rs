@@ -12,10 +12,10 @@ pub type LogReader<'a> = Option<&'a mut dyn FnMut(&mut Log)>;
 #[derive(Default)]
 pub struct Log {
     is_watched: bool,
-    entries: Vec<Entry>,
+    entries: Vec<LoggedEvent>,
 }
 
-struct Entry {
+struct LoggedEvent {
     time: u64,
     event: OwnedEvent,
 }
@@ -44,7 +44,7 @@ impl Log {
     #[cold]
     #[inline(never)]
     fn push(&mut self, time: u64, event: Event<'_>) {
-        self.entries.push(Entry { time, event: OwnedEvent::new(event) });
+        self.entries.push(LoggedEvent { time, event: OwnedEvent::new(event) });
     }
 
     /// Hands the events so far to the reader, if there is one.

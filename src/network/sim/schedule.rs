@@ -9,7 +9,7 @@ use crate::network::config::setup::{Setup, TimedFault};
 use crate::network::config::timeline::Fault;
 use crate::random::{Stream, below};
 
-/// What the next fault waits for a single leader to do.
+/// The step of the next fault that is put off until there is exactly one leader.
 #[derive(Clone, Copy)]
 enum Postponed {
     /// It has yet to be given its time.
@@ -23,7 +23,7 @@ pub struct FaultSchedule {
     faults: Arc<[TimedFault]>,
     faults_done: usize,
     postponed: Option<Postponed>,
-    /// A fault without a time follows the one before it by one to two of these, in ticks.
+    /// The least gap before a fault that has no time, in ticks. The gap is uniform up to twice this.
     min_gap: u64,
     moves_left: u64,
 }

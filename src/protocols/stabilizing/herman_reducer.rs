@@ -70,10 +70,12 @@ impl RingProtocol for HermanReducer {
     }
 
     /// Every process starts normal, so a start uses only the states 0 and 1.
-    fn first_states(&self) -> u8 {
-        SLOW
+    fn initial_state_count(&self) -> u8 {
+        2
     }
 
+    /// The length of rare trials in turns: the first slowdown, one slow period, and a token's walk across the ring.
+    ///
     /// Any of the processes can turn slow, so a trial need not wait for the rare move of a particular one.
     fn rare_turns(&self, n: usize) -> Option<f64> {
         let n = n as f64;
@@ -86,6 +88,7 @@ impl RingProtocol for HermanReducer {
         // If all processes change speed in nearly every step, the tokens keep their gaps until some process fails to.
         let mixing = (n * (2.0 - p - q)).min(1.0);
 
+        // A walk crosses the ring in a time of order N² / diffusion. The divisor only sets the scale of this estimate.
         let crossing = n * n / (25.0 * diffusion * mixing);
         let slow_period = 1.0 / p;
         let first_slowdown = 1.0 / (n * q);

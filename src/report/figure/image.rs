@@ -40,7 +40,7 @@ pub struct Image {
 
 impl Image {
     /// The file endings that choose a format.
-    pub(crate) const ENDINGS: [&str; 3] = ["svg", "png", "pdf"];
+    pub const ENDINGS: [&str; 3] = ["svg", "png", "pdf"];
 
     /// Draws a chart. Its files record the `origin`.
     pub(in crate::report) fn new(chart: &Chart, width: Width, origin: &str) -> Result<Self> {

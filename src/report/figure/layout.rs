@@ -172,7 +172,7 @@ impl<'a> FigureLayout<'a> {
         self.centred_texts.push(title);
     }
 
-    /// Adds the panels in rows of so many `columns`, with the labels of both axes.
+    /// Adds the panels in rows with this number of `columns`, with the labels of both axes.
     ///
     /// The height of a panel decides its vertical ticks. Their labels decide its width, and that its horizontal ticks.
     fn add_panels(&mut self, chart: &Chart, columns: usize) {

@@ -19,7 +19,7 @@ const UNITS_PER_POINT: f64 = 20.0;
 /// plotters divides a font's size by this when it writes the SVG.
 const FONT_SIZE_DIVISOR: f64 = 1.24;
 
-/// plotters measures text as if its size were the height of a line, which in this font is so many em.
+/// plotters measures text as if its size were the height of a line, which in this font is this many em.
 const LINE_HEIGHT_IN_EM: f64 = 1.164;
 
 /// The colour of axes and ordinary text.

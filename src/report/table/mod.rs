@@ -7,6 +7,15 @@
 //! | [`reference`](mod@reference) | Lists what the protocols declare. |
 //! | `forms` | Pairs each short table with its full form, which programs read. |
 //! | `markup`, `text` | Write a table for the terminal, Markdown or LaTeX. |
+//!
+//! ```
+//! use selfstab::report::{Markup, table::display};
+//! use selfstab::sweep::{Sampling, Sweep};
+//!
+//! let rows = Sweep::new("herman").values("n", [5, 9]).run(&selfstab::protocols::registry(), &Sampling::exact())?;
+//! assert!(display::summary(&rows).render(Markup::Latex).contains("\\begin{tabular}"));
+//! # Ok::<(), selfstab::Error>(())
+//! ```
 
 pub mod display;
 pub(super) mod forms;

@@ -31,6 +31,17 @@ const ANIMATION_CAPACITY: Capacity = Capacity { layout_items: 200_000, other_eve
 const DIAGRAM_CAPACITY: Capacity = Capacity { layout_items: 4_000_000, other_events: 4000 };
 
 /// A trial to watch.
+///
+/// ```
+/// use selfstab::model::{Cancel, Number};
+/// use selfstab::report::{figure::Width, trace::Trace};
+/// use selfstab::sweep::{Sampling, Sweep};
+///
+/// let jobs = Sweep::new("herman").value("n", 9).jobs(&selfstab::protocols::registry(), &Sampling::default())?;
+/// let trace = Trace { job: &jobs[0].prepare(&Cancel::new())?, trial: 0, from: Number::ZERO };
+/// assert!(trace.encode("svg", None, Width::default())?.starts_with(b"<svg"));
+/// # Ok::<(), selfstab::Error>(())
+/// ```
 pub struct Trace<'a> {
     /// The point, with its seed and its cut.
     pub job: &'a PreparedJob,
@@ -42,7 +53,7 @@ pub struct Trace<'a> {
 
 impl Trace<'_> {
     /// The file endings that choose a form: `html` for an animation, `txt` for text, and the others for a diagram.
-    pub(crate) const ENDINGS: [&'static str; 5] = ["html", "svg", "png", "pdf", "txt"];
+    pub const ENDINGS: [&'static str; 5] = ["html", "svg", "png", "pdf", "txt"];
 
     /// The bytes of a file with one of the [`Trace::ENDINGS`]. A diagram has the given `width`.
     pub fn encode(&self, ending: &str, title: Option<&str>, width: Width) -> Result<Vec<u8>> {

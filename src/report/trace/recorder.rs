@@ -5,12 +5,12 @@
 
 use std::collections::BTreeMap;
 
-use super::recording::{Clock, Entry, MAX_PROCESSES_IN_LINE, Recording, Rounded};
+use super::recording::{Clock, MAX_PROCESSES_IN_LINE, RecordedEvent, Recording, Rounded};
 use crate::model::{Cancel, Event, MeasureKind, Number, Outcome, OwnedEvent, Replay, TIME};
 use crate::sweep::PreparedJob;
 
-/// To find the tokens, a plain trial passes over the whole ring. So many processes of that pass count as one token,
-/// which bounds the time for a large ring with few tokens.
+/// To find the tokens, a plain trial passes over the whole ring. A recording is charged one token of its
+/// capacity for this many processes, which bounds the time for a large ring with few tokens.
 const PROCESSES_PER_TOKEN: usize = 256;
 
 /// How much a form of trace has room for.
@@ -81,7 +81,7 @@ struct Recorder {
     capacity: Capacity,
     backlog: Backlog,
     /// The events from the `start` on.
-    entries: Vec<Entry>,
+    entries: Vec<RecordedEvent>,
 }
 
 impl Recorder {
@@ -99,12 +99,12 @@ impl Recorder {
             self.keep_if_in_effect_at_start(time, event);
         } else {
             self.capacity.spend(event, self.size);
-            self.entries.push(Entry { time, event: OwnedEvent::new(event) });
+            self.entries.push(RecordedEvent { time, event: OwnedEvent::new(event) });
         }
     }
 
     fn keep_if_in_effect_at_start(&mut self, time: f64, event: Event<'_>) {
-        let entry = || Entry { time, event: OwnedEvent::new(event) };
+        let entry = || RecordedEvent { time, event: OwnedEvent::new(event) };
         if let Some(subject) = Subject::of(event) {
             self.backlog.latest.insert(subject, entry());
         } else if let Event::Sent { arrives, .. } = event
@@ -142,14 +142,14 @@ impl Recorder {
 #[derive(Default)]
 struct Backlog {
     /// The latest event about each subject.
-    latest: BTreeMap<Subject, Entry>,
+    latest: BTreeMap<Subject, RecordedEvent>,
     /// The messages that arrive after the start.
-    in_flight: Vec<Entry>,
+    in_flight: Vec<RecordedEvent>,
 }
 
 impl Backlog {
-    fn into_entries(self) -> Vec<Entry> {
-        let mut entries: Vec<Entry> = self.latest.into_values().chain(self.in_flight).collect();
+    fn into_entries(self) -> Vec<RecordedEvent> {
+        let mut entries: Vec<RecordedEvent> = self.latest.into_values().chain(self.in_flight).collect();
         entries.sort_by(|a, b| a.time.total_cmp(&b.time));
         entries
     }

@@ -15,7 +15,7 @@ pub struct Recording {
     /// The command that asks for this trial.
     pub command: String,
     /// In the order of time. Those before the `start` are the ones that are still in effect then.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<RecordedEvent>,
     pub start: f64,
     pub end: f64,
     /// How the trial ended, or why the recording did.
@@ -24,7 +24,7 @@ pub struct Recording {
 }
 
 /// An event and its time.
-pub struct Entry {
+pub struct RecordedEvent {
     pub time: f64,
     pub event: OwnedEvent,
 }

@@ -30,6 +30,29 @@ const SAVE_EVERY: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(100);
 
 /// A result folder that a study can be run into without losing anything.
+///
+/// [`Study::run_into`] is the short way. This one lets several processes share the work:
+///
+/// ```
+/// use selfstab::sampler::{Sampler, Shard};
+/// use selfstab::study::{Folder, Study};
+/// use selfstab::sweep::{Progress, Runner, Sampling, Sweep};
+///
+/// let registry = selfstab::protocols::registry();
+/// let mut study = Study::default();
+/// study.add(&registry, &Sweep::new("herman").value("n", 9), &Sampling::default())?;
+/// # let temporary = tempfile::tempdir().unwrap();
+/// # let path = temporary.path();
+/// for index in 0..2 {
+///     let progress = Progress::default();
+///     let mut runner = Runner::new(Sampler::default(), &progress);
+///     runner.shard = Shard::new(index, 2).unwrap();
+///     Folder::open(&study, path)?.run(runner)?;
+/// }
+/// let report = Folder::open(&study, path)?.report(&registry, None)?;
+/// assert_eq!(report.findings.rows[0].trials, 100_000);
+/// # Ok::<(), selfstab::Error>(())
+/// ```
 pub struct Folder<'a> {
     study: &'a Study,
     path: PathBuf,
@@ -81,7 +104,7 @@ impl<'a> Folder<'a> {
         let journal = Journal::new(&self.path, std::mem::take(&mut self.earlier));
         let Watched { work: findings, watcher: saved } = watch(
             |work| keep_saving(&journal, work, runner),
-            || self.study.run(Runner { checkpoint: &journal, ..runner }),
+            || self.study.run_share(Runner { checkpoint: &journal, ..runner }),
         );
         // A failure to save cancels the work, so it is the error to report.
         saved.and(findings)

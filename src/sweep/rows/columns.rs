@@ -126,6 +126,11 @@ fn skewness(row: &Row) -> Option<f64> {
     (moments.std_dev > 0.0).then_some(moments.skewness)
 }
 
+/// Whether every result table has a column of this `name`.
+pub(crate) fn is_result_column(name: &str) -> bool {
+    RESULT_COLUMNS.iter().any(|column| column.name == name)
+}
+
 /// Whether the result column of that `name` is in the unit of its row's measure.
 pub(crate) fn is_in_unit_of_measure(name: &str) -> bool {
     RESULT_COLUMNS.iter().any(|column| column.name == name && column.content == Measured)

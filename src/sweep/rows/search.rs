@@ -80,7 +80,7 @@ impl Search {
 }
 
 impl Row {
-    /// How it came out of a search, in words.
+    /// How it came out of a search, in the words of the column `optimum`. Users' scripts and stored tables have these.
     pub fn optimum(&self) -> Option<String> {
         let rank = self.search_rank.as_ref()?;
         if !rank.is_minimum {

@@ -41,7 +41,7 @@ fn after_lone_count(count: usize, following: &[Record]) -> Option<&[Record]> {
     counts_links_or_processes.then_some(following)
 }
 
-/// Whether `rows` could list a graph with so many `processes` and `links`.
+/// Whether `rows` could list a graph with these numbers of `processes` and `links`.
 /// Links may be listed in both directions, and a process may have none.
 fn are_counts_of(rows: &[Record], processes: usize, links: usize) -> bool {
     let has_those_links = rows.len() == links || rows.len() == links.saturating_mul(2);

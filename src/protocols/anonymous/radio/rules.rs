@@ -124,7 +124,7 @@ impl Radio {
         self.n as f64 / self.slots_per_message(level) as f64
     }
 
-    /// At this level, a station sends on average once in so many slots.
+    /// At this level, a station sends on average once in this number of slots.
     fn slots_per_message(&self, level: usize) -> u64 {
         if level == 0 { self.n } else { 1 << level }
     }

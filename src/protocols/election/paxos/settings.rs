@@ -36,12 +36,14 @@ impl Settings {
         let max_backoff = setup.parameter_ticks(point, "backoff")?.unwrap_or(point.n() * ballot_time);
         let patience = setup.parameter_ticks(point, "patience")?.unwrap_or(ballot_time);
 
-        // A whole number of heartbeats makes the phase of a crash uniform.
+        // This is a whole number of heartbeats, so that a crash falls uniformly between two of them.
         let quiet_period = (setup.suspect_after + 2 * patience).next_multiple_of(setup.heartbeat);
 
         // While every message arrives in time, the highest ballot goes through and nobody waits for a back-off.
         let is_prompt = network::keeps_time_without_loss(point) && patience >= 2 * setup.delay.longest();
-        let wait_for_retry = if is_prompt { 0 } else { patience + 2 * max_backoff / (min_rivals(point) + 1) };
+        // The least of k uniform back-offs has the mean `max_backoff / (k + 1)`. A rare trial is allowed twice that.
+        let first_backoff = 2 * max_backoff / (min_rivals(point) + 1);
+        let wait_for_retry = if is_prompt { 0 } else { patience + first_backoff };
         let resilience = Resilience::by_retrying(majority(point), wait_for_retry + ballot_time);
 
         Ok(Self { max_backoff, patience, announce_every: setup.suspect_after, quiet_period, resilience })

@@ -137,6 +137,7 @@ impl Protocol for Dijkstra {
     }
 }
 
+#[inline]
 fn holds_token(states: &[u32], process: usize) -> bool {
     let equals_predecessor = states[process] == predecessor_state(states, process);
     if process == 0 { equals_predecessor } else { !equals_predecessor }
@@ -159,6 +160,7 @@ impl Dijkstra {
     }
 
     /// Moves some holders at once. They must be listed in increasing order.
+    #[inline]
     fn apply_moves(&self, states: &mut [u32], movers: &[usize]) {
         // Going backward, each process copies the state that its predecessor had before the step.
         for &mover in movers.iter().rev() {
@@ -174,6 +176,7 @@ impl Dijkstra {
         ring.holders.reset(self.n, holders(&ring.states));
     }
 
+    #[inline(always)]
     fn move_random_holder<O: Observer>(&self, ring: &mut Ring, time: u64, trial: &mut Trial<'_, O>) {
         let mover = ring.holders.pick(&mut trial.rng);
         self.apply_moves(&mut ring.states, &[mover]);

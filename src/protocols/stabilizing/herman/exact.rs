@@ -13,13 +13,13 @@ use crate::numerics::waiting::Tails;
 use crate::rules::RingChain;
 use crate::tokens::{Configuration, Motion, Start};
 
-/// The most tokens in a Pfaffian.
+/// The most tokens for the *pairing formula*, which gives the tails as a Pfaffian; see `pairing.rs`.
 const MAX_PAIRED_TOKENS: u32 = 701;
 
 /// The longest that the Pfaffians of all the ways to flip some bits may be expected to take.
 const MAX_AVERAGING_SECONDS: f64 = 30.0;
 
-/// Up to this size, a synchronous ring with flipped bits is left to the chain, which has all those starts at once.
+/// Up to this size, a synchronous ring with flipped bits is left to the chain, one solution of which covers every start.
 const MAX_FLIPPED_IN_CHAIN: u32 = 19;
 
 /// The cost of a statistic by the product formula.
@@ -212,7 +212,10 @@ fn statistic_of_stable_start(statistic: Statistic) -> Exact {
 /// The rough cost of a statistic by the pairing formula. Elimination makes it cubic in the number of tokens.
 fn pairing_seconds(tokens: u32) -> f64 {
     let m = f64::from(tokens);
-    3e-7 * (m * m * m / 10.0 + 25.0 * m * m + 3000.0)
+    let elimination = m * m * m / 10.0;
+    let matrix_entries = 25.0 * m * m;
+    let overhead = 3000.0;
+    3e-7 * (elimination + matrix_entries + overhead)
 }
 
 /// The bits of a ring of `n` as a binary number, with that of process 0 as the most significant.

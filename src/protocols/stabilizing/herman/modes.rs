@@ -9,7 +9,7 @@
 use std::f64::consts::PI;
 
 use crate::numerics::Exact;
-use crate::numerics::waiting::{self, Moments, Tails};
+use crate::numerics::waiting::{self, MeanAndStdDev, Tails};
 
 /// Below this, a chance may have been lost to underflow.
 pub(super) const UNDERFLOW: f64 = 1e-300;
@@ -80,7 +80,7 @@ impl Modes {
     }
 
     /// The moments of a stabilization time on this ring, from its `tails` as a smooth function of time.
-    pub fn moments(self, tails: impl Fn(f64) -> Tails) -> Moments {
+    pub fn moments(self, tails: impl Fn(f64) -> Tails) -> MeanAndStdDev {
         waiting::moments(self.discrete, self.time_constant(), tails)
     }
 

@@ -12,7 +12,8 @@ pub(super) struct MoveCounter<'a> {
 
 impl MoveCounter<'_> {
     /// Runs a trial from tokens at these `positions`, and measures the time and the moves.
-    #[inline]
+    // Inlining keeps the generator in registers.
+    #[inline(always)]
     fn run_trial(&self, positions: &mut [u64], trial: &mut Trial<'_, ()>) -> Outcome {
         let n = u64::from(self.n);
         let walk = match self.motion {

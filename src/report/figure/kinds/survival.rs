@@ -16,7 +16,7 @@ const MIN_ADVANCE: f64 = 0.004;
 /// A curve starts this share of its range before the smallest value, so that its first step can be seen.
 const LEAD_IN: f64 = 0.02;
 
-/// A step of a curve: from `value` on, so many trials are left.
+/// A step of a curve: from `value` on, only the `survivors` are left.
 #[derive(Clone, Copy)]
 struct Step {
     value: f64,

@@ -57,7 +57,7 @@ impl<'a> PivotTable<'a> {
         DisplayTable { heading: self.heading(), table, notes }
     }
 
-    /// The table in which `cell_of` fills the cells, with any published values to so many digits.
+    /// The table in which `cell_of` fills the cells, with any published values to the given number of digits.
     fn table(&self, published_digits: usize, cell_of: impl Fn(Entry<'_>) -> Cell) -> Table {
         // Claims are about means, whatever the cells show.
         let shows_means = self.value.as_ref().is_none_or(|value| value.name == "exact");

@@ -41,7 +41,7 @@ impl ClaimChoice {
         }
     }
 
-    /// What the chosen claim says of a row whose cell is divided by `divisor`, to so many `digits`.
+    /// What the chosen claim says of a row whose cell is divided by `divisor`, to this number of `digits`.
     pub fn at(&self, row: &Row, divisor: f64, digits: usize) -> Option<Published> {
         let claim = match self {
             Self::Tightest => tightest_claim(row)?,

@@ -75,13 +75,15 @@ impl MaxIdKernel {
     /// Draws an id for each of `count` candidates, and lays out the second lap. Returns the greatest id.
     #[inline(always)]
     fn draw_ids(&self, rng: &mut Stream, candidates: &mut Candidates, count: usize) -> u64 {
-        let Candidates { positions, ids } = candidates;
+        // Slices of one known length need no bounds checks in the loop.
+        let (ids, second_ids) = candidates.ids[..2 * count].split_at_mut(count);
+        let (positions, second_positions) = candidates.positions[..2 * count].split_at_mut(count);
         let mut greatest = 0;
         for candidate in 0..count {
             let id = below(rng, self.ids);
             ids[candidate] = id;
-            ids[candidate + count] = id;
-            positions[candidate + count] = positions[candidate] + self.n;
+            second_ids[candidate] = id;
+            second_positions[candidate] = positions[candidate] + self.n;
             greatest = greatest.max(id);
         }
         greatest
@@ -106,9 +108,7 @@ impl Candidates {
     #[inline(always)]
     fn hops_of_bids_below<S: Simd>(&self, simd: S, greatest: u64, count: usize) -> u64 {
         let mut hops = 0;
-        for bidder in 0..count {
-            let id = self.ids[bidder];
-            let from = self.positions[bidder];
+        for (bidder, (&id, &from)) in self.ids[..count].iter().zip(&self.positions[..count]).enumerate() {
             if id != greatest {
                 let swallower = self.first_id_above(simd, id, bidder + 1);
                 hops += self.positions[swallower] - from;
@@ -123,7 +123,8 @@ impl Candidates {
     #[inline(always)]
     fn first_id_above<S: Simd>(&self, simd: S, id: u64, mut start: usize) -> usize {
         loop {
-            let mask = self.mask_above(simd, id, start) | self.mask_above(simd, id, start + LANES) << LANES;
+            let (first, second) = self.ids[start..start + SCAN_WIDTH].split_at(LANES);
+            let mask = mask_above(simd, id, first) | mask_above(simd, id, second) << LANES;
             if mask != 0 {
                 return start + mask.trailing_zeros() as usize;
             }
@@ -131,21 +132,22 @@ impl Candidates {
         }
     }
 
-    /// A bit for each of the [`LANES`] entries from `start` on, which is set if its id is above `id`.
-    #[inline(always)]
-    fn mask_above<S: Simd>(&self, simd: S, id: u64, start: usize) -> u64 {
-        u64x8::from_slice(simd, &self.ids[start..start + LANES]).simd_gt(id).to_bitmask()
-    }
-
     /// Moves the candidates that drew the `greatest` id to the front, and returns how many they are.
     #[inline(always)]
     fn keep_owners_of(&mut self, greatest: u64, count: usize) -> usize {
         let mut kept = 0;
-        for candidate in 0..count {
+        let positions = &mut self.positions[..count];
+        for (candidate, &id) in self.ids[..count].iter().enumerate() {
             // Copying every candidate avoids a branch. One that has lost is overwritten by the next.
-            self.positions[kept] = self.positions[candidate];
-            kept += usize::from(self.ids[candidate] == greatest);
+            positions[kept] = positions[candidate];
+            kept += usize::from(id == greatest);
         }
         kept
     }
+}
+
+/// A bit for each of [`LANES`] `ids`, which is set if that id is above `id`.
+#[inline(always)]
+fn mask_above<S: Simd>(simd: S, id: u64, ids: &[u64]) -> u64 {
+    u64x8::from_slice(simd, ids).simd_gt(id).to_bitmask()
 }
