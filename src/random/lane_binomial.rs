@@ -91,11 +91,11 @@ impl LaneBinomial {
     pub fn draw<S: Simd>(&self, rng: &mut LaneStream<S>, selected: SelectedTables<S>) -> u16x32<S> {
         let bits: u16x32<S> = rng.bits();
         let own_outcome = bits & selected.column_mask;
+        let low_columns = u16x32::simd_from(rng.simd, self.short_columns[0]);
+        let high_columns = u16x32::simd_from(rng.simd, self.short_columns[1]);
 
         // Each column further into the table lies two bytes further on, which is added to both byte offsets.
         let column_bytes = (own_outcome * 0x0202 + selected.first_column_bytes).to_bytes();
-        let low_columns = u16x32::simd_from(rng.simd, self.short_columns[0]);
-        let high_columns = u16x32::simd_from(rng.simd, self.short_columns[1]);
         let column = low_columns.concat_swizzle_dyn(high_columns, column_bytes);
 
         // The low 4 bits affect this comparison only where the high 12 tie.

@@ -69,11 +69,17 @@ impl ProcessSet {
             return;
         }
         if is_member {
-            self.positions[process] = self.members.len();
-            self.members.push(process);
+            self.insert(process);
         } else {
             self.remove(process);
         }
+    }
+
+    /// Adds a process that is not a member.
+    #[inline]
+    pub fn insert(&mut self, process: usize) {
+        self.positions[process] = self.members.len();
+        self.members.push(process);
     }
 
     /// Removes a process that is a member.

@@ -176,15 +176,19 @@ impl Dijkstra {
         ring.holders.reset(self.n, holders(&ring.states));
     }
 
-    #[inline(always)]
     fn move_random_holder<O: Observer>(&self, ring: &mut Ring, time: u64, trial: &mut Trial<'_, O>) {
         let mover = ring.holders.pick(&mut trial.rng);
+        let next = successor(mover, self.n);
+        let next_held = holds_token(&ring.states, next);
         self.apply_moves(&mut ring.states, &[mover]);
         self.report_move(ring, mover, time, trial);
         // The mover loses its token, and only its successor can gain or lose one.
-        let next = successor(mover, self.n);
         ring.holders.remove(mover);
-        ring.holders.set(next, holds_token(&ring.states, next));
+        match (next_held, holds_token(&ring.states, next)) {
+            (false, true) => ring.holders.insert(next),
+            (true, false) => ring.holders.remove(next),
+            _ => {}
+        }
     }
 
     fn report_move<O: Observer>(&self, ring: &Ring, mover: usize, time: u64, trial: &mut Trial<'_, O>) {
