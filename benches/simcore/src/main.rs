@@ -7,8 +7,8 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use selfstab::random::{Stream, Streams, below, exponential};
-use selfstab::sampler::{Sampler};
-use selfstab::sweep::{Job};
+use selfstab::sampler::Sampler;
+use selfstab::sweep::Job;
 use simcore::{Event, EventHandler, Id, Simulation, SimulationContext, cast};
 
 /// About how many events each timing has, and how many timings there are. The best counts.
