@@ -1,5 +1,6 @@
 //! Rows that differ only in their size.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use crate::model::{Fallback, Parameter, Point, SIZE, Statistic};
@@ -46,7 +47,9 @@ impl<'a> Series<'a> {
             }
         }
         for series in &mut all {
-            series.rows.sort_by_key(|row| row.point.n());
+            // Rows of one size and seed share their first trials, so only the one with the most counts as evidence.
+            series.rows.sort_by_key(|row| (row.point.n(), Reverse(row.trials)));
+            series.rows.dedup_by_key(|row| row.point.n());
         }
         all
     }

@@ -154,9 +154,11 @@ impl Tally {
         })
     }
 
-    /// The share of ones, if every value is 0 or 1. A trial that was censored at 0 could still have come to 1.
+    /// The share of ones, for a measure that is 0 or 1. A finished trial with a greater value counts as a 1.
+    /// A trial that was censored at 0 could still have come to 1.
     pub(crate) fn share_of_ones(&self) -> Proportion {
-        let finished_at_one = self.histogram.exact_counts().get(1).copied().unwrap_or(0);
+        let finished_at_zero = self.histogram.exact_counts().first().copied().unwrap_or(0);
+        let finished_at_one = self.count() - self.censored - finished_at_zero;
         // No value is large, so the sums hold only the censored trials, and each of those adds 0 or 1.
         let censored_at_one = self.sums.total().min(self.censored.into()) as u64;
         Proportion {

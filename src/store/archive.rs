@@ -34,7 +34,9 @@ impl Archive {
         folder.join(PARTS_FOLDER).is_dir()
     }
 
-    /// Refuses a job that would add trials to a point of another stream version. What is stored stays readable.
+    /// Refuses a job for a point that is stored with another stream version. What is stored stays readable.
+    ///
+    /// Even trials that are all there cannot answer the job, since the rules may have changed with the version.
     pub fn validate_job(&self, job: &Job) -> Result<(), InputError> {
         // This spares a large sweep into a new folder the formatting of its keys.
         if self.records.is_empty() {
@@ -42,9 +44,11 @@ impl Archive {
         }
         let key = job.point.key();
         let current = job.point.stream_version();
+        // Exact values have a version of their own, so those that are stored can still serve.
+        let needs_current_version = || job.sampling.method == Method::Sample || self.missing_share(job) > 0.0;
         match self.stream_version(&key) {
-            Some(stored) if stored != current && self.missing_share(job) > 0.0 => Err(InputError::new(format!(
-                "{key} was sampled here with stream version {stored}, and this selfstab has {current}, so it cannot be extended; use a new folder for it"
+            Some(stored) if stored != current && needs_current_version() => Err(InputError::new(format!(
+                "{key} was sampled here with stream version {stored}, and this selfstab has {current}, so its trials cannot be reused; use a new folder for it"
             ))),
             _ => Ok(()),
         }

@@ -57,6 +57,9 @@ impl FolderWriter {
     /// Makes sure that `folder` can be written, and holds no foreign file under the `names` that it will get.
     pub fn validate_folder(folder: &Path, names: &[String]) -> Result<(), InputError> {
         let refuse = |problem: String| InputError::setting("out", folder.display(), problem);
+        if folder.as_os_str().is_empty() {
+            return Err(refuse("the name of the folder is empty; give one, or . for this folder".to_owned()));
+        }
         if is_meant_as_file(folder) {
             return Err(refuse(format!(
                 "this names a folder, not a file; use {}, or --format with > to write one table",

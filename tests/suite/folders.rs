@@ -187,7 +187,8 @@ fn another_stream_version_is_read_but_neither_extended_nor_mixed() {
     let home = Home::new();
     sample_ring_of_nine(&Registry::default().with::<Revised>(), &home.path("other"));
 
-    assert_eq!(records(&home.try_run("run herman --n 9 --out other --format csv").stdout)[0]["mean"], "1.0");
+    assert_eq!(records(&home.run("table other --format csv").stdout)[0]["mean"], "1.0");
+    assert_fails(&home.try_run("run herman --n 9,11 --out other"), 2, "use a new folder");
     home.run("run herman --n 9 --out ours");
     assert_fails(&home.try_run("run herman --n 9 --trials 2e5 --out other"), 2, "use a new folder");
     assert_fails(&home.try_run("merge ours other --out both"), 2, "do not mix");

@@ -4,7 +4,7 @@ use std::error::Error as _;
 use std::process::{Command, ExitCode, Stdio};
 
 use selfstab::Error;
-use selfstab::analysis::{Objective, optimize};
+use selfstab::analysis::{Objective, SeriesFit, Verdict, judge, optimize};
 use selfstab::model::Number;
 use selfstab::prelude::*;
 use selfstab::protocols::registry;
@@ -98,6 +98,44 @@ fn a_measure_is_found_by_name_or_its_absence_explained() {
 }
 
 #[test]
+fn rows_that_are_given_twice_count_once_in_a_fit() {
+    let rows = Sweep::new("herman").with("n", "3..31").run(&registry(), &Sampling::with_trials(1000)).unwrap();
+    let once = SeriesFit::all(&rows, None)[0].interval().unwrap();
+    let twice = SeriesFit::all(rows.iter().chain(&rows), None)[0].interval().unwrap();
+    assert_eq!((twice.low, twice.high), (once.low, once.high));
+}
+
+#[test]
+fn a_formula_that_is_negative_or_no_number_gets_no_verdict() {
+    let rows = Sweep::new("herman").value("n", 9).run(&registry(), &Sampling::with_trials(1000)).unwrap();
+    for formula in
+        [Formula::new(1.0, "x", |_| -5.0), Formula::new(1.0, "x", |_| f64::NAN), Formula::new(f64::NAN, "", |_| 1.0)]
+    {
+        let claim = Claim::new("mine", "Mine", "", Assertion::Mean(Relation::AtMost, formula));
+        assert_eq!(judge(&[claim.into()], &rows, &[])[0].verdict, Verdict::Undecided);
+    }
+    assert!(rows[0].interval_at(95.0).is_none());
+}
+
+#[test]
+fn any_count_above_zero_is_a_hit_of_an_indicator() {
+    struct Thrice;
+    impl Protocol for Thrice {
+        type Scratch = ();
+
+        fn trial<O: Observer>(&self, _: &mut (), _: &mut Trial<'_, O>) -> Outcome {
+            Outcome::settled([3])
+        }
+    }
+    let size = Parameter::new("n", "processes", Domain::Whole { least: 1, most: 9, odd: false });
+    let measures = vec![Measure::indicator("happened", "whether it happened")];
+    let mut registry = Registry::default();
+    registry.add(Description { measures, ..Description::new("thrice", "", size) }, |_| Ok(Thrice)).unwrap();
+    let rows = Sweep::new("thrice").value("n", 1).run(&registry, &Sampling::with_trials(10)).unwrap();
+    assert_eq!(rows[0].mean(), Some(1.0));
+}
+
+#[test]
 fn a_search_finds_what_the_command_finds() {
     let sweep = Sweep::new("itai-rodeh").value("n", 16);
     let objective = Objective::over("ids").minimising("messages");
@@ -116,9 +154,15 @@ fn a_study_writes_the_folder_that_the_command_writes() {
     home.write("s.toml", "trials = 500\n[[sweep]]\nprotocol = \"herman\"\nn = \"3..15\"\n");
     home.run("run s.toml --out by-command");
     Study::open(&registry(), home.path("s.toml")).unwrap().run_into(&registry(), home.path("by-library")).unwrap();
-    for table in ["summary.csv", "fits.csv", "claims.csv"] {
+    for table in ["summary.csv", "fits.csv", "claims.csv", "report.html"] {
         assert_eq!(home.read(&format!("by-library/{table}")), home.read(&format!("by-command/{table}")), "{table}");
     }
+}
+
+#[test]
+fn a_folder_without_a_name_is_refused() {
+    let refusal = Study::default().run_into(&registry(), "").err().unwrap();
+    assert!(refusal.to_string().contains("is empty"), "{refusal}");
 }
 
 #[test]

@@ -101,7 +101,7 @@ impl<'a> Case<'a> {
     fn tests(&self, intervals: &[Option<Interval>], alpha: f64) -> Vec<Test> {
         let at_each_row = |target: Target, unit_at: &dyn Fn(&Row) -> f64| {
             let test = |&CoveredRow { index, row }: &CoveredRow<'_>| {
-                Some(Test::of_row(row, intervals[index]?, unit_at(row), target))
+                Test::of_row(row, intervals[index]?, unit_at(row), target)
             };
             self.rows.iter().filter_map(test).collect()
         };

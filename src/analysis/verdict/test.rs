@@ -49,6 +49,11 @@ impl Target {
         Self { relation, constant: formula.constant, tolerance: formula.tolerance }
     }
 
+    /// Whether values can be compared with it in multiples of `unit`. Dividing by a negative one would turn a bound round.
+    fn can_be_judged_in(self, unit: f64) -> bool {
+        unit >= 0.0 && !self.constant.is_nan()
+    }
+
     /// The verdict on a value that lies in `interval`.
     fn verdict(self, Interval { low, high }: Interval) -> Verdict {
         let slack = self.tolerance.max(ROUNDING) * self.constant.abs();
@@ -70,7 +75,10 @@ type OptimumTest = fn(&[(u64, f64)]) -> Option<bool>;
 
 impl Test {
     /// Tests a row, whose `interval` is widened for the whole run, and at whose point the claim's unit is `unit`.
-    pub(super) fn of_row(row: &Row, interval: Interval, unit: f64, target: Target) -> Self {
+    pub(super) fn of_row(row: &Row, interval: Interval, unit: f64, target: Target) -> Option<Self> {
+        if !target.can_be_judged_in(unit) {
+            return None;
+        }
         let interval = interval.map(|limit| limit / unit);
         let mut test = Self {
             at: row.point.key(),
@@ -84,7 +92,7 @@ impl Test {
             test.value = row.mean().map(|mean| mean / unit);
             test.interval = Some(interval);
         }
-        test
+        Some(test)
     }
 
     /// Tests the constant of a `law` that is fitted to a series, if the fit is good enough to give one.
@@ -104,13 +112,17 @@ impl Test {
         // The claim's unit may have further factors that are the same throughout the series.
         let point = &series.largest().point;
         let unit = formula.unit_at(point) / law.at(point.n() as f64);
+        let target = Target::of(relation, formula);
+        if !target.can_be_judged_in(unit) {
+            return None;
+        }
         let interval = constant.interval(alpha).map(|limit| limit / unit);
         Some(Self {
             at: series.label(),
             value: Some(constant.value / unit),
             interval: Some(interval),
             unit: Some(unit),
-            verdict: Target::of(relation, formula).verdict(interval),
+            verdict: target.verdict(interval),
             ..Self::default()
         })
     }

@@ -1,7 +1,5 @@
 //! `selfstab run`
 
-use std::path::Path;
-
 use clap::Command;
 
 use crate::analysis::Findings;
@@ -55,7 +53,6 @@ fn study_of_file(call: &Call<'_>) -> Result<Study> {
     let path = call.subject();
     let mut study = Study::parse_with(call.registry, path, &Study::read(path)?, &|sampling| call.adjust(sampling))?;
     // Only what changes the results is named, so that a figure has the same bytes wherever it is made.
-    study.command = format!("selfstab run {}", Path::new(path).file_name().unwrap_or_default().display());
     for GivenOption { name, text } in call.given_settings() {
         study.command += &format!(" --{name} {text}");
     }

@@ -150,6 +150,8 @@ impl<M: Clone + Debug> Context<M> {
     /// Makes one of this process's timers, numbered 0 to 3, fire once after the given number of ticks of its clock.
     /// Any earlier setting of that timer is forgotten.
     ///
+    /// Declare [`Needs::with_timers`](crate::network::Needs::with_timers) to offer `--drift` for those clocks.
+    ///
     /// # Panics
     /// If there is no such timer.
     #[inline]

@@ -85,7 +85,9 @@ impl Study {
 
         let Reader { mut inputs, study, .. } = reader;
         inputs.read()?;
-        Ok(Self { file: Some(StudyFile { text: text.to_owned(), inputs }), ..study })
+        // Without its folder, so that a figure has the same bytes wherever it is made.
+        let command = format!("selfstab run {}", Path::new(name).file_name().unwrap_or_default().display());
+        Ok(Self { command, file: Some(StudyFile { text: text.to_owned(), inputs }), ..study })
     }
 
     /// The text of a study file.

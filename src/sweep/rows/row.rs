@@ -246,7 +246,11 @@ impl Row {
     }
 
     /// The interval that misses the true value with probability `alpha`; for an exact value, its error bound.
+    /// So 0.05 gives a 95% interval. There is none unless `alpha` lies strictly between 0 and 1.
     pub fn interval_at(&self, alpha: f64) -> Option<Interval> {
+        if !(alpha > 0.0 && alpha < 1.0) {
+            return None;
+        }
         match self.evidence {
             Evidence::None => None,
             Evidence::Exact(_) => {
