@@ -76,7 +76,7 @@ impl Scale {
     }
 
     /// The column that a row needs in order to be scaled, if any.
-    pub(crate) fn column(&self) -> Option<&str> {
+    pub fn column(&self) -> Option<&str> {
         self.denominator.as_ref().map(|denominator| denominator.column.as_str())
     }
 

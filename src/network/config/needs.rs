@@ -91,7 +91,7 @@ impl Needs {
     }
 
     /// The network's other parameters, in the order in which help and tables show them.
-    pub(crate) fn parameters(self) -> Vec<Parameter> {
+    pub fn parameters(self) -> Vec<Parameter> {
         let mut parameters = Topology::parameters(self.shape);
         if self.has_ids {
             parameters.push(IdOrder::parameter());

@@ -93,9 +93,12 @@ fn read_contents(
     archive: &Archive,
     mut own: Vec<Row>,
 ) -> Result<FolderContents> {
+    // Without rows of its own, as after the run of one shard, the study's points are read like any others.
+    let has_own_rows = !own.is_empty();
     own.retain(|row| reads_back_alike(&row.point));
-    let is_own =
-        |key: &str, sampling: &Sampling| study.job(key, sampling).is_some_and(|job| reads_back_alike(&job.point));
+    let is_own = |key: &str, sampling: &Sampling| {
+        has_own_rows && study.job(key, sampling).is_some_and(|job| reads_back_alike(&job.point))
+    };
     let mut contents = archive.contents(registry, &GraphFiles::of(folder), own, is_own)?;
     let earlier_optima = UnrecordedSearches { folder };
     earlier_optima.copy_into(folder)?;
