@@ -103,6 +103,6 @@ impl<'a> Series<'a> {
     /// The series' parameters as a command would give them.
     pub(crate) fn label(&self) -> String {
         let largest = &self.largest().point;
-        largest.key_at_sizes(&format!("{}..{}", self.rows[0].point.n(), largest.n()), None)
+        largest.command_at_sizes(&format!("{}..{}", self.rows[0].point.n(), largest.n()), None)
     }
 }

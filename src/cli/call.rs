@@ -8,6 +8,7 @@ use clap::ArgMatches;
 use super::options::{self, SUBJECT};
 use crate::error::InputError;
 use crate::model::{Domain, Number, Parameter, Registry};
+use crate::study::quoted;
 use crate::sweep::{Sampling, Sweep};
 
 /// The options that a command was given, and the protocols that it knows.
@@ -118,10 +119,4 @@ impl<'a> Call<'a> {
         }
         line
     }
-}
-
-/// A word as a shell takes it. shlex alone would also quote harmless words such as `n=9,99`.
-fn quoted(word: &str) -> String {
-    let is_harmless = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./:,=^%".contains(c));
-    if is_harmless { word.to_owned() } else { shlex::try_quote(word).unwrap_or_default().into_owned() }
 }

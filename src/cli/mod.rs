@@ -91,7 +91,8 @@ fn dispatch(registry: &Registry, words: &[OsString]) -> Result<Status> {
 
     let names = preview.protocols.iter().flat_map(|list| registry.split_list(list));
     let named: Vec<_> = names.filter_map(|name| registry.find(name).ok()).collect();
-    let parsed = program.mut_subcommands(|command| options::focus(command, &named)).try_get_matches_from(words);
+    let program = usage::fit_help(program.mut_subcommands(|command| options::focus(command, &named)));
+    let parsed = program.try_get_matches_from(words);
     let matches = match parsed {
         Ok(matches) => matches,
         Err(error) => return usage::answer(&error),

@@ -1,9 +1,31 @@
 //! What clap has to say: help, or a complaint that is reworded as one line like every other.
 
+use clap::Command;
 use clap::error::{ContextKind, Error, ErrorKind};
 
-use super::Status;
+use super::{Status, output};
 use crate::error::{InputError, Result, suggestion};
+use crate::report::fit_text;
+
+/// Makes the help of a command and of its subcommands fit the terminal. clap alone would break the examples in two.
+pub fn fit_help(command: Command) -> Command {
+    let width = output::width();
+    let details = command.get_after_help().filter(|_| width.is_some()).map(|text| joined_paragraphs(&text.to_string()));
+    // For clap, 0 means no limit.
+    let command = command.term_width(width.unwrap_or(0)).mut_subcommands(fit_help);
+    match details {
+        Some(details) => command.after_help(fit_text(&details, width)),
+        None => command,
+    }
+}
+
+/// A text with each paragraph on one line. Indented lines, such as examples, stay as they are.
+fn joined_paragraphs(text: &str) -> String {
+    let is_prose = |line: &&str| !line.is_empty() && !line.starts_with(' ');
+    let lines: Vec<&str> = text.lines().collect();
+    let paragraphs = lines.chunk_by(|line, next| is_prose(line) && is_prose(next));
+    Vec::from_iter(paragraphs.map(|lines| lines.join(" "))).join("\n")
+}
 
 /// Prints the help or the version if that is what `error` holds, and otherwise returns the complaint.
 pub fn answer(error: &Error) -> Result<Status> {

@@ -19,6 +19,8 @@ pub struct Claim {
     pub measure: String,
     /// What it says.
     pub assertion: Assertion,
+    /// If it is a bound that reports open with, the law that its formula is a multiple of.
+    pub headline: Option<Law>,
     scope: Arc<dyn Fn(&Point) -> Scope + Send + Sync>,
 }
 
@@ -98,6 +100,7 @@ impl Claim {
             source: source.to_owned(),
             measure: TIME.to_owned(),
             assertion,
+            headline: None,
             scope: Arc::new(|_| Scope::Inside),
         }
     }
@@ -106,6 +109,13 @@ impl Claim {
     #[must_use]
     pub fn about(self, measure: &str) -> Self {
         Self { measure: measure.to_owned(), ..self }
+    }
+
+    /// Makes it a bound that reports open with, and set the fitted constants of a `law` beside.
+    /// A protocol's headlines must have one unit.
+    #[must_use]
+    pub fn as_headline(self, law: Law) -> Self {
+        Self { headline: Some(law), ..self }
     }
 
     /// Adds a condition.

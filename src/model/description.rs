@@ -45,6 +45,8 @@ pub struct Description {
     pub derived: Vec<Derived>,
     /// What has been published about it.
     pub claims: Vec<Claim>,
+    /// What the letters in the formulas of its claims stand for, other than N.
+    pub symbols: Vec<Symbol>,
     /// The text of a protocol file that states it, if there is one. `list --source` prints it.
     pub source: Option<Arc<str>>,
     /// Which version it is, if it was read from a user's protocol file. The registry sets this.
@@ -57,6 +59,22 @@ impl fmt::Debug for Description {
     }
 }
 
+/// A letter in a formula, and what it stands for.
+#[derive(Clone, Debug)]
+pub struct Symbol {
+    /// The letter.
+    pub name: String,
+    /// The words that follow "is" in its definition.
+    pub meaning: String,
+}
+
+impl Symbol {
+    /// The symbol `name`, which is `meaning`.
+    pub fn new(name: &str, meaning: &str) -> Self {
+        Self { name: name.to_owned(), meaning: meaning.to_owned() }
+    }
+}
+
 /// Something that a trial counts or times.
 #[derive(Clone, Debug)]
 pub struct Measure {
@@ -64,6 +82,8 @@ pub struct Measure {
     pub name: String,
     /// What it is and its unit, in a line.
     pub help: String,
+    /// What an axis calls it, such as `stabilization time`.
+    pub title: String,
     /// The law to fit to the series that a point belongs to; without one, the data choose.
     pub growth: fn(&Point) -> Option<Growth>,
     /// What its values are.
@@ -114,6 +134,8 @@ pub struct Derived {
     pub numeric: bool,
     /// How figures and tables for people write it, such as `D`.
     pub symbol: String,
+    /// What an axis calls it.
+    pub title: String,
     /// Whether only points at which faults keep coming have it, so that other tables go without.
     pub is_of_long_run: bool,
 }
@@ -126,6 +148,7 @@ impl Derived {
             help: help.to_owned(),
             numeric: true,
             symbol: name.to_owned(),
+            title: name.replace('_', " "),
             is_of_long_run: false,
         }
     }
@@ -138,7 +161,13 @@ impl Derived {
     /// Gives it the symbol that the literature uses.
     #[must_use]
     pub fn written_as(self, symbol: &str) -> Self {
-        Self { symbol: symbol.to_owned(), ..self }
+        Self { symbol: symbol.to_owned(), title: symbol.to_owned(), ..self }
+    }
+
+    /// Gives it a title for axes.
+    #[must_use]
+    pub fn titled(self, title: &str) -> Self {
+        Self { title: title.to_owned(), ..self }
     }
 }
 
@@ -148,9 +177,21 @@ impl Measure {
         Self {
             name: name.to_owned(),
             help: help.to_owned(),
+            title: name.replace('_', " "),
             growth: |_| None,
             kind: if name == TIME { MeasureKind::Duration } else { MeasureKind::Plain },
         }
+    }
+
+    /// Gives it a title for axes that says more than its name.
+    #[must_use]
+    pub fn titled(self, title: &str) -> Self {
+        Self { title: title.to_owned(), ..self }
+    }
+
+    /// The `time` until a configuration is stable, which the `help` defines.
+    pub(crate) fn stabilization_time(help: &str) -> Self {
+        Self::new(TIME, help).titled("stabilization time")
     }
 
     /// A measure that is 1 if something happens in a trial and else 0, so that its mean is a probability.
@@ -189,9 +230,15 @@ impl Description {
             measures: Vec::new(),
             derived: Vec::new(),
             claims: Vec::new(),
+            symbols: Vec::new(),
             source: None,
             version: None,
         }
+    }
+
+    /// Says what a letter in its claims stands for.
+    pub fn define(&mut self, symbol: &str, meaning: &str) {
+        self.symbols.push(Symbol::new(symbol, meaning));
     }
 
     /// What tells it from all other protocols, and begins the keys of its points.

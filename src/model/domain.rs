@@ -49,6 +49,8 @@ pub struct Choice {
     pub arguments: Arguments,
     /// What it means, in a line.
     pub help: String,
+    /// What an axis calls the number that follows its name, such as `initial tokens M`.
+    pub argument_title: Option<String>,
     /// The points at which it may be chosen; all, if there is no condition.
     pub condition: Option<Condition>,
 }
@@ -85,7 +87,19 @@ impl Arguments {
 impl Choice {
     /// A name without arguments.
     pub fn new(name: &str, help: &str) -> Self {
-        Self { name: name.to_owned(), arguments: Arguments::None, help: help.to_owned(), condition: None }
+        Self {
+            name: name.to_owned(),
+            arguments: Arguments::None,
+            help: help.to_owned(),
+            argument_title: None,
+            condition: None,
+        }
+    }
+
+    /// Gives its number a title for axes.
+    #[must_use]
+    pub fn titled(self, title: &str) -> Self {
+        Self { argument_title: Some(title.to_owned()), ..self }
     }
 
     /// Gives it arguments.

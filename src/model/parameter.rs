@@ -12,6 +12,8 @@ pub struct Parameter {
     pub name: String,
     /// What it means, in a line.
     pub help: String,
+    /// What an axis calls it, from the most fitting title to the least. Without any, its name does.
+    pub titles: Vec<Title>,
     /// The values that it takes.
     pub domain: Domain,
     /// The value that it has when none is given.
@@ -22,6 +24,15 @@ pub struct Parameter {
     pub purpose: Purpose,
     /// The values that a search for its optimum tries first at a point, if they do not follow from its domain.
     pub search_grid: Option<fn(&Point) -> Vec<Value>>,
+}
+
+/// A few words for an axis, such as `ring size N`.
+#[derive(Clone, Debug)]
+pub struct Title {
+    /// The words.
+    pub text: String,
+    /// The points at which they are true; all, if there is no condition.
+    pub condition: Option<Condition>,
 }
 
 /// What a parameter is for.
@@ -58,6 +69,7 @@ impl Parameter {
         Self {
             name: name.to_owned(),
             help: help.to_owned(),
+            titles: Vec::new(),
             domain,
             fallback: Fallback::Required,
             condition: None,
@@ -74,6 +86,20 @@ impl Parameter {
     /// A limit on the length of a trial, past which the trial is censored.
     pub fn cap(name: &str, help: &str, domain: Domain) -> Self {
         Self { purpose: Purpose::Cap, ..Self::new(name, help, domain) }
+    }
+
+    /// Gives it a title for axes, such as `ring size N`.
+    #[must_use]
+    pub fn titled(mut self, title: &str) -> Self {
+        self.titles.push(Title { text: title.to_owned(), condition: None });
+        self
+    }
+
+    /// Gives it a title that is true only where the earlier `parameter` has one of the `choices`.
+    #[must_use]
+    pub fn titled_with(mut self, parameter: &str, choices: &[&str], title: &str) -> Self {
+        self.titles.insert(0, Title { text: title.to_owned(), condition: Some(Condition::new(parameter, choices)) });
+        self
     }
 
     /// Gives it a default.

@@ -51,6 +51,16 @@ pub struct SourceFile {
     pub inline: Option<String>,
 }
 
+impl SourceFile {
+    /// The subfolder of a result folder that holds these files.
+    pub(crate) const FOLDER: &str = "graphs";
+
+    /// Where a result folder keeps it.
+    pub(crate) fn path_in_result_folder(&self) -> String {
+        format!("{}/{}", Self::FOLDER, self.name)
+    }
+}
+
 impl CustomValue {
     /// A value that has only its canonical text.
     pub fn new(canonical: String) -> Self {

@@ -1,7 +1,9 @@
 //! Formatting numbers, intervals and durations, with no more digits than their errors justify.
 
+use num_rational::Ratio;
+
 use crate::analysis::Estimate;
-use crate::model::Exact;
+use crate::model::{Cell, Exact};
 use crate::stats::Interval;
 
 /// The significant digits of a value that has no error to go by.
@@ -52,6 +54,41 @@ pub fn exact_value(exact: Exact, max_digits: usize) -> String {
         Some(value) => significant(value, max_digits),
         None => format!("below {:e}", exact.bound()),
     }
+}
+
+/// The smallest number of at least `size` that is 1, 2 or 5 times a power of ten.
+#[cfg(feature = "figures")]
+pub fn round_up(size: f64) -> f64 {
+    let power = 10f64.powf(size.log10().floor());
+    let candidates = [1.0, 2.0, 5.0, 10.0].map(|digit| digit * power);
+    candidates.into_iter().find(|&candidate| candidate >= size).unwrap_or(size)
+}
+
+/// Formats a count with commas between its thousands, or from a million on in millions.
+pub fn count(count: u128) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        1000..1_000_000 => format!("{},{:03}", count / 1000, count % 1000),
+        _ => format!("{} million", significant(count as f64 / 1e6, 4)),
+    }
+}
+
+/// Formats a cell for people. A parameter such as 1/9 is written as that fraction, and not with 16 decimals.
+pub fn cell_text(cell: &Cell) -> String {
+    /// A decimal with more characters than this may stand for a fraction.
+    const MAX_DECIMAL_LENGTH: usize = 14;
+    /// Any float is near to some fraction with a larger denominator.
+    const MAX_DENOMINATOR: i64 = 1_000_000;
+
+    let text = cell.to_string();
+    let Cell::Real(value) = *cell else { return text };
+    let is_exactly = |ratio: &Ratio<i64>| {
+        *ratio.denom() <= MAX_DENOMINATOR && *ratio.numer() as f64 / *ratio.denom() as f64 == value
+    };
+    if text.len() <= MAX_DECIMAL_LENGTH {
+        return text;
+    }
+    Ratio::approximate_float(value).filter(is_exactly).map_or(text, |fraction| fraction.to_string())
 }
 
 /// Formats a share as a percentage.
@@ -152,6 +189,15 @@ mod tests {
         assert_eq!(to_error(2.4812e-11, 3e-13), "2.481e-11");
         assert_eq!(to_error(0.0, 3e-13), "0");
         assert_eq!(to_error(2.0 / 3.0, 0.0), "0.666667");
+    }
+
+    #[test]
+    fn a_fraction_is_written_as_one() {
+        for (value, text) in
+            [(1.0 / 9.0, "1/9"), (200.0 / 3.0, "200/3"), (0.125, "0.125"), (2f64.sqrt(), "1.4142135623730951")]
+        {
+            assert_eq!(cell_text(&Cell::Real(value)), text);
+        }
     }
 
     #[test]

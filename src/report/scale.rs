@@ -86,6 +86,16 @@ impl Scale {
         Self { law, ..self.clone() }
     }
 
+    /// The scale as the unit of a constant, such as `N²/4D`. It is empty if the scale is 1.
+    #[cfg(feature = "figures")]
+    pub(super) fn unit(&self, protocols: &[&Description]) -> String {
+        let law = if self.law == Law::Bounded { String::new() } else { self.law.to_string() };
+        match &self.denominator {
+            Some(denominator) => format!("{law}/{}", denominator.label(protocols)),
+            None => law,
+        }
+    }
+
     /// The value of the scale at a row, unless the row lacks the column or the value is zero.
     pub(super) fn at(&self, row: &Row) -> Option<f64> {
         self.at_size(row.point.n(), |column| row.cell(column).number())
@@ -101,19 +111,17 @@ impl Scale {
         value.is_normal().then_some(value)
     }
 
-    /// The label of a `quantity` that is divided by the scale, such as `4D · E[T] / N²`.
+    /// The label of a `quantity` that is divided by the scale, such as `mean time / (N²/4D)`.
     /// The `protocols` supply the symbol for the column.
     pub(super) fn label(&self, quantity: &str, protocols: &[&Description]) -> String {
-        let numerator = match &self.denominator {
-            Some(denominator) => format!("{} · {quantity}", denominator.label(protocols)),
-            None => quantity.to_owned(),
-        };
-        if self.law == Law::Bounded {
-            return numerator;
-        }
         let law = self.law.to_string();
-        let needs_brackets = law.contains([' ', '/']) && self.law.power != 0.0;
-        if needs_brackets { format!("{numerator} / ({law})") } else { format!("{numerator} / {law}") }
+        match self.denominator.as_ref().map(|denominator| denominator.label(protocols)) {
+            Some(denominator) if self.law == Law::Bounded => format!("{denominator} · {quantity}"),
+            Some(denominator) => format!("{quantity} / ({law}/{denominator})"),
+            None if self.law == Law::Bounded => quantity.to_owned(),
+            None if law.contains([' ', '/']) && self.law.power != 0.0 => format!("{quantity} / ({law})"),
+            None => format!("{quantity} / {law}"),
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use super::tabulation::{RuleWeights, validate_rule};
 use crate::error::{InputError, Result};
 use crate::model::{
     Block, Cancel, Cell, CheckReport, Description, Effort, Exact, Kernel, Measure, Number, Observer, Outcome, Point,
-    Protocol, Reach, Statistic, TIME, Tallies, Trial, WatchValues, Worker,
+    Protocol, Reach, Statistic, Tallies, Trial, WatchValues, Worker,
 };
 use crate::random::{Stream, below};
 use crate::tokens::BlockCourse;
@@ -55,7 +55,7 @@ impl<R: RingProtocol> Protocol for Local<R> {
 
     fn describe() -> Description {
         let mut description = Description::new(R::NAME, R::SUMMARY, Scenario::size_parameter(MAX_PROCESSES));
-        description.measures = vec![Measure::new(TIME, "steps, or continuous time, until one token is left")];
+        description.measures = vec![Measure::stabilization_time("steps, or continuous time, until one token is left")];
         description.derived = vec![Scenario::resolved_start_column()];
         R::declare(&mut description);
         description.measures.push(Measure::tokens());

@@ -15,12 +15,13 @@ use rayon::prelude::*;
 use super::archive::Archive;
 use super::atomic::{Draft, TEMPORARY_PREFIX, remove_abandoned};
 use super::disk::is_taken;
-use super::graphs::GRAPHS_FOLDER;
+
 use super::kept::KeptFile;
 use super::manifest::{MANIFEST_FILE, Manifest, ResultList};
 use super::part::PARTS_FOLDER;
 use super::rules::RulesFiles;
 use crate::error::{Error, InputError, Result};
+use crate::model::SourceFile;
 use crate::random::digest_of_reader;
 
 /// The file that is locked by whoever writes the tables.
@@ -86,7 +87,7 @@ impl FolderWriter {
         // Some cluster file systems have no locks. Writing without one is better than not writing.
         let _ = lock.lock();
         remove_abandoned(folder, TEMPORARY_PREFIX);
-        remove_abandoned(&folder.join(GRAPHS_FOLDER), TEMPORARY_PREFIX);
+        remove_abandoned(&folder.join(SourceFile::FOLDER), TEMPORARY_PREFIX);
         for subfolder in (RulesFiles { result_folder: folder }).subfolders() {
             remove_abandoned(&subfolder, TEMPORARY_PREFIX);
         }

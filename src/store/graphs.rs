@@ -12,9 +12,6 @@ use super::kept::{KeptFile, write_keeping};
 use crate::error::Result;
 use crate::model::{CustomValue, Parameter, Point, SourceFile, Value};
 
-/// The subfolder of a result folder that holds its graphs.
-pub(super) const GRAPHS_FOLDER: &str = "graphs";
-
 /// The graph files of one result folder.
 #[derive(Default)]
 pub(super) struct GraphFiles {
@@ -80,7 +77,7 @@ impl GraphFiles {
     }
 
     fn folder(&self) -> PathBuf {
-        self.result_folder.join(GRAPHS_FOLDER)
+        self.result_folder.join(SourceFile::FOLDER)
     }
 
     /// The graph that `value` stands for, if it is a digest and the graph's file is here.
@@ -97,7 +94,8 @@ impl GraphFiles {
     fn read(&self, parameter: &Parameter, file_name: &str) -> Option<Value> {
         let path = self.folder().join(file_name);
         let value = parameter.domain.parse(&format!("file:{}", path.to_str()?)).ok()?;
-        let typed = source_file(&value)?.inline.clone().unwrap_or_else(|| format!("file:{GRAPHS_FOLDER}/{file_name}"));
+        let file = source_file(&value)?;
+        let typed = file.inline.clone().unwrap_or_else(|| format!("file:{}", file.path_in_result_folder()));
         Some(CustomValue { typed: Some(typed), ..value.custom()?.clone() }.into())
     }
 }

@@ -31,6 +31,7 @@
 mod estimate;
 mod file;
 mod folder;
+mod shell;
 mod slurm;
 
 use std::collections::HashMap;
@@ -42,6 +43,8 @@ pub(crate) use estimate::{CostTable, Estimate};
 use file::StudyFile;
 pub(crate) use folder::REPORT;
 pub use folder::{Folder, FolderReport, Stored};
+#[cfg(feature = "cli")]
+pub(crate) use shell::quoted;
 pub use slurm::{QueuedJob, SlurmRequest, Submission};
 
 use crate::analysis::{
@@ -51,6 +54,7 @@ use crate::error::{InputError, Result};
 use crate::model::{Claim, Point, Registry};
 use crate::random::fingerprint;
 use crate::report::figure::Plot;
+use crate::report::table::Caption;
 use crate::report::table::pivot::TableSpec;
 use crate::sampler::{Sampler, Shard};
 use crate::stats::Law;
@@ -97,6 +101,7 @@ struct TableRequest {
     files: Vec<OutputFile>,
     filter: Filter,
     spec: TableSpec,
+    caption: Caption,
 }
 
 /// A `[[figure]]` of a study file.
@@ -111,6 +116,13 @@ struct OutputFile {
     name: String,
     /// The name's ending in lower case, which chooses the format.
     ending: &'static str,
+}
+
+impl OutputFile {
+    /// Its name without the ending.
+    fn stem(&self) -> &str {
+        &self.name[..self.name.len() - self.ending.len() - 1]
+    }
 }
 
 /// The job that does all that a `new` and an `earlier` job for one point ask for.

@@ -38,11 +38,15 @@ impl Start {
     pub fn choices() -> Vec<Choice> {
         vec![
             Choice::new("equilateral", "three tokens, at 0, ⌊N/3⌋ and ⌊2N/3⌋"),
-            Choice::new("spaced", "M tokens, at ⌊iN/M⌋").with(Arguments::OddCount("M")),
-            Choice::new("scattered", "M tokens, at random places").with(Arguments::OddCount("M")),
+            Choice::new("spaced", "M tokens, at ⌊iN/M⌋").titled("initial tokens M").with(Arguments::OddCount("M")),
+            Choice::new("scattered", "M tokens, at random places")
+                .titled("initial tokens M")
+                .with(Arguments::OddCount("M")),
             Choice::new("full", "a token on every process"),
             Choice::new("random", "independent fair bits, drawn for each trial"),
-            Choice::new("flip", "a stable ring with M distinct random bits inverted").with(Arguments::Counts("M")),
+            Choice::new("flip", "a stable ring with M distinct random bits inverted")
+                .titled("corrupted processes M")
+                .with(Arguments::Counts("M")),
             Choice::new("gaps", "three tokens, with gaps in these proportions").with(Arguments::Counts("A/B/C")),
             Choice::new("tokens", "tokens at these positions, counted from 0").with(Arguments::Set("0/3/6")),
             Choice::new("bits", "these bits, that of process 0 first").with(Arguments::Bits("001011010")),

@@ -1,9 +1,11 @@
 //! Judging claims by result rows.
 //!
 //! A claim is *tested* at each point or series that it covers, and gets the most pressing verdict of its tests.
-//! `case` finds what a claim covers and sums up its tests, and `test` decides one test.
+//! `case` finds what a claim covers and sums up its tests, and `test` decides one test. `superseded` finds the bounds
+//! that tighter ones make needless.
 
 mod case;
+mod superseded;
 mod table;
 mod test;
 

@@ -34,7 +34,7 @@ pub fn execute(call: &Call<'_>) -> Result<Status> {
     for counterexample in display::counterexamples(&checked) {
         // The other formats are read by programs, or pasted whole.
         if call.format() == Format::Table {
-            output::print(format!("\n{counterexample}\n").as_bytes())?;
+            output::print_text(&format!("\n{counterexample}"))?;
         } else {
             output::message(&counterexample);
         }

@@ -22,13 +22,16 @@ Examples:
 pub fn declare(command: Command, _: &Registry) -> Command {
     let law = "N^a·log^b N with the natural log, such as n^1.5, log^2 n or n^2 log n \
                [default: the protocol's own, or else the best]";
-    command.about("Fit growth laws to a result folder's series").after_help(DETAILS).args([
-        stored::folder_argument(),
-        stored::where_option(),
-        options::valued("law", "LAW", law),
-        output::format_option(),
-        output::title_option(),
-    ])
+    command
+        .about("Fit growth laws to a result folder's series")
+        .after_help(DETAILS)
+        .args([
+            stored::folder_argument(),
+            stored::where_option(),
+            options::valued("law", "LAW", law),
+            output::format_option(),
+        ])
+        .args(output::caption_options())
 }
 
 pub fn execute(call: &Call<'_>) -> Result<Status> {

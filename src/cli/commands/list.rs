@@ -7,7 +7,6 @@ use clap::{Arg, Command};
 use crate::cli::{Call, Status, options, output};
 use crate::error::{InputError, Result};
 use crate::model::Registry;
-use crate::report::Markup;
 use crate::report::table::reference;
 
 const EXAMPLES: &str = "\
@@ -35,7 +34,7 @@ pub fn execute(call: &Call<'_>) -> Result<Status> {
         Some(name) => reference::protocol(&call.registry.find(&name)?.description),
         None => vec![reference::protocols(call.registry)],
     };
-    let texts: Vec<_> = sections.iter().map(|section| section.render(Markup::Terminal)).collect();
+    let texts: Vec<_> = sections.iter().map(|section| section.for_terminal("", output::width())).collect();
     output::print(texts.join("\n").as_bytes())?;
     Ok(Status::Done)
 }

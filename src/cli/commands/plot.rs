@@ -5,16 +5,18 @@ use clap::{ArgAction, Command};
 use crate::cli::{Call, Status, options, output, stored};
 use crate::error::{InputError, Result};
 use crate::model::{Registry, protocols_of};
+use crate::report::Markup;
 use crate::report::figure::{Image, Material, Plot};
 use crate::sweep::SettingHelp;
 
 const DETAILS: &str = "\
-Whatever you leave out is chosen to suit what varies. Nothing is sampled.
+Whatever you leave out is chosen to suit what varies. Nothing is sampled. It prints a caption for the figure.
 
 Examples:
   selfstab run herman --n 9..99:10 --r 0.1,0.3,0.5 --start full,random --out results/ring
   selfstab plot results/ring
   selfstab plot results/ring --x r --by n --facet start --where n=9,99 --width column --out bias.pdf
+  selfstab plot results/ring --where r=0.5 --y-range 0..0.2 --name full=crowded --hide note --out time.tex
   selfstab plot results/ring --x n --y r --scale n^2/d --out heat.png
   selfstab plot results/ring --relative-to r=0.5 --out ratios.png
   selfstab plot results/ring --kind survival --where n=99,r=0.5 --out tail.svg
@@ -26,9 +28,10 @@ pub fn declare(command: Command, _: &Registry) -> Command {
         let option = options::valued(name, placeholder, help);
         match name {
             "log-x" | "log-y" => option.num_args(0..=1).default_missing_value("true"),
-            "by" | "facet" | "claims" => option.action(ArgAction::Append).value_delimiter(','),
+            "by" | "facet" | "claims" | "hide" => option.action(ArgAction::Append).value_delimiter(','),
+            "name" => option.action(ArgAction::Append).allow_hyphen_values(true),
             "relative-to" | "match" => option.action(ArgAction::Append),
-            "title" => option.allow_hyphen_values(true),
+            "title" | "x-label" | "y-label" | "x-range" | "y-range" => option.allow_hyphen_values(true),
             _ => option,
         }
     });
@@ -36,7 +39,7 @@ pub fn declare(command: Command, _: &Registry) -> Command {
         .about("Draw a figure from a result folder")
         .after_help(DETAILS)
         .arg(stored::folder_argument())
-        .arg(options::path("out", "FILE", "A file that ends in .svg, .png or .pdf [default: DIR/figure.png]"))
+        .arg(options::path("out", "FILE", "A file that ends in .svg, .png, .pdf or .tex [default: DIR/figure.png]"))
         .arg(stored::where_option())
         .args(settings)
 }
@@ -72,5 +75,6 @@ pub fn execute(call: &Call<'_>) -> Result<Status> {
     for remark in &image.remarks {
         output::message(&format!("note: {remark}"));
     }
+    output::print_text(&Markup::Terminal.escape(&image.caption))?;
     Ok(Status::Done)
 }

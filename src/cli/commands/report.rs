@@ -3,7 +3,7 @@
 use clap::Command;
 
 use crate::cli::notes::Conclusion;
-use crate::cli::{Call, Status, options, output, stored};
+use crate::cli::{Call, Status, options, stored};
 use crate::error::Result;
 use crate::model::Registry;
 use crate::report::figure::Image;
@@ -11,7 +11,7 @@ use crate::study::REPORT;
 
 const DETAILS: &str = "\
 The page needs no other file and no network. If a study was run into the folder, it has that study's
-title, claims and figures.
+title, claims, tables and figures.
 
 Examples:
   selfstab run herman --n 3..41 --out results/ring
@@ -22,7 +22,7 @@ pub fn declare(command: Command, _: &Registry) -> Command {
     command.about("Write one HTML page on a result folder").after_help(DETAILS).args([
         stored::folder_argument(),
         options::path("out", "FILE", "A file that ends in .html [default: DIR/report.html]"),
-        output::title_option().help("The page's title"),
+        options::valued("title", "TEXT", "The page's title").allow_hyphen_values(true),
     ])
 }
 
@@ -32,7 +32,9 @@ pub fn execute(call: &Call<'_>) -> Result<Status> {
     }
     let results = stored::open(call)?;
     let mut study = stored::study(call, &results);
-    study.command = call.command_line();
+    if study.command.is_empty() {
+        study.command = call.command_line();
+    }
     if let Some(title) = call.text("title") {
         study.title = title;
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::Command;
 
-use crate::cli::{Call, Status, launch, options};
+use crate::cli::{Call, Status, launch, options, sections};
 use crate::error::Result;
 use crate::model::Registry;
 use crate::study::Study;
@@ -40,7 +40,7 @@ pub fn execute(call: &Call<'_>) -> Result<Status> {
         Ok(())
     };
     let mut study = Study::parse_with(call.registry, "reproduce.toml", STUDY, &shorten)?;
-    study.command = if is_quick { "selfstab reproduce --quick" } else { "selfstab reproduce" }.to_owned();
+    study.build_in(if is_quick { "selfstab reproduce --quick" } else { "selfstab reproduce" });
     let folder = if is_quick { "results/reproduce-quick" } else { "results/reproduce" };
-    launch::run_study(call, &study, Some(Path::new(folder)), |findings| call.encode_table(&findings.judgements))
+    launch::run_study(call, &study, Some(Path::new(folder)), |findings| sections::verdicts(call, findings))
 }

@@ -6,7 +6,7 @@ use crate::cli::call::GivenOption;
 use crate::cli::{Call, Status, launch, options, sections};
 use crate::error::{InputError, Result};
 use crate::model::{RULES_ENDING, Registry};
-use crate::study::Study;
+use crate::study::{Study, quoted};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -58,7 +58,7 @@ fn study_of_file(call: &Call<'_>) -> Result<Study> {
     let mut study = Study::parse_with(call.registry, path, &Study::read(path)?, &|sampling| call.adjust(sampling))?;
     // Only what changes the results is named, so that a figure has the same bytes wherever it is made.
     for GivenOption { name, text } in call.given_settings() {
-        study.command += &format!(" --{name} {text}");
+        study.command += &format!(" --{name} {}", quoted(&text));
     }
     Ok(study)
 }

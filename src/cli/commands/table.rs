@@ -37,7 +37,8 @@ pub fn declare(command: Command, _: &Registry) -> Command {
         .arg(stored::where_option())
         .arg(options::switch("optima", "Print the minima that searches found"))
         .args(settings)
-        .args([output::format_option(), output::title_option()])
+        .arg(output::format_option())
+        .args(output::caption_options())
 }
 
 pub fn execute(call: &Call<'_>) -> Result<Status> {

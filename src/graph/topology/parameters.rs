@@ -146,6 +146,7 @@ fn degree_parameter(shape: Shape) -> Parameter {
         &["random", "regular", "geometric"]
     };
     Parameter::new("degree", "the mean number of neighbours", Domain::Positive)
+        .titled("mean degree")
         .or("6")
         .only_with("topology", topologies)
 }

@@ -246,11 +246,16 @@ impl Point {
     }
 
     /// The written key with a list or range of `sizes` in place of the size, and without the parameter `left_out`.
-    pub(crate) fn key_at_sizes(&self, sizes: &str, left_out: Option<&str>) -> String {
+    ///
+    /// A graph that a key has only the digest of is named by its file, so this works within a result folder.
+    pub(crate) fn command_at_sizes(&self, sizes: &str, left_out: Option<&str>) -> String {
         self.format_command(self.description().id(), |parameter, value| match parameter.name.as_str() {
             name if Some(name) == left_out => None,
             SIZE => Some(sizes.to_owned()),
-            _ => self.written_text(parameter, value),
+            _ => match value.custom().and_then(|custom| custom.source_file.as_ref()) {
+                Some(file) => Some(format!("file:{}", file.path_in_result_folder())),
+                None => self.written_text(parameter, value),
+            },
         })
     }
 

@@ -35,14 +35,20 @@ pub fn unreliability_parameters() -> [Parameter; 4] {
     let crashed_help = "processes that are down at the start, those with the highest ids";
     [
         Parameter::new(LINKS, "whether messages keep their order", Domain::Choices(orders)).or("fifo"),
-        Parameter::new(LOSS, "the chance that a message is lost", Domain::Share).or("0"),
-        Parameter::new(DUPLICATION, "the chance that a message arrives twice", Domain::Share).or("0"),
-        Parameter::new(CRASHED, crashed_help, Domain::Whole { least: 0, most: MAX_PROCESSES, odd: false }).or("0"),
+        Parameter::new(LOSS, "the chance that a message is lost", Domain::Share).titled("probability of loss").or("0"),
+        Parameter::new(DUPLICATION, "the chance that a message arrives twice", Domain::Share)
+            .titled("probability of duplication")
+            .or("0"),
+        Parameter::new(CRASHED, crashed_help, Domain::Whole { least: 0, most: MAX_PROCESSES, odd: false })
+            .titled("crashed processes")
+            .or("0"),
     ]
 }
 
 pub fn drift_parameter() -> Parameter {
-    Parameter::new(DRIFT, "the most by which a clock's rate differs from 1", Domain::Share).or("0")
+    Parameter::new(DRIFT, "the most by which a clock's rate differs from 1", Domain::Share)
+        .titled("clock drift")
+        .or("0")
 }
 
 pub fn detector_parameters() -> [Parameter; 2] {

@@ -49,12 +49,13 @@ impl Quantity {
 /// The measures that come before the protocol's own.
 pub fn standard_measures(has_failover: bool) -> Vec<Measure> {
     let mut measures = vec![
-        Measure::new(TIME, "the time until the first election is decided, in the unit of the delay"),
+        Measure::new(TIME, "the time until the first election is decided, in the unit of the delay")
+            .titled("election time"),
         Measure::new(MESSAGES, "messages sent until then, so without any announcement"),
     ];
     if has_failover {
         let help = "the time from a fault that leaves no working leader, such as crash:leader, until there is one";
-        measures.push(Measure { kind: MeasureKind::Duration, ..Measure::new(FAILOVER, help) });
+        measures.push(Measure { kind: MeasureKind::Duration, ..Measure::new(FAILOVER, help).titled("failover time") });
     }
     measures
 }
@@ -75,7 +76,8 @@ pub fn declare_duration(description: &mut Description) {
 fn duration_measures() -> [Measure; 2] {
     [
         Measure::new(ELECTIONS, "with --duration, the elections won after the first"),
-        Measure::new(LEADERLESS, "with --duration, the share of that time without a working leader"),
+        Measure::new(LEADERLESS, "with --duration, the share of that time without a working leader")
+            .titled("share of time without a leader"),
     ]
 }
 

@@ -232,6 +232,7 @@ impl<E: Election> Protocol for Elect<E> {
     fn describe() -> Description {
         let mut description = Self::own_description();
         description.parameters.extend(E::NEEDS.parameters());
+        description.define("T", "the mean delay of a message");
         description.stream_revision = Self::stream_revision;
         if Self::CAN_RUN_ON {
             measures::declare_duration(&mut description);

@@ -20,9 +20,10 @@ impl Quantity {
             Self::ResponseTime => {
                 Measure::new("response_time", "the time from a request until its site leaves, in the unit of the delay")
             }
-            Self::Messages => Measure::new("messages", "messages for each entry"),
+            Self::Messages => Measure::new("messages", "messages for each entry").titled("messages per entry"),
             Self::SyncDelay => {
                 Measure::new("sync_delay", "the time from an exit until the next entry, when a site is waiting")
+                    .titled("synchronization delay")
             }
             Self::Throughput => Measure {
                 kind: MeasureKind::Rate,

@@ -93,6 +93,8 @@ impl<E: Exclusion> Protocol for Exclude<E> {
         let mut description = Self::own_description();
         description.parameters.extend(Workload::parameters());
         description.parameters.extend(Self::NEEDS.parameters());
+        description.define("T", "the delay of a message");
+        description.define("E", "the time in the critical section");
         description.stream_revision = Self::stream_revision;
         description
     }

@@ -115,7 +115,9 @@ impl Workload {
         let warm_up_help = "rounds that are left out once all sites have entered; a round is N entries, or a multiple where that is too few";
         [
             Parameter::new(LOAD, "how often sites ask", Domain::Other(loads, parse_load)).or(HIGH),
-            Parameter::new(CS_TIME, "the time in the critical section", Domain::Positive).or("0.1"),
+            Parameter::new(CS_TIME, "the time in the critical section", Domain::Positive)
+                .titled("time in the critical section")
+                .or("0.1"),
             Parameter::new(ENTRIES, "entries that a trial measures, by default 4 rounds", count.clone())
                 .otherwise(Fallback::Absent),
             Parameter::new(WARM_UP, warm_up_help, count).or("2"),

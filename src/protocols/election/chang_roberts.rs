@@ -3,8 +3,6 @@
 //! Each starter sends its id round the ring. A starter swallows any id below its own, so only the greatest id returns,
 //! and its starter has won. With the variant `relaying`, the other processes pass every id on. With `waking`, the first
 //! id that reaches such a process makes it take part: if that id is below its own, it sends its own instead.
-//!
-//! In the claims, H(N) is the harmonic number.
 
 use std::cmp::Ordering;
 
@@ -65,6 +63,7 @@ impl Election for ChangRoberts {
         let variant = Parameter::variant("what a process does that has not started", variants);
         description.parameters.push(variant.or("relaying"));
         description.claims = claims();
+        description.define("H", "the harmonic number: H(N) = 1 + 1/2 + … + 1/N");
         set_growth(description, MESSAGES, growth_of_messages);
     }
 

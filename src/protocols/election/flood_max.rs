@@ -7,7 +7,6 @@
 //! Nobody learns that the election is over, so it counts as decided when the last process changes its mind.
 //!
 //! In both, a process that is no starter sleeps until its first message.
-//! In the claims, m is the number of links and T is the delay.
 
 use super::claim::{DERIVED, MeanClaim, partial_formula, set_growth};
 use super::costs::{Cost, KnownCosts, MESSAGES};
@@ -74,6 +73,8 @@ impl Election for FloodMax {
         description.stream_version = 2;
         description.claims = claims_of_rounds();
         description.claims.extend(claims_of_improving());
+        description.define("m", "the number of links");
+        description.define("D", "the diameter of the graph");
         set_growth(description, TIME, growth_of_time);
         set_growth(description, MESSAGES, growth_of_messages);
     }

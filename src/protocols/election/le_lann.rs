@@ -2,8 +2,6 @@
 //!
 //! Each starter sends its id round the ring, and every process passes on every id but its own. A starter has won if its
 //! id returns before it has seen a greater one. That needs FIFO links, on which its id pushes all others ahead of it.
-//!
-//! In the claims, k is the number of starters and T is the mean delay.
 
 use super::claim::{DERIVED, MeanClaim, set_growth};
 use super::costs::{Cost, KnownCosts, MESSAGES};
@@ -38,6 +36,7 @@ impl Election for LeLann {
 
     fn declare(description: &mut Description) {
         description.claims = claims();
+        description.define("k", "the number of processes that start by themselves");
         set_growth(description, TIME, growth_of_time);
         set_growth(description, MESSAGES, growth_of_messages);
     }

@@ -111,6 +111,10 @@ impl Election for Lease {
             time("poll", "the time P between each other contender's requests, by default R"),
         ]);
         description.claims = claims();
+        description.define("L", "the length of a lease");
+        description.define("R", "the time between the requests of its holder");
+        description.define("P", "the time between the requests of each other contender");
+        description.define("k", "the number of contenders that are left");
         set_growth(description, MESSAGES, growth_of_messages);
     }
 

@@ -5,7 +5,6 @@
 //! who is dead, and none may die or return during the election.
 //!
 //! The winner knows when its own message is back or a result reaches it, so results count as messages until then.
-//! In the claims, k is the number of starters, L the number of live processes and T the mean delay.
 
 use std::fmt::{self, Debug};
 
@@ -55,6 +54,8 @@ impl Election for RingElection {
 
     fn declare(description: &mut Description) {
         description.claims = claims();
+        description.define("k", "the number of processes that start by themselves");
+        description.define("L", "the number of live processes");
         set_growth(description, TIME, growth_of_time);
     }
 

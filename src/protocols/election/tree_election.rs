@@ -2,8 +2,6 @@
 //!
 //! A process that has heard from all its neighbours but one sends its id to that one, so the leaves send at once.
 //! Two messages cross on the last link, and the end of that link with the greater id has won.
-//!
-//! In the claims, D is the diameter of the tree and T is the delay.
 
 use super::claim::{DERIVED, MeanClaim, partial_formula, set_growth};
 use super::costs::{Cost, KnownCosts, MESSAGES};
@@ -44,6 +42,7 @@ impl Election for TreeElection {
 
     fn declare(description: &mut Description) {
         description.claims = claims();
+        description.define("D", "the diameter of the tree");
         set_growth(description, MESSAGES, growth_of_messages);
     }
 

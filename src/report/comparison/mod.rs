@@ -99,7 +99,7 @@ impl ComparisonSpec {
 }
 
 impl Comparison<'_> {
-    /// The label of the ratios of a `quantity`, such as `E[T], as a ratio to r = 0.5`.
+    /// The label of the ratios of a `quantity`, such as `mean time, as a ratio to r = 0.5`.
     pub fn label(&self, quantity: &str) -> String {
         format!("{quantity}, as a ratio to {}", self.baseline_label)
     }

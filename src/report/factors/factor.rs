@@ -1,6 +1,6 @@
 //! One column with its level at each entry, and the grouping of entries by their levels.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::level::Level;
 use super::names::symbol;
@@ -16,8 +16,8 @@ pub struct Factor {
     pub levels: Vec<Level>,
     /// Whether its levels would be ambiguous without the name of the column.
     is_ambiguous: bool,
-    /// The title of an axis for its argument, if its levels differ only in that, as `flip:1` and `flip:2` do.
-    pub argument_title: Option<String>,
+    /// Whether its levels differ only in their one argument, as `flip:1` and `flip:2` do.
+    pub differs_in_argument: bool,
 }
 
 /// Entries that have the same levels in some factors.
@@ -35,7 +35,7 @@ impl Factor {
             name: name.to_owned(),
             symbol: symbol(name, protocols),
             is_ambiguous: is_ambiguous(name, &levels, protocols),
-            argument_title: argument_title(name, &levels, protocols),
+            differs_in_argument: differ_in_argument(name, &levels, protocols),
             levels,
         }
     }
@@ -54,8 +54,17 @@ impl Factor {
     /// The number at which one of its levels stands on an axis, if it has one.
     pub fn number(&self, level: &Level) -> Option<f64> {
         match level {
-            Level::Value(value) if self.argument_title.is_some() => Some(value.arguments().first()?.to_f64()),
+            Level::Value(value) if self.differs_in_argument => Some(value.arguments().first()?.to_f64()),
             _ => level.cell().number(),
+        }
+    }
+
+    /// How an axis writes that number.
+    #[cfg(feature = "figures")]
+    pub fn number_label(&self, level: &Level) -> String {
+        match level {
+            Level::Value(value) if self.differs_in_argument => value.arguments()[0].to_string(),
+            _ => level.to_string(),
         }
     }
 
@@ -89,7 +98,7 @@ impl Factor {
     }
 
     /// One of its levels as a legend writes it: `random`, or `r = 0.3`.
-    pub(super) fn label(&self, level: &Level) -> String {
+    pub fn label(&self, level: &Level) -> String {
         if level.is_name() && !self.is_ambiguous { level.to_string() } else { format!("{} = {level}", self.symbol) }
     }
 }
@@ -116,18 +125,28 @@ fn is_ambiguous(column: &str, levels: &[Level], protocols: &[&Description]) -> b
     })
 }
 
-/// A title such as `M in start flip:M`, if the `levels` of a column are one choice with different values of its one argument.
-fn argument_title(column: &str, levels: &[Level], protocols: &[&Description]) -> Option<String> {
-    let Level::Value(first) = levels.first()? else { return None };
+/// Whether the `levels` of a column are one choice with different values of its one argument.
+fn differ_in_argument(column: &str, levels: &[Level], protocols: &[&Description]) -> bool {
+    let Some(Level::Value(first)) = levels.first() else { return false };
     let choice = first.name();
     let has_same_choice = |level: &Level| matches!(level, Level::Value(value) if value.name() == choice);
     if !levels.iter().all(has_same_choice) || levels.iter().all(|level| *level == levels[0]) {
-        return None;
+        return false;
     }
     let mut domains = protocols.iter().filter_map(|protocol| Some(&protocol.parameter(column)?.domain));
-    match domains.find(|domain| domain.choice(choice).is_some())?.argument_names(choice)[..] {
-        [placeholder] => Some(format!("{placeholder} in {column} {choice}:{placeholder}")),
-        _ => None,
+    domains
+        .find(|domain| domain.choice(choice).is_some())
+        .is_some_and(|domain| domain.argument_names(choice).len() == 1)
+}
+
+impl Group {
+    /// The index of the group that each entry is in.
+    pub fn index_of_each_entry(groups: &[Self]) -> HashMap<usize, usize> {
+        let mut indices = HashMap::new();
+        for (index, group) in groups.iter().enumerate() {
+            indices.extend(group.entries.iter().map(|&entry| (entry, index)));
+        }
+        indices
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use super::names::{BASE_MEASURE, RUN_COLUMNS};
 use crate::error::shortened;
-use crate::model::{Cell, Number, Value};
+use crate::model::{Cell, Number, SIZE, Value};
 use crate::report::digits::significant;
 use crate::sweep::{AT_TIME, Row, WrittenStatistic};
 
@@ -105,10 +105,27 @@ impl Level {
 impl Display for Level {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Value(value @ Value::Expression(_)) => shortened(with_size_symbol(&value.to_string())).fmt(f),
             Self::Value(value) => shortened(value.to_string()).fmt(f),
             Self::DerivedNumber(bits) => f.write_str(&significant(f64::from_bits(*bits), 12)),
             Self::Unset => f.write_str("none"),
             _ => self.cell().fmt(f),
         }
     }
+}
+
+/// An expression with the size written as labels write it, so that `n^2` is `N²`.
+fn with_size_symbol(expression: &str) -> String {
+    let is_separator = |character: char| !character.is_alphanumeric() && !"_.".contains(character);
+    let mut text = String::new();
+    for piece in expression.split_inclusive(is_separator) {
+        let word = piece.trim_end_matches(is_separator);
+        match word {
+            SIZE => text.push('N'),
+            "2" if text.ends_with('^') && !piece.ends_with('^') => text.replace_range(text.len() - 1.., "²"),
+            _ => text += word,
+        }
+        text += &piece[word.len()..];
+    }
+    text
 }

@@ -9,11 +9,13 @@
 //! | `factor` | One factor, and the grouping of entries. |
 //! | `level` | One level. |
 //! | `names` | Looking up a column by its name, and the symbol for it. |
+//! | `titles` | What an axis calls a column or a measure. |
 
 mod design;
 mod factor;
 mod level;
 pub(super) mod names;
+pub(super) mod titles;
 
 pub(super) use design::{Design, Entry};
 pub(super) use factor::{Factor, Group, group_by};

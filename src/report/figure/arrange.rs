@@ -1,4 +1,4 @@
-//! Sorting a figure's entries into panels and series, and placing a factor along an axis.
+//! Sorting a figure's entries into panels and series.
 //!
 //! Nothing is averaged, so every factor that varies must show somewhere: along an axis, as a *facet* whose levels each
 //! get a panel, or in the *series*, which each get a colour and a marker.
@@ -6,9 +6,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::chart::{Chart, Dimension, LegendKey, Panel, PanelShape, Spacing, spans_ratio};
+use super::caption::{CHOOSE_ROWS, ExplainedChart, Explanation};
+use super::chart::{Chart, Dimension, Panel, PanelShape};
 use super::data::PlotData;
 use super::options::Options;
+use super::series::SeriesSet;
+use super::style::SeriesStyle;
 use crate::error::InputError;
 use crate::report::factors::{Factor, Group, Level, group_by};
 
@@ -26,14 +29,10 @@ const MAX_DEFAULT_SERIES: usize = 12;
 /// The most series that are ever shown. Beyond this, the pairs of colour and marker repeat.
 const MAX_SERIES: usize = 70;
 
-/// The values of a factor get a logarithmic axis only if they span this ratio.
-pub const MIN_LOG_RATIO: f64 = 12.0;
-
 /// A figure's entries, by panel and series.
 pub struct Arrangement {
     pub panels: Vec<PanelEntries>,
-    /// The label of each series.
-    pub labels: Vec<String>,
+    pub series: SeriesSet,
     /// Whether the panels show values in different units.
     has_mixed_units: bool,
     /// A sentence about the series that were left out, if any were.
@@ -42,23 +41,17 @@ pub struct Arrangement {
 
 /// The entries of one panel.
 pub struct PanelEntries {
-    label: String,
-    series: Vec<SeriesEntries>,
+    pub label: String,
+    pub series: Vec<SeriesEntries>,
 }
 
 /// The entries of one series in one panel.
 pub struct SeriesEntries {
-    /// The index of the series in the whole figure, which decides its colour and its marker.
+    /// The index of the series in the whole figure.
     pub index: usize,
+    pub style: SeriesStyle,
     /// The entries, in the order of the first axis.
     pub entries: Vec<usize>,
-}
-
-/// A factor along an axis.
-pub struct FactorAxis {
-    pub dimension: Dimension,
-    /// The coordinate of each entry. It is NaN for an entry that has no level.
-    pub coordinates: Vec<f64>,
 }
 
 impl Arrangement {
@@ -78,23 +71,26 @@ impl Arrangement {
             caveat = Some(format!("Only {max_series} of the {} series are shown.", series.len()));
             series = keep_longest(series, max_series);
         }
-        Ok(Self { caveat, ..Self::new(entries, axes, &facets, series)? })
+        let set = SeriesSet::new(data, &series, &series_factors);
+        Ok(Self { caveat, ..Self::new(data, axes, &facets, &series, set)? })
     }
 
     /// Sorts `entries` into panels by every factor that is not on one of the `axes`. There is just one series.
     pub fn with_panels_only(data: &PlotData<'_>, entries: &[usize], axes: &[&Factor]) -> Result<Self, InputError> {
         let series = group_by(entries.iter().copied(), &[]);
-        Self::new(entries, axes, &off_axis_factors(data, axes), series)
+        Self::new(data, axes, &off_axis_factors(data, axes), &series, SeriesSet::new(data, &series, &[]))
     }
 
-    /// Spreads the `series` over a panel for each combination of the `facets`.
-    fn new(entries: &[usize], axes: &[&Factor], facets: &[&Factor], series: Vec<Group>) -> Result<Self, InputError> {
-        let mut series_of_entry = HashMap::new();
-        for (index, group) in series.iter().enumerate() {
-            series_of_entry.extend(group.entries.iter().map(|&entry| (entry, index)));
-        }
-        let shown = entries.iter().copied().filter(|entry| series_of_entry.contains_key(entry));
-        let panels = group_by(shown, facets);
+    /// Spreads the `groups` of entries, which are the `series`, over a panel for each combination of the `facets`.
+    fn new(
+        data: &PlotData<'_>,
+        axes: &[&Factor],
+        facets: &[&Factor],
+        groups: &[Group],
+        series: SeriesSet,
+    ) -> Result<Self, InputError> {
+        let series_of_entry = Group::index_of_each_entry(groups);
+        let panels = group_by(data.entries().filter(|entry| series_of_entry.contains_key(entry)), facets);
         if panels.len() > MAX_PANELS {
             let names: Vec<_> = facets.iter().map(|factor| factor.name.as_str()).collect();
             return Err(InputError::new(format!(
@@ -103,10 +99,16 @@ impl Arrangement {
                 panels.len()
             )));
         }
-        let first_axis = axes.first().copied();
+        let arrange = |Group { mut entries, .. }| {
+            if let Some(axis) = axes.first() {
+                entries.sort_by_key(|&entry| &axis.levels[entry]);
+            }
+            let label = data.group_label(facets, entries[0]);
+            PanelEntries { label, series: split_into_series(entries, &series_of_entry, &series) }
+        };
         Ok(Self {
-            panels: panels.into_iter().map(|panel| PanelEntries::new(panel, &series_of_entry, first_axis)).collect(),
-            labels: series.into_iter().map(|group| group.label).collect(),
+            panels: panels.into_iter().map(arrange).collect(),
+            series,
             has_mixed_units: facets.iter().any(|factor| has_mixed_units(factor)),
             caveat: None,
         })
@@ -122,35 +124,40 @@ impl Arrangement {
         &self,
         x: Dimension,
         y: Dimension,
-        mut shapes_of: impl FnMut(&[SeriesEntries]) -> Vec<PanelShape>,
-    ) -> Chart {
-        let panels =
-            self.panels.iter().map(|panel| Panel { label: panel.label.clone(), shapes: shapes_of(&panel.series) });
-        let keys = self.labels.iter().enumerate().map(|(index, label)| LegendKey::series(index, label));
-        Chart {
+        mut shapes_of: impl FnMut(&PanelEntries) -> Vec<PanelShape>,
+    ) -> ExplainedChart {
+        let panels = self.panels.iter().map(|panel| Panel { label: panel.label.clone(), shapes: shapes_of(panel) });
+        let chart = Chart {
             x,
             y,
             panels: panels.collect(),
             has_separate_ranges: self.has_mixed_units,
-            legend: vec![keys.collect()],
-            caveats: Vec::from_iter(self.caveat.clone()),
+            series: self.series.series.clone(),
+            legend: self.series.keys.clone(),
             ..Chart::default()
+        };
+        let mut explanation = Explanation::of(&chart);
+        if let Some(caveat) = &self.caveat {
+            explanation.leave_out(caveat.clone(), CHOOSE_ROWS);
         }
+        ExplainedChart { chart, explanation }
     }
 }
 
-impl PanelEntries {
-    fn new(mut panel: Group, series_of_entry: &HashMap<usize, usize>, first_axis: Option<&Factor>) -> Self {
-        if let Some(axis) = first_axis {
-            panel.entries.sort_by_key(|&entry| &axis.levels[entry]);
-        }
-        let mut by_series = BTreeMap::<usize, Vec<usize>>::new();
-        for entry in panel.entries {
-            by_series.entry(series_of_entry[&entry]).or_default().push(entry);
-        }
-        let series = by_series.into_iter().map(|(index, entries)| SeriesEntries { index, entries }).collect();
-        Self { label: panel.label, series }
+/// The series that some `entries` belong to, each with its entries in their order.
+fn split_into_series(
+    entries: Vec<usize>,
+    series_of_entry: &HashMap<usize, usize>,
+    all: &SeriesSet,
+) -> Vec<SeriesEntries> {
+    let mut by_series = BTreeMap::<usize, Vec<usize>>::new();
+    for entry in entries {
+        by_series.entry(series_of_entry[&entry]).or_default().push(entry);
     }
+    by_series
+        .into_iter()
+        .map(|(index, entries)| SeriesEntries { index, style: all.series[index].style, entries })
+        .collect()
 }
 
 /// The factors that vary, and that the `axes` do not show.
@@ -203,62 +210,4 @@ fn keep_longest(series: Vec<Group>, count: usize) -> Vec<Group> {
     numbered.truncate(count);
     numbered.sort_by_key(|(index, _)| *index);
     numbered.into_iter().map(|(_, group)| group).collect()
-}
-
-impl FactorAxis {
-    /// An axis on which numbers stand at their values, and names at even distances.
-    pub fn new(factor: &Factor) -> Self {
-        let numbers: Vec<f64> = factor.distinct().iter().filter_map(|level| factor.number(level)).collect();
-        if !factor.is_numeric() || numbers.len() == 1 {
-            return Self::evenly_spaced(factor);
-        }
-        Self {
-            dimension: Dimension::new(factor.argument_title.as_ref().unwrap_or(&factor.symbol), spacing_for(&numbers)),
-            coordinates: factor.levels.iter().map(|level| factor.number(level).unwrap_or(f64::NAN)).collect(),
-        }
-    }
-
-    /// The same axis, logarithmic or linear if a choice was made and it has numbers.
-    pub fn with_log(mut self, is_log: Option<bool>) -> Result<Self, InputError> {
-        let spacing = &mut self.dimension.spacing;
-        match is_log {
-            Some(true) if spacing.is_categorical() || self.coordinates.iter().any(|&x| x <= 0.0) => {
-                return Err(InputError::new("log-x needs several numbers above 0 along x; leave it out, or change x"));
-            }
-            Some(true) => *spacing = Spacing::Log,
-            Some(false) if *spacing == Spacing::Log => *spacing = linear_spacing(&self.coordinates),
-            _ => {}
-        }
-        Ok(self)
-    }
-
-    /// An axis on which the levels stand at 0, 1, 2 and so on, even if they are numbers.
-    pub fn evenly_spaced(factor: &Factor) -> Self {
-        let levels = factor.distinct();
-        let names = levels.iter().map(ToString::to_string).collect();
-        let spacing = if factor.is_numeric() { Spacing::Steps(names) } else { Spacing::Names(names) };
-        let coordinate = |level| levels.binary_search(&level).map_or(f64::NAN, |index| index as f64);
-        Self {
-            dimension: Dimension::new(&factor.symbol, spacing),
-            coordinates: factor.levels.iter().map(coordinate).collect(),
-        }
-    }
-}
-
-/// The spacing that suits some numbers, which are in increasing order.
-pub fn spacing_for(numbers: &[f64]) -> Spacing {
-    let median = numbers[(numbers.len() - 1) / 2];
-    let largest = numbers[numbers.len() - 1];
-    // Evenly spaced values belong on a linear axis, however wide their range.
-    let crowd_at_the_low_end = median < largest / 3.0;
-    if crowd_at_the_low_end && spans_ratio(numbers.iter().copied(), MIN_LOG_RATIO) {
-        Spacing::Log
-    } else {
-        linear_spacing(numbers)
-    }
-}
-
-/// The linear spacing that suits some numbers.
-pub fn linear_spacing(numbers: &[f64]) -> Spacing {
-    if numbers.iter().all(|number| number.fract() == 0.0) { Spacing::Whole } else { Spacing::Linear }
 }

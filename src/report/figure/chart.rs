@@ -1,47 +1,14 @@
 //! A figure as data: shapes in the coordinates of what is plotted, before any layout.
 
+use super::presentation::LegendPlace;
+use super::range::AxisRange;
+use super::style::{Colour, Glyph, SeriesStyle, Stroke};
+
 /// Values that span this ratio belong on a logarithmic axis.
 pub const LOG_AXIS_RATIO: f64 = 25.0;
 
 /// A position: its x, then its y.
 pub type Position = (f64, f64);
-
-/// How wide a figure is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Width {
-    /// One column of two: 240 points, or 85 mm.
-    Column,
-    /// A slide of the beamer class: 307 points, or 108 mm. At the size of a screen its text is large.
-    Slide,
-    /// The text of a page: 468 points, or 165 mm.
-    #[default]
-    Page,
-}
-
-impl Width {
-    /// Reads `column`, `slide` or `page`. The error gives the remedy.
-    pub fn parse(text: &str) -> Result<Self, String> {
-        match text.trim().to_lowercase().as_str() {
-            "column" => Ok(Self::Column),
-            "slide" => Ok(Self::Slide),
-            "page" => Ok(Self::Page),
-            _ => Err("there is no such width; use column, slide or page".to_owned()),
-        }
-    }
-
-    pub(super) fn points(self) -> f64 {
-        match self {
-            Self::Column => 240.0,
-            Self::Slide => 307.0,
-            Self::Page => 468.0,
-        }
-    }
-
-    /// The size of ordinary text, in points.
-    pub(super) fn font_size(self) -> f64 {
-        if self == Self::Page { 8.5 } else { 7.5 }
-    }
-}
 
 /// Everything that a figure shows.
 #[derive(Clone, Debug, Default)]
@@ -52,23 +19,33 @@ pub struct Chart {
     pub panels: Vec<Panel>,
     /// Whether each panel has its own ranges, because the panels show values in different units.
     pub has_separate_ranges: bool,
-    /// The sections of the legend. Each starts on a new line.
+    pub series: Vec<NamedSeries>,
+    /// The sections of the legend.
     pub legend: Vec<Vec<LegendKey>>,
+    pub legend_place: LegendPlace,
+    /// The brief label of each claim, by the index in its [`Stroke::Claim`].
+    pub claim_labels: Vec<String>,
     /// What the colours of the tiles stand for, in a heat map.
     pub colour_scale: Option<Dimension>,
-    /// The text below the legend, which says what the rows share and what the bars mean.
+    /// The line of small print at the bottom.
     pub note: String,
-    /// A sentence for each thing that was left out. A plot adds them to the note.
-    pub caveats: Vec<String>,
-    /// Hints for whoever makes the figure. They are not drawn.
-    pub remarks: Vec<String>,
+    /// The labels and names that the author wrote. No format may set these as mathematics.
+    pub authors_texts: Vec<String>,
 }
 
-/// What runs along an axis. Its range and its ticks are left to the layout.
+/// The style of a series, with its whole label.
+#[derive(Clone, Debug)]
+pub struct NamedSeries {
+    pub style: SeriesStyle,
+    pub label: String,
+}
+
+/// What runs along an axis. Its ticks, and any open ends of its range, are left to the layout.
 #[derive(Clone, Debug, Default)]
 pub struct Dimension {
     pub label: String,
     pub spacing: Spacing,
+    pub range: AxisRange,
 }
 
 /// How values are spaced along an axis.
@@ -82,7 +59,14 @@ pub enum Spacing {
     /// Categories at 0, 1, 2 and so on, with these names. The axis makes room to show them all.
     Names(Vec<String>),
     /// Categories that are numbers in increasing order. The axis may skip some labels, as a reader can infer them.
-    Steps(Vec<String>),
+    Steps(Vec<Tick>),
+}
+
+/// A value on an axis, and how it is written there.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tick {
+    pub value: f64,
+    pub label: String,
 }
 
 /// One pair of axes and what is drawn between them.
@@ -97,50 +81,20 @@ pub struct Panel {
 /// Something that is drawn in a panel.
 #[derive(Clone, Debug)]
 pub enum PanelShape {
-    /// A line through some positions. It is broken at any that the axes cannot show, such as NaN.
+    /// A line through some positions. It is broken at any that has no place on the axes' scales, such as NaN.
     Line(Stroke, Vec<Position>),
     /// A horizontal line across the whole panel, at this y.
     Level(Stroke, f64),
-    /// An area in the colour of the series with this index, given by its outline.
-    Area(usize, Vec<Position>),
+    /// An area in the colour of a series, given by its outline.
+    Area(SeriesStyle, Vec<Position>),
     /// The same glyph at each of some positions.
     Glyphs(Glyph, Vec<Position>),
-    /// The estimates of the series with this index, with their error bars.
-    Marks(usize, Vec<Mark>),
-    /// Texts, each with the ends of the line that it belongs to. For a point, the ends are equal.
-    /// A text is left out if there is no room for it.
-    Labels(Vec<([Position; 2], String)>),
+    /// The estimates of a series, with their error bars.
+    Marks(SeriesStyle, Vec<Mark>),
+    /// Texts, each of which is left out if there is no room for it.
+    Labels(Vec<Label>),
     /// The tiles of a heat map.
     Tiles(Vec<Tile>),
-}
-
-/// A way to draw a line.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stroke {
-    /// In the colour of the series with this index.
-    Series(usize),
-    /// Wide, and in a pale shade of the colour of the series with this index.
-    Fit(usize),
-    /// In the dash pattern with this index.
-    Claim(usize),
-    /// Thin and grey.
-    Hairline,
-}
-
-/// A symbol for a single position.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Glyph {
-    /// The marker of the series with this index.
-    Series(usize),
-    /// A circle that fits round the marker of the series with this index. In the legend it has no series.
-    Ring(Option<usize>),
-    /// An arrowhead that points at a position from below, in the colour of a series. In the legend it is black.
-    Pointer {
-        series: Option<usize>,
-        is_filled: bool,
-    },
-    Cross,
-    Dot,
 }
 
 /// An estimate and its interval.
@@ -152,6 +106,15 @@ pub struct Mark {
     pub low: f64,
     /// The upper limit, unless a heavy tail hides it.
     pub high: Option<f64>,
+}
+
+/// A text that belongs to a straight line or to a point.
+#[derive(Clone, Debug)]
+pub struct Label {
+    /// The ends of the line. For a point they are equal.
+    pub ends: [Position; 2],
+    pub text: String,
+    pub colour: Colour,
 }
 
 /// A unit square of a heat map.
@@ -172,9 +135,9 @@ pub struct LegendKey {
 }
 
 impl LegendKey {
-    /// The key for the line and the marker of the series with this index.
-    pub fn series(index: usize, label: &str) -> Self {
-        Self { stroke: Some(Stroke::Series(index)), glyph: Some(Glyph::Series(index)), label: label.to_owned() }
+    /// The key for the line and the marker of a series.
+    pub fn series(style: SeriesStyle, label: &str) -> Self {
+        Self { stroke: Some(Stroke::Series(style)), glyph: Some(Glyph::Marker(style)), label: label.to_owned() }
     }
 
     pub fn stroke(stroke: Stroke, label: &str) -> Self {
@@ -188,7 +151,17 @@ impl LegendKey {
 
 impl Dimension {
     pub fn new(label: impl Into<String>, spacing: Spacing) -> Self {
-        Self { label: label.into(), spacing }
+        Self { label: label.into(), spacing, range: AxisRange::default() }
+    }
+
+    /// Whether its range leaves out a `coordinate`.
+    pub fn excludes(&self, coordinate: f64) -> bool {
+        match &self.spacing {
+            Spacing::Steps(steps) if coordinate.is_finite() => {
+                steps.get(coordinate.round() as usize).is_some_and(|step| self.range.excludes(step.value))
+            }
+            _ => self.range.excludes(coordinate),
+        }
     }
 }
 
@@ -203,28 +176,39 @@ impl Spacing {
     }
 }
 
-impl Panel {
-    /// The positions that the axes must cover. A coordinate that does not matter is NaN.
-    pub fn positions(&self) -> Vec<Position> {
-        let mut all = Vec::new();
-        for shape in &self.shapes {
-            match shape {
-                PanelShape::Line(_, positions) | PanelShape::Area(_, positions) | PanelShape::Glyphs(_, positions) => {
-                    all.extend(positions);
-                }
-                PanelShape::Level(_, y) => all.push((f64::NAN, *y)),
-                PanelShape::Marks(_, marks) => {
-                    for mark in marks {
-                        all.push((mark.x, mark.y.unwrap_or(f64::NAN)));
-                        all.push((mark.x, mark.low));
-                        all.push((mark.x, mark.high.unwrap_or(f64::NAN)));
-                    }
-                }
-                PanelShape::Labels(_) => {}
-                PanelShape::Tiles(tiles) => all.extend(tiles.iter().map(|tile| tile.centre)),
-            }
+impl PanelShape {
+    /// The index of its claim, if it is the line of one.
+    pub fn claim(&self) -> Option<usize> {
+        match self {
+            Self::Line(stroke, _) | Self::Level(stroke, _) => stroke.claim(),
+            _ => None,
         }
-        all
+    }
+
+    /// The positions that the axes must cover to show it. A coordinate that does not matter is NaN.
+    pub fn positions(&self) -> Vec<Position> {
+        match self {
+            Self::Line(_, positions) | Self::Area(_, positions) | Self::Glyphs(_, positions) => positions.clone(),
+            Self::Level(_, y) => vec![(f64::NAN, *y)],
+            Self::Marks(_, marks) => {
+                let heights =
+                    |mark: &Mark| [mark.y, Some(mark.low), mark.high].map(|y| (mark.x, y.unwrap_or(f64::NAN)));
+                marks.iter().flat_map(heights).collect()
+            }
+            Self::Labels(_) => Vec::new(),
+            Self::Tiles(tiles) => tiles.iter().map(|tile| tile.centre).collect(),
+        }
+    }
+}
+
+impl Panel {
+    /// The positions of all its shapes but the lines of claims.
+    pub fn data_positions(&self) -> impl Iterator<Item = Position> {
+        self.shapes.iter().filter(|shape| shape.claim().is_none()).flat_map(PanelShape::positions)
+    }
+
+    pub fn claim_positions(&self) -> impl Iterator<Item = Position> {
+        self.shapes.iter().filter(|shape| shape.claim().is_some()).flat_map(PanelShape::positions)
     }
 }
 

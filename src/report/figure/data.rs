@@ -3,14 +3,16 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
-use super::options::Options;
+use super::names::Renamer;
+use super::options::{Options, Part};
 use crate::analysis::{Estimate, ExactTail, Series, SeriesFit};
 use crate::error::InputError;
-use crate::model::{Claim, MeasureKind, Number, SIZE, Statistic, TIME};
+use crate::model::{Claim, MeasureKind, Number, SIZE, Statistic};
 use crate::report::Scale;
 use crate::report::comparison::Comparison;
 use crate::report::digits::shared_confidence;
-use crate::report::factors::{Design, Entry, Level};
+use crate::report::factors::titles::{axis_title, measure_title};
+use crate::report::factors::{Design, Entry, Factor, Level};
 use crate::stats::Law;
 use crate::sweep::{AT_TIME, Distribution, Row};
 
@@ -39,6 +41,7 @@ pub(super) struct PlotData<'a> {
     pub scale: Scale,
     /// With this, the figure shows ratios.
     pub comparison: Option<Comparison<'a>>,
+    pub renamer: Renamer<'a>,
     exact_rows: ExactRows<'a>,
     /// What the figure shows of each entry.
     estimates: Vec<Option<Estimate>>,
@@ -86,7 +89,9 @@ impl<'a> PlotData<'a> {
                 .extend(picked.iter().zip(pairs).filter_map(|(entry, pair)| Some((entry.row_index, pair.ratio?))));
             picked.retain(|entry| ratio_of_row.contains_key(&entry.row_index));
             named_columns.extend(matched_columns.iter().map(String::as_str));
-            // Claims are about the values themselves.
+        }
+        // Claims are about the values themselves, and not about their ratios.
+        if comparison.is_some() || options.hides(Part::Claims) {
             material.claims = &[];
         }
 
@@ -109,7 +114,8 @@ impl<'a> PlotData<'a> {
             }
         };
         let estimates = design.entries.iter().map(estimate).collect();
-        Ok(Self { options, material, picked, design, scale, comparison, exact_rows, estimates, left_out })
+        let renamer = Renamer::new(&options.names);
+        Ok(Self { options, material, picked, design, scale, comparison, renamer, exact_rows, estimates, left_out })
     }
 
     /// The rows that were picked, and then any others that are their baselines.
@@ -155,6 +161,12 @@ impl<'a> PlotData<'a> {
         self.estimate(entry)?.exact?.digits()
     }
 
+    /// Whether an entry is its own baseline, so that its ratio is 1 by definition.
+    pub fn is_baseline(&self, entry: usize) -> bool {
+        let is_one = |estimate: Estimate| estimate.interval.low == 1.0 && estimate.interval.high == Some(1.0);
+        self.comparison.is_some() && self.estimate(entry).is_some_and(is_one)
+    }
+
     /// Reads an entry's distribution, if it has one to draw. This is slow, as it adds up the stored tallies.
     pub fn read_distribution(&self, entry: usize) -> Option<Distribution> {
         let distribution = (self.material.distribution)(self.row(entry));
@@ -185,7 +197,17 @@ impl<'a> PlotData<'a> {
         }
     }
 
-    /// The label of an axis for the scaled estimates, such as `E[T] / N²`.
+    /// What an axis calls a factor, in words.
+    pub fn axis_title(&self, factor: &Factor) -> String {
+        axis_title(factor, &Vec::from_iter(self.design.rows()))
+    }
+
+    /// What an axis calls the measure of the first entry, in words.
+    pub fn measure_title(&self) -> String {
+        measure_title(&Vec::from_iter(self.design.rows()))
+    }
+
+    /// The label of an axis for the scaled estimates, such as `mean stabilization time / N²`.
     pub fn estimate_label(&self) -> String {
         let watch_of = |row: &'a Row| row.course_time().map(|_| &row.base_measure().name);
         let times_vary = self.has_several_measures() || self.design.factor(AT_TIME).is_some();
@@ -193,9 +215,9 @@ impl<'a> PlotData<'a> {
             && times_vary
             && self.design.rows().all(|row| watch_of(row) == Some(watch))
         {
-            self.scaled_label(&format!("E[{watch}]"))
+            self.scaled_label(&format!("mean {}", self.measure_title()))
         } else if !self.has_several_measures() {
-            self.scaled_label(&statistic_label(self.row(0)))
+            self.scaled_label(&statistic_label(self.row(0), &self.measure_title()))
         } else if self.design.rows().all(Row::is_probability) {
             self.scaled_label("probability")
         } else if self.design.rows().all(|row| matches!(row.statistic, Statistic::Mean | Statistic::At(_))) {
@@ -234,11 +256,6 @@ impl<'a> PlotData<'a> {
     }
 }
 
-/// How a label writes a measure.
-pub(super) fn measure_symbol(measure: &str) -> &str {
-    if measure == TIME { "T" } else { measure }
-}
-
 /// Whether a row has a value for each axis and for the scale.
 fn can_be_shown(row: &Row, options: &Options) -> bool {
     let has_columns = options.needed_columns().all(|column| Level::of(row, column).is_given());
@@ -261,19 +278,18 @@ fn declared_law(row: &Row) -> Option<Law> {
     row.growth().map(|growth| growth.law)
 }
 
-/// What a row estimates, such as `E[T]` or `P(T ≤ 20)`.
-fn statistic_label(row: &Row) -> String {
-    let name = measure_symbol(&row.base_measure().name);
+/// What a row estimates of the measure with this `title`, such as `mean time` or `probability that time ≤ 20`.
+fn statistic_label(row: &Row, title: &str) -> String {
     let written = |time: Number| row.time_expression.as_ref().map_or_else(|| time.to_string(), ToString::to_string);
     match row.statistic {
-        Statistic::Within(time) => format!("P({name} ≤ {})", written(time)),
-        Statistic::Beyond(time) => format!("P({name} > {})", written(time)),
-        Statistic::Quantile(level) => format!("{level} quantile of {name}"),
-        Statistic::At(time) => format!("E[{name} at t = {}]", written(time)),
-        Statistic::Mean if row.measure_kind() == MeasureKind::StableShare => name.to_owned(),
-        Statistic::Mean if row.is_of_long_run() => format!("{name} (steps)"),
-        Statistic::Mean if row.is_probability() => format!("P({name})"),
-        Statistic::Mean if row.is_rate() => name.to_owned(),
-        Statistic::Mean | Statistic::StdDev => format!("E[{name}]"),
+        Statistic::Within(time) => format!("probability that {title} ≤ {}", written(time)),
+        Statistic::Beyond(time) => format!("probability that {title} > {}", written(time)),
+        Statistic::Quantile(level) => format!("{level} quantile of {title}"),
+        Statistic::At(time) => format!("mean {title} at t = {}", written(time)),
+        Statistic::Mean if row.measure_kind() == MeasureKind::StableShare => title.to_owned(),
+        Statistic::Mean if row.is_of_long_run() => format!("mean {title} (steps)"),
+        Statistic::Mean if row.is_probability() => format!("probability of \"{title}\""),
+        Statistic::Mean if row.is_rate() => title.to_owned(),
+        Statistic::Mean | Statistic::StdDev => format!("mean {title}"),
     }
 }

@@ -1,6 +1,7 @@
 //! A finished figure, and its encoding in each file format.
 //!
-//! A figure is drawn once, as SVG. The PNG and the PDF are rendered from that.
+//! A figure is drawn once, as SVG. The PNG and the PDF are rendered from that. The pgfplots code comes from the same
+//! chart and the same layout.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -9,9 +10,11 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use krilla_svg::SurfaceExt;
 use resvg::{tiny_skia, usvg};
 
-use super::chart::{Chart, Width};
+use super::layout::FigureLayout;
+use super::plot::Drawing;
 use super::sheet::{self, Sheet};
-use super::{draw, font, pen};
+use super::size::{Length, Size, Width};
+use super::{font, pgfplots, svg, text};
 use crate::error::{Error, InputError, Result};
 
 /// The resolution of PNG files.
@@ -32,27 +35,51 @@ type Encoded = Result<Vec<u8>, Box<dyn std::error::Error + Send + Sync>>;
 pub struct Image {
     /// The SVG, without its font and its metadata.
     drawing: String,
-    title: String,
-    /// The commands and the seeds that made it.
-    origin: String,
+    /// What the SVG was drawn from. A sheet has only the title and the origin of one.
+    source: Drawing,
+    size: Size,
+    /// A paragraph that explains the figure, for the document that it goes into.
+    pub caption: String,
     /// Hints for whoever made the figure, which it does not show. One may name the claims that were left out.
     pub remarks: Vec<String>,
 }
 
 impl Image {
-    /// The file endings that choose a format.
-    pub const ENDINGS: [&str; 3] = ["svg", "png", "pdf"];
+    /// The file endings that choose a format. `tex` is for pgfplots.
+    pub const ENDINGS: [&str; 4] = ["svg", "png", "pdf", "tex"];
 
-    /// Draws a chart. Its files record the `origin`.
-    pub(in crate::report) fn new(chart: &Chart, width: Width, origin: &str) -> Result<Self> {
-        let drawing = draw::svg(chart, width).map_err(|cause| Error::caused_by("cannot draw a figure", cause))?;
-        Ok(Self { drawing, title: printable(&chart.title), origin: printable(origin), remarks: chart.remarks.clone() })
+    /// Draws a chart.
+    pub(in crate::report) fn new(source: Drawing, size: impl Into<Size>) -> Result<Self> {
+        let size = size.into();
+        let layout = FigureLayout::new(&source.chart, size)?;
+        let mut remarks = source.remarks.clone();
+        if size.height.is_none() && size.width.max_height().is_some_and(|max| layout.height > max + 1.0) {
+            let height = Length::in_millimetres(layout.height).ceil();
+            remarks.push(format!("at {height} mm this is too high for a slide; show fewer panels or series"));
+        }
+        Ok(Self { drawing: svg::draw(&source.chart, &layout), caption: source.caption.clone(), remarks, source, size })
     }
 
     /// Draws a sheet. Its files record the `origin`.
-    pub(in crate::report) fn of_sheet(sheet: &Sheet, width: Width, origin: &str) -> Result<Self> {
-        let drawing = sheet::svg(sheet, width).map_err(|cause| Error::caused_by("cannot draw a figure", cause))?;
-        Ok(Self { drawing, title: printable(&sheet.title), origin: printable(origin), remarks: Vec::new() })
+    pub(in crate::report) fn of_sheet(sheet: &Sheet, width: Width, origin: String) -> Self {
+        let mut source = Drawing { origin, ..Drawing::default() };
+        source.chart.title.clone_from(&sheet.title);
+        Self {
+            drawing: sheet::svg(sheet, width),
+            source,
+            size: width.into(),
+            caption: String::new(),
+            remarks: Vec::new(),
+        }
+    }
+
+    fn title(&self) -> String {
+        printable(&self.source.chart.title)
+    }
+
+    /// What a file records: the caption, and the commands and the seeds that made the figure.
+    fn description(&self) -> String {
+        printable(format!("{}\n{}", self.caption, self.source.origin).trim_start())
     }
 
     /// Writes the figure to a file, and replaces any that is there. The file's ending chooses the format.
@@ -73,9 +100,16 @@ impl Image {
         let encoded = match ending {
             "png" => self.png(),
             "pdf" => self.pdf(),
+            "tex" => Ok(self.pgfplots()?.into_bytes()),
             _ => Ok(self.svg().into_bytes()),
         };
         encoded.map_err(|cause| Error::caused_by(format_args!("cannot make the {ending} of a figure"), cause))
+    }
+
+    /// The figure as LaTeX code for the package pgfplots, with its data.
+    pub fn pgfplots(&self) -> Result<String> {
+        let layout = FigureLayout::new(&self.source.chart, self.size)?;
+        Ok(pgfplots::write(&self.source, &layout))
     }
 
     /// The figure as an SVG document, which holds its own font.
@@ -86,8 +120,8 @@ impl Image {
         let font_face =
             format!("@font-face {{ font-family: '{}'; src: url(data:font/ttf;base64,{font_file}) }}", font::NAME);
         let head = maud::html! {
-            title { (self.title) }
-            desc { (CREATOR) "\n" (self.origin) }
+            title { (self.title()) }
+            desc { (CREATOR) "\n" (self.description()) }
             style { (font_face) }
         };
         // The first `>` ends the opening tag of the `svg` element.
@@ -117,8 +151,8 @@ impl Image {
         encoder.set_filter(png::Filter::Up);
         let per_metre = (DOTS_PER_INCH / METRES_PER_INCH).round() as u32;
         encoder.set_pixel_dims(Some(png::PixelDimensions { xppu: per_metre, yppu: per_metre, unit: png::Unit::Meter }));
-        encoder.add_itxt_chunk("Title".to_owned(), self.title.clone())?;
-        encoder.add_itxt_chunk("Description".to_owned(), self.origin.clone())?;
+        encoder.add_itxt_chunk("Title".to_owned(), self.title())?;
+        encoder.add_itxt_chunk("Description".to_owned(), self.description())?;
         encoder.add_itxt_chunk("Software".to_owned(), CREATOR.to_owned())?;
         encoder.write_header()?.write_image_data(rgb.as_flattened())?;
         Ok(bytes)
@@ -128,8 +162,8 @@ impl Image {
         let tree = self.parse(POINTS_PER_INCH)?;
         let size = krilla::geom::Size::from_wh(tree.size().width(), tree.size().height()).ok_or("it is empty")?;
         let metadata = krilla::metadata::Metadata::new()
-            .title(self.title.clone())
-            .description(self.origin.clone())
+            .title(self.title())
+            .description(self.description())
             .creator(CREATOR.to_owned());
         let mut document = krilla::Document::new();
         document.set_metadata(metadata);
@@ -149,5 +183,5 @@ fn find_ending(path: &Path, endings: &[&'static str]) -> Result<&'static str, St
 
 /// Replaces the characters that a file's metadata cannot hold with spaces.
 fn printable(text: &str) -> String {
-    text.replace(|character| !pen::is_printable(character) && character != '\n', " ")
+    text.replace(|character| !text::is_printable(character) && character != '\n', " ")
 }

@@ -2,14 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
+use std::ops::RangeBounds;
 
-use super::chart::{Chart, Width};
+use super::caption::{CHOOSE_ROWS, ExplainedChart};
+use super::chart::Chart;
 use super::data::{Material, PlotData};
 use super::font;
 use super::image::Image;
 use super::kinds::{self, PlotKind};
-use super::options::{ClaimSelection, Options};
+use super::options::{ClaimSelection, Options, Part};
+use super::presentation::{LegendPlace, Presentation, apply_ranges};
+use super::range::AxisRange;
 use super::selection::Selection;
+use super::size::{Length, Size, Width};
 use crate::analysis::AttributedClaim;
 use crate::error::{InputError, Result, suggestion};
 use crate::model::protocols_of;
@@ -36,7 +41,7 @@ const MAX_COMMANDS: usize = 100;
 /// let image = Plot::new().x("n").by("r").render(&rows)?;
 /// assert!(image.svg().starts_with("<svg"));
 /// # let path = std::env::temp_dir().join(format!("herman-{}.pdf", std::process::id()));
-/// image.save(&path)?; // The ending chooses SVG, PNG or PDF.
+/// image.save(&path)?; // The ending chooses SVG, PNG, PDF or pgfplots.
 /// # std::fs::remove_file(path)?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -44,17 +49,28 @@ const MAX_COMMANDS: usize = 100;
 pub struct Plot {
     /// The rows to show. Without a condition on the measure, they are those of any time course, or else of `time`.
     pub filter: Filter,
-    title: String,
-    width: Width,
+    presentation: Presentation,
+    size: Size,
     kind: Option<PlotKind>,
     pub(super) options: Options,
 }
 
-/// A figure that is ready to be drawn at any width.
+/// A figure that is ready to be drawn at any size.
+#[derive(Clone, Debug, Default)]
 pub(in crate::report) struct Drawing {
     pub chart: Chart,
+    pub caption: String,
+    /// Hints for whoever makes the figure.
+    pub remarks: Vec<String>,
     /// The commands and the seeds that made it.
     pub origin: String,
+}
+
+/// A drawing, and the rows that it shows.
+pub(in crate::report) struct Prepared<'a> {
+    pub drawing: Drawing,
+    #[cfg_attr(not(feature = "study"), expect(dead_code, reason = "only a report offers the rows of a figure"))]
+    pub rows: Vec<&'a Row>,
 }
 
 impl Plot {
@@ -157,14 +173,70 @@ impl Plot {
     /// Chooses how wide the figure is.
     #[must_use]
     pub fn width(mut self, width: Width) -> Self {
-        self.width = width;
+        self.size.width = width;
+        self
+    }
+
+    /// Chooses how high the whole figure is.
+    #[must_use]
+    pub fn height(mut self, height: Length) -> Self {
+        self.size.height = Some(height);
+        self
+    }
+
+    /// Chooses the ends of the horizontal axis, as in `0.0..0.5` or `10.0..`. What lies beyond them is cut off.
+    #[must_use]
+    pub fn x_range(mut self, range: impl RangeBounds<f64>) -> Self {
+        self.options.x_range = AxisRange::new(range);
+        self
+    }
+
+    /// Chooses the ends of the vertical axis.
+    #[must_use]
+    pub fn y_range(mut self, range: impl RangeBounds<f64>) -> Self {
+        self.options.y_range = AxisRange::new(range);
+        self
+    }
+
+    /// Replaces the label of the horizontal axis.
+    #[must_use]
+    pub fn x_label(mut self, label: &str) -> Self {
+        self.presentation.x_label = Some(label.to_owned());
+        self
+    }
+
+    /// Replaces the label of the vertical axis.
+    #[must_use]
+    pub fn y_label(mut self, label: &str) -> Self {
+        self.presentation.y_label = Some(label.to_owned());
+        self
+    }
+
+    /// Chooses where the legend stands.
+    #[must_use]
+    pub fn legend(mut self, place: LegendPlace) -> Self {
+        self.presentation.legend = place;
+        self
+    }
+
+    /// Gives a `name` to the series, panels or categories that have a `label`, such as `full` or `r = 0.3`.
+    #[must_use]
+    pub fn name(mut self, label: &str, name: &str) -> Self {
+        self.options.names.push(format!("{label}={name}"));
+        self
+    }
+
+    /// Leaves a part out. Call it again to hide another.
+    #[must_use]
+    pub fn hide(mut self, part: Part) -> Self {
+        self.options.hidden.push(part);
         self
     }
 
     /// Puts a title above the figure.
     #[must_use]
     pub fn title(mut self, title: &str) -> Self {
-        title.clone_into(&mut self.title);
+        title.clone_into(&mut self.presentation.title);
         self
     }
 
@@ -210,61 +282,59 @@ impl Plot {
     ///
     /// Unlike [`Plot::render`], it does not check the names of columns and claims.
     pub fn draw(&self, material: Material<'_>) -> Result<Image> {
-        let drawing = self.prepare(material)?;
-        Image::new(&drawing.chart, self.width, &drawing.origin)
+        Image::new(self.prepare(material)?.drawing, self.size)
     }
 
     /// Checks that the options do not contradict each other. The error gives the remedy.
-    pub(super) fn validate(&self) -> Result<(), &'static str> {
+    pub(super) fn validate(&self) -> Result<(), String> {
+        self.size.validate()?;
+        let Options { comparison, scale, claims, log_x, log_y, x_range, y_range, .. } = &self.options;
+        x_range.validate(*log_x)?;
+        // In a heat map it is the colours that are logarithmic.
+        y_range.validate(log_y.filter(|_| self.options.y.is_none() && self.kind != Some(PlotKind::Heat)))?;
         if first_repeated(&self.options.named_columns()).is_some() {
-            return Err("x, y, by and facet share a column; name it once");
+            return Err("x, y, by and facet share a column; name it once".to_owned());
         }
-        let Options { comparison, scale, claims, .. } = &self.options;
         let asks_for_claims = *claims != ClaimSelection::Tightest && *claims != ClaimSelection::Named(Vec::new());
         if comparison.is_set() && (scale.is_some() || asks_for_claims) {
-            return Err("a ratio has no unit and no published value; leave out scale and claims");
+            return Err("a ratio has no unit and no published value; leave out scale and claims".to_owned());
         }
-        match self.kind {
-            Some(kind) => kind.validate(&self.options),
-            None => Ok(()),
-        }
+        Ok(self.kind.map_or(Ok(()), |kind| kind.validate(&self.options))?)
     }
 
-    /// Does all the work that does not depend on the width.
-    pub(in crate::report) fn prepare(&self, material: Material<'_>) -> Result<Drawing, InputError> {
+    /// Does all the work that does not depend on the size.
+    pub(in crate::report) fn prepare<'a>(&self, material: Material<'a>) -> Result<Prepared<'a>, InputError> {
         self.validate().map_err(InputError::new)?;
         let Selection { entries, kind, options } = Selection::new(material, &self.filter, self.kind, &self.options)?;
         let data = PlotData::new(material, entries, &options)?;
-        let mut chart = kinds::chart(kind, &data)?;
-        chart.title.clone_from(&self.title);
-        chart.caveats.extend(data.caveat());
-        chart.note = full_note(&data.shared_values(), &chart);
-        if let Some(comparison) = &data.comparison {
-            for sentence in comparison.notes().into_iter().chain(comparison.omissions()) {
-                chart.note += &format!(" {sentence}");
-            }
-            chart.remarks.extend(comparison.omissions());
-        }
-        for caveat in &chart.caveats {
-            chart.remarks.push(format!("{caveat} Choose the rows with --where."));
-        }
-        let missing = font::missing(&self.title);
-        if !missing.is_empty() {
-            chart.remarks.push(format!("the font lacks {missing}, which only SVG can show"));
-        }
-        Ok(Drawing { chart, origin: origin(material.command, &data.source_rows()) })
-    }
-}
+        let ExplainedChart { mut chart, mut explanation } = kinds::chart(kind, &data)?;
+        data.renamer.validate()?;
+        chart.authors_texts = data.renamer.given_names();
+        self.presentation.apply(&mut chart);
 
-/// The note below a figure: the values that its rows share, then the chart's own note and its caveats.
-fn full_note(shared: &[String], chart: &Chart) -> String {
-    let mut sentences = Vec::new();
-    if !shared.is_empty() {
-        sentences.push(shared.join(", ") + ".");
+        if apply_ranges(&mut chart, options.x_range, options.y_range)? {
+            explanation.details.push("What lies beyond the axes is cut off.".to_owned());
+        }
+        if let Some(caveat) = data.caveat() {
+            explanation.leave_out(caveat, CHOOSE_ROWS);
+        }
+        if let Some(comparison) = &data.comparison {
+            explanation.details.extend(comparison.notes());
+            comparison.omissions().into_iter().for_each(|omission| explanation.leave_out(omission, ""));
+        }
+        if !options.hides(Part::Note) {
+            chart.note = explanation.note(&data);
+        }
+        let missing = font::missing(&(chart.authors_texts.concat() + &chart.title));
+        if !missing.is_empty() {
+            explanation.remarks.push(format!("the font lacks {missing}, which PNG and PDF cannot show"));
+        }
+        let rows = data.source_rows();
+        let origin = origin(material.command, &rows);
+        let drawing = Drawing { chart, caption: explanation.caption(&data), remarks: explanation.remarks, origin };
+        let index_of = |row: &&Row| material.rows.element_offset(row).expect("a figure shows rows of its material");
+        Ok(Prepared { drawing, rows: rows.iter().map(|row| &material.rows[index_of(row)]).collect() })
     }
-    sentences.push(chart.note.clone());
-    sentences.extend_from_slice(&chart.caveats);
-    sentences.join(" ")
 }
 
 /// What a figure's file records about its making: the `command` that drew it, and the seeds and commands of its rows.
@@ -296,10 +366,11 @@ mod tests {
     #[test]
     fn rows_alone_give_a_figure_with_fits_and_published_claims() {
         let rows = rows("herman --n 3..21 --r 0.3,0.5 --trials 1e3");
-        let svg = Plot::new().x("n").by("r").title("Herman's ring").render(&rows).unwrap().svg();
-        for text in ["Herman's ring", "r = 0.5", "fit", "et al."] {
-            assert!(svg.contains(text), "{text}");
+        let image = Plot::new().x("n").by("r").title("Herman's ring").render(&rows).unwrap();
+        for text in ["Herman's ring", "r = 0.5", "bound 0.148 N²/4D"] {
+            assert!(image.svg().contains(text), "{text}");
         }
+        assert!(image.caption.contains("fitted mean") && image.caption.contains("et al."), "{}", image.caption);
     }
 
     #[test]
@@ -312,7 +383,7 @@ mod tests {
     fn a_scale_writes_its_column_as_the_protocol_does() {
         let scale = Scale::from(Law::Square).over(Number::whole(4), "d");
         let image = Plot::new().x("N").scale(scale).render(&rows("herman --n 3..7 --trials 100")).unwrap();
-        assert!(image.svg().contains("4D · E[T] / N²"));
+        assert!(image.svg().contains("mean stabilization time / (N²/4D)"));
     }
 
     #[test]

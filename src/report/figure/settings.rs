@@ -1,9 +1,11 @@
 //! A plot's settings as text, the way that the command line and study files give them.
 
-use super::chart::Width;
 use super::kinds::PlotKind;
-use super::options::ClaimSelection;
+use super::options::{ClaimSelection, Part};
 use super::plot::Plot;
+use super::presentation::LegendPlace;
+use super::range::AxisRange;
+use super::size::{Length, Width};
 use crate::error::InputError;
 use crate::model::{Claim, Description, switch};
 use crate::report::Scale;
@@ -14,14 +16,14 @@ use crate::sweep::SettingHelp;
 
 impl Plot {
     /// The settings that a command line or a study file can give.
-    pub(crate) const SETTINGS: [SettingHelp; 13] = [
+    pub(crate) const SETTINGS: [SettingHelp; 21] = [
         SettingHelp { name: "kind", placeholder: "KIND", help: PlotKind::HELP },
         SettingHelp { name: "x", placeholder: "COLUMN", help: "The parameter along the horizontal axis" },
         SettingHelp { name: "y", placeholder: "COLUMN", help: "The second parameter of a heat map" },
         SettingHelp {
             name: "by",
             placeholder: "COLUMNS",
-            help: "Give each value of these a colour; so does anything else that varies",
+            help: "The column that picks the colours, and then those that pick the markers",
         },
         SettingHelp { name: "facet", placeholder: "COLUMNS", help: "Give each value of these a panel" },
         SettingHelp { name: "scale", placeholder: "LAW", help: Scale::HELP },
@@ -35,11 +37,27 @@ impl Plot {
         SettingHelp { name: "log-x", placeholder: "BOOL", help: "Whether x is on a logarithmic scale" },
         SettingHelp { name: "log-y", placeholder: "BOOL", help: "Whether the values are on a logarithmic scale" },
         SettingHelp {
+            name: "x-range",
+            placeholder: "LOW..HIGH",
+            help: "The ends of the horizontal axis; either may be left out",
+        },
+        SettingHelp { name: "y-range", placeholder: "LOW..HIGH", help: "The ends of the vertical axis" },
+        SettingHelp { name: "x-label", placeholder: "TEXT", help: "The label of the horizontal axis" },
+        SettingHelp { name: "y-label", placeholder: "TEXT", help: "The label of the vertical axis" },
+        SettingHelp { name: "title", placeholder: "TEXT", help: "A title above the figure" },
+        SettingHelp {
+            name: "name",
+            placeholder: "LABEL=NAME",
+            help: "Rename a series or a panel, as in full=Crowded; it may be repeated",
+        },
+        SettingHelp { name: "legend", placeholder: "PLACE", help: LegendPlace::HELP },
+        SettingHelp { name: "hide", placeholder: "PARTS", help: "Leave out any of exact, fit, claims and note" },
+        SettingHelp {
             name: "width",
             placeholder: "WIDTH",
-            help: "column or page of a paper, or slide [default: page]",
+            help: "column or page of a paper, slide, or a length such as 120mm [default: page]",
         },
-        SettingHelp { name: "title", placeholder: "TEXT", help: "A title above the figure" },
+        SettingHelp { name: "height", placeholder: "LENGTH", help: "The height of the whole figure, such as 60mm" },
     ];
 
     /// Reads one of the [`Plot::SETTINGS`], which can name the columns of these `protocols` and these `claims`.
@@ -91,7 +109,30 @@ impl Plot {
             "log-x" => self.log_x(switch(&text)?),
             "log-y" => self.log_y(switch(&text)?),
             "width" => self.width(Width::parse(&text)?),
+            "height" => self.height(Length::parse(&text)?),
+            "x-range" => {
+                self.options.x_range = AxisRange::parse(&text)?;
+                self
+            }
+            "y-range" => {
+                self.options.y_range = AxisRange::parse(&text)?;
+                self
+            }
+            "x-label" => self.x_label(&text),
+            "y-label" => self.y_label(&text),
             "title" => self.title(&text),
+            "name" if items.iter().any(|item| !item.contains('=')) => {
+                return Err("this takes a label and its new name; write one like full=Crowded".to_owned());
+            }
+            "name" => {
+                self.options.names = items.to_vec();
+                self
+            }
+            "legend" => self.legend(LegendPlace::parse(&text)?),
+            "hide" => {
+                self.options.hidden = text.split(',').map(Part::parse).collect::<Result<_, _>>()?;
+                self
+            }
             _ => return Err("there is no such setting".to_owned()),
         };
         plot.validate()?;

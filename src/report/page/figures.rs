@@ -2,27 +2,45 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, html};
 use rayon::prelude::*;
 
+use super::download::{MAX_ROWS, csv_link, data_address, link};
+use super::terms::Terms;
 use crate::analysis::SearchCurves;
 use crate::error::Result;
+use crate::report::TableForms;
 use crate::report::figure::{Image, Material, Plot, PlotKind, Width};
 use crate::sweep::{Row, Search};
 
 /// The most figures that a report chooses for itself.
 const MAX_DEFAULT_FIGURES: usize = 12;
 
-/// The figures of some `plots`, or without any of each measure. One that cannot be drawn gives way to a note.
-pub fn section(plots: &[Plot], material: Material<'_>) -> Markup {
-    let plots = if plots.is_empty() { &default_plots(material) } else { plots };
-    let figures: Vec<Result<Markup>> = plots.par_iter().map(|plot| figure(plot, material)).collect();
+/// A figure that a study asks for.
+pub struct PageFigure {
+    /// The name of its files, without an ending.
+    pub name: String,
+    pub plot: Plot,
+}
+
+/// A figure that has been drawn.
+struct DrawnFigure {
+    markup: Markup,
+    /// The words on it and in its caption, whose terms may need explaining.
+    text: String,
+}
+
+/// Some `figures`, or without any, one of each measure. One that cannot be drawn gives way to a note.
+pub fn section(figures: &[PageFigure], material: Material<'_>, terms: &mut Terms<'_>) -> Markup {
+    let numbered = |(index, plot)| PageFigure { name: format!("figure-{}", index + 1), plot };
+    let defaults = || default_plots(material).into_iter().enumerate().map(numbered).collect::<Vec<_>>();
+    let figures = if figures.is_empty() { &defaults() } else { figures };
+    let drawn: Vec<Result<DrawnFigure>> = figures.par_iter().map(|figure| draw(figure, material)).collect();
     html! {
-        @for figure in figures {
+        @for figure in drawn {
             @match figure {
-                Ok(figure) => { (figure) }
-                Err(error) => { p.note { "A figure is left out: " (error) } }
+                Ok(DrawnFigure { markup, text }) => figure { (markup) (terms.in_text(&text)) },
+                Err(error) => p.note { "A figure is left out: " (error) },
             }
             "\n"
         }
@@ -56,19 +74,32 @@ fn default_plots(material: Material<'_>) -> Vec<Plot> {
     plots
 }
 
-/// One figure at two widths. The style sheet shows the narrow one on a phone, where its text is still legible.
-fn figure(plot: &Plot, material: Material<'_>) -> Result<Markup> {
-    let drawing = plot.prepare(material)?;
-    let chart = &drawing.chart;
-    let data_url = |width| -> Result<String> {
-        let svg = Image::new(chart, width, &drawing.origin)?.svg();
-        Ok(format!("data:image/svg+xml;base64,{}", BASE64_STANDARD.encode(svg)))
-    };
-    let description = format!("{} {} against {}. {}", chart.title, chart.y.label, chart.x.label, chart.note);
-    Ok(html! {
-        figure {
-            img.wide src=(data_url(Width::Page)?) alt=(description.trim());
-            img.narrow src=(data_url(Width::Column)?) alt=(description.trim());
+/// One figure at two widths, with its caption and its files.
+///
+/// The style sheet shows the narrow one on a phone, where its text is still legible. `figures.js` fills in two links.
+fn draw(PageFigure { name, plot }: &PageFigure, material: Material<'_>) -> Result<DrawnFigure> {
+    let prepared = plot.prepare(material)?;
+    let chart = &prepared.drawing.chart;
+    let wide = Image::new(prepared.drawing.clone(), Width::Page)?;
+    // A place for the legend that was chosen for a page may have no room on a phone.
+    let narrow = Image::new(prepared.drawing.clone(), Width::Column).unwrap_or_else(|_| wide.clone());
+    let address = |image: &Image| data_address("image/svg+xml", image.svg().as_bytes());
+    let description = format!("{} {} against {}", chart.title, chart.y.label, chart.x.label);
+    let rows: Vec<Row> = prepared.rows.iter().take(MAX_ROWS + 1).copied().cloned().collect();
+    let markup = html! {
+        img.wide src=(address(&wide)) alt=(description.trim());
+        img.narrow src=(address(&narrow)) alt=(description.trim());
+        figcaption { (wide.caption) }
+        p.save {
+            "Save:"
+            " " a download={ (name) ".svg" } href="#figures" { "SVG" }
+            " " a download={ (name) ".png" } href="#figures" { "PNG" }
+            (link("PDF", &format!("{name}.pdf"), &wide.encode("pdf")?))
+            (link("pgfplots", &format!("{name}.tex"), &wide.encode("tex")?))
+            (csv_link(name, rows.len(), || rows.full()))
         }
-    })
+    };
+    let labels = chart.series.iter().map(|series| &series.label).chain(chart.panels.iter().map(|panel| &panel.label));
+    let text = Vec::from_iter(labels.chain([&wide.caption]).map(String::as_str)).join(", ");
+    Ok(DrawnFigure { markup, text })
 }

@@ -4,21 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use maud::{Markup, html};
 
-use crate::analysis::{FALSE_ALARMS, Judgement, Verdict};
-use crate::model::{ProtocolLabels, protocols_of};
-use crate::report::digits::{percent, significant};
+use crate::analysis::{FALSE_ALARMS, Findings, Judgement, Verdict};
+use crate::model::{Description, ProtocolLabels};
+use crate::report::digits::{count, percent};
 use crate::sweep::Row;
 
-pub fn section(judgements: &[Judgement], rows: &[Row], optima: &[Row]) -> Markup {
-    let protocols = protocols_of(rows.iter().chain(optima).map(|row| &*row.point));
+pub fn section(Findings { rows, judgements, .. }: &Findings, protocols: &[&Description]) -> Markup {
     let labels = ProtocolLabels::of(protocols.iter().map(|protocol| protocol.id()));
     let works = cited_works(judgements);
     html! {
         @for protocol in protocols {
-            p {
-                strong { (labels.label(protocol.id())) } ": " (protocol.summary) "."
-                @for measure in &protocol.measures { " " em { (measure.listed_name()) } ": " (measure.help) "." }
-            }
+            p { strong { (labels.label(protocol.id())) } ": " (protocol.summary) "." }
         }
         ul {
             (sampling_items(rows))
@@ -31,8 +27,7 @@ pub fn section(judgements: &[Judgement], rows: &[Row], optima: &[Row]) -> Markup
                 "Its interval allows for the lower-order terms that it lacks."
             }
             li {
-                "A bound holds where every interval lies inside it, is violated where one lies outside, "
-                "and is otherwise consistent. These intervals are widened so that the whole report has a chance of "
+                "The intervals that judge the claims are widened, so that the whole report has a chance of at most "
                 (percent(FALSE_ALARMS)) " to call any true claim violated."
             }
         }
@@ -57,7 +52,7 @@ fn sampling_items(rows: &[Row]) -> Markup {
     let coverages = distinct_list(row_of_run.values().map(|row| percent(row.sampling.confidence)));
     html! {
         li {
-            "There are " (format_count(trials)) " independent trials at " (row_of_run.len()) " point(s), "
+            "There are " (count(trials)) " independent trials at " (row_of_run.len()) " point(s), "
             "with seed " (seeds) ". "
             "They follow the protocol's rules, and use none of the formulas that they are compared with."
         }
@@ -83,10 +78,6 @@ fn cited_works(judgements: &[Judgement]) -> Vec<&str> {
     }
     works.retain(|work| !work.starts_with("computed") && !work.starts_with("derived"));
     works
-}
-
-fn format_count(count: u128) -> String {
-    if count >= 1_000_000 { format!("{} million", significant(count as f64 / 1e6, 4)) } else { count.to_string() }
 }
 
 /// Some texts in order, each once, with commas between them.

@@ -8,6 +8,7 @@
 //! | `ratios` | Lists rows with their ratios to their baselines. |
 //! | `forms` | Pairs each short table with its full form, which programs read. |
 //! | `markup`, `text` | Write a table for the terminal, Markdown or LaTeX. |
+//! | `terminal`, `latex` | Fit it to a narrow terminal, and give it what a paper needs. |
 //!
 //! ```
 //! use selfstab::report::{Markup, table::display};
@@ -20,8 +21,12 @@
 
 pub mod display;
 pub(super) mod forms;
+mod latex;
 pub(super) mod markup;
 pub mod pivot;
 mod ratios;
 pub mod reference;
+mod terminal;
 mod text;
+
+pub use latex::Caption;

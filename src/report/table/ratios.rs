@@ -49,11 +49,13 @@ fn ratio_columns(pairs: &[Pair<'_>], baseline_label: &str) -> Table {
 /// The table of the compared `rows` for people.
 pub fn short(rows: &[Row], comparison: &Comparison<'_>) -> DisplayTable {
     let pairs = &comparison.pairs;
-    let DisplayTable { heading: shared, mut table, .. } = identify_rows(rows);
+    let DisplayTable { heading: shared, mut table, mut layout, .. } = identify_rows(rows);
     for column in &comparison.matched_columns {
         table.add_unless_empty(column, Real, rows, |row| Level::of(row, column).cell());
     }
     table.add("measure", Text, rows, |row| row.measure.as_str());
+    layout.key_columns = table.columns.len();
+    layout.optional_columns = &["baseline", "exact ratio", "mean"];
     table.add("mean", Real, rows, |row| estimate_text(Estimate::of(row)?));
     table.add("baseline", Real, pairs, |pair| estimate_text(Estimate::of(pair.baseline?)?));
     table.add("ratio", Real, pairs, |pair| ratio_text(pair.ratio?));
@@ -79,7 +81,7 @@ pub fn short(rows: &[Row], comparison: &Comparison<'_>) -> DisplayTable {
     if !shared.is_empty() {
         heading += &format!(": {shared}");
     }
-    DisplayTable { heading, table, notes }
+    DisplayTable { heading, table, notes, layout }
 }
 
 fn ratio_text(ratio: Estimate) -> Option<String> {

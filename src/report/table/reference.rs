@@ -7,6 +7,7 @@ use super::display::DisplayTable;
 use super::markup::Markup;
 use crate::model::{Condition, Description, Domain, Fallback, Parameter, Registry};
 use crate::report::claim_text::published;
+use crate::report::glossary::define_symbols;
 use crate::sweep::{ColumnType, Table};
 
 /// A line in a table of parameters. It is about a parameter, or about one of its choices.
@@ -38,7 +39,7 @@ pub fn protocols(registry: &Registry) -> DisplayTable {
     if !with_text.is_empty() {
         notes.push(format!("With --source it prints a .rules file to copy and change, for {}.", with_text.join(", ")));
     }
-    DisplayTable { heading: "Protocols".to_owned(), table, notes }
+    DisplayTable { notes, ..DisplayTable::of_prose("Protocols", table) }
 }
 
 /// The tables of one protocol's parameters, measures and claims.
@@ -127,7 +128,7 @@ fn parameter_table(description: &Description, lines: &[ParameterLine]) -> Displa
     table.add("parameter", ColumnType::Text, lines, |line| line.name.as_str());
     table.add("default", ColumnType::Text, lines, |line| line.default.as_str());
     table.add("meaning", ColumnType::Text, lines, |line| line.meaning.as_str());
-    DisplayTable::new(format!("{}: {}", description.name, description.summary), table)
+    DisplayTable::of_prose(format!("{}: {}", description.name, description.summary), table)
 }
 
 /// A line about a parameter, and an indented one about each of its choices.
@@ -169,7 +170,7 @@ fn result_table(description: &Description) -> DisplayTable {
     let mut table = Table::default();
     table.add("measure", ColumnType::Text, &lines, |line| line.name.as_str());
     table.add("meaning", ColumnType::Text, &lines, |line| line.meaning);
-    DisplayTable::new("Results", table)
+    DisplayTable::of_prose("Results", table)
 }
 
 fn claim_table(description: &Description) -> DisplayTable {
@@ -179,5 +180,10 @@ fn claim_table(description: &Description) -> DisplayTable {
     table.add("claim", ColumnType::Text, claims, |claim| claim.statement.as_str());
     table.add("mean", ColumnType::Text, claims, |claim| format!("{} {}", claim.measure, published(claim)));
     table.add("source", ColumnType::Text, claims, |claim| claim.source.as_str());
-    DisplayTable::new("Claims", table)
+    let statements = claims.iter().map(|claim| format!("{} {} ", claim.statement, published(claim)));
+    let symbols = define_symbols(&statements.collect::<String>(), &[description]).join(" ");
+    DisplayTable {
+        notes: Vec::from_iter((!symbols.is_empty()).then_some(symbols)),
+        ..DisplayTable::of_prose("Claims", table)
+    }
 }

@@ -1,29 +1,37 @@
 //! A table's cells as lines of text, with numbers aligned to the right and text to the left.
 
 use rayon::prelude::*;
+use textwrap::core::display_width;
 
+use super::latex;
 use super::markup::Markup;
+use crate::report::digits::cell_text;
 use crate::sweep::{Column, ColumnType, Table};
 
 /// A Markdown column is at least this wide, so that its rule has room for dashes and a colon.
 const MIN_MARKDOWN_WIDTH: usize = 3;
 
+/// The spaces between the columns on a terminal.
+pub const COLUMN_GAP: usize = 2;
+
 /// Writes a table: the names of its columns, a rule, and a line for each row.
-pub fn render(table: &Table, markup: Markup) -> String {
-    let widths = table.columns.par_iter().map(|column| column_width(column, markup)).collect();
-    let writer = LineWriter { table, markup, widths };
-    let names = writer.line(|column, _| markup.escape(&column.name));
+///
+/// The first `key_columns` say what each line is about.
+pub fn render(table: &Table, markup: Markup, key_columns: usize) -> String {
+    let written = |(index, column)| WrittenColumn::new(column, markup, index < key_columns);
+    let columns: Vec<WrittenColumn<'_>> = table.columns.par_iter().enumerate().map(written).collect();
+    let line = |text_of: &dyn Fn(&WrittenColumn<'_>) -> String| line(&columns, markup, text_of);
+    let names = line(&|column| column.name());
     let mut text = match markup {
-        Markup::Terminal => names + &writer.line(|_, width| "─".repeat(width.max(1))),
-        Markup::Markdown => names + &writer.line(markdown_rule),
+        Markup::Terminal => names + &line(&|column| "─".repeat(column.width.max(1))),
+        Markup::Markdown => names + &line(&markdown_rule),
         Markup::Latex => {
-            let alignments: String =
-                table.columns.iter().map(|column| if is_text(column) { 'l' } else { 'r' }).collect();
+            let alignments: String = columns.iter().map(|column| if column.is_text() { 'l' } else { 'r' }).collect();
             format!("\\begin{{tabular}}{{{alignments}}}\n\\toprule\n{names}\\midrule\n")
         }
     };
     for row in 0..table.height() {
-        text += &writer.line(|column, _| markup.escape(&column.cells[row].to_string()));
+        text += &line(&|column| column.cell(row));
     }
     if markup == Markup::Latex {
         text += "\\bottomrule\n\\end{tabular}\n";
@@ -31,56 +39,71 @@ pub fn render(table: &Table, markup: Markup) -> String {
     text
 }
 
-struct LineWriter<'a> {
-    table: &'a Table,
-    markup: Markup,
-    /// The width of each column, in characters.
-    widths: Vec<usize>,
+/// The width of each of a table's columns on a terminal, in characters.
+pub fn terminal_widths(table: &Table) -> Vec<usize> {
+    table.columns.par_iter().map(|column| WrittenColumn::new(column, Markup::Terminal, false).width).collect()
 }
 
-impl LineWriter<'_> {
-    /// One line, in which `text_of` gives the text for each column and its width.
-    fn line(&self, text_of: impl Fn(&Column, usize) -> String) -> String {
-        let separator = match self.markup {
-            Markup::Terminal => "  ",
-            Markup::Markdown => " | ",
-            Markup::Latex => " & ",
-        };
-        let mut cells = String::new();
-        for (index, (column, &width)) in self.table.columns.iter().zip(&self.widths).enumerate() {
-            if index > 0 {
-                cells += separator;
-            }
-            let text = text_of(column, width);
-            let padding = std::iter::repeat_n(' ', width.saturating_sub(text.chars().count()));
-            if is_text(column) {
-                cells += &text;
-                cells.extend(padding);
-            } else {
-                cells.extend(padding);
-                cells += &text;
-            }
+/// The width of a line that has columns of these `widths`.
+pub fn line_width(widths: &[usize]) -> usize {
+    widths.iter().sum::<usize>() + COLUMN_GAP * widths.len().saturating_sub(1)
+}
+
+/// A column as one markup writes it.
+struct WrittenColumn<'a> {
+    column: &'a Column,
+    markup: Markup,
+    is_key: bool,
+    /// In characters.
+    width: usize,
+}
+
+impl<'a> WrittenColumn<'a> {
+    fn new(column: &'a Column, markup: Markup, is_key: bool) -> Self {
+        let min_width = if markup == Markup::Markdown { MIN_MARKDOWN_WIDTH } else { 0 };
+        let written = Self { column, markup, is_key, width: 0 };
+        let texts = (0..column.cells.len()).map(|row| written.cell(row)).chain([written.name()]);
+        Self { width: texts.map(|text| display_width(&text)).fold(min_width, usize::max), ..written }
+    }
+
+    fn is_text(&self) -> bool {
+        self.column.kind == ColumnType::Text
+    }
+
+    fn name(&self) -> String {
+        if self.markup == Markup::Latex {
+            latex::label(&self.column.name)
+        } else {
+            self.markup.escape(&self.column.name)
         }
-        match self.markup {
-            Markup::Terminal => format!("{}\n", cells.trim_end()),
-            Markup::Markdown => format!("| {cells} |\n"),
-            Markup::Latex => format!("{cells} \\\\\n"),
+    }
+
+    fn cell(&self, row: usize) -> String {
+        let text = cell_text(&self.column.cells[row]);
+        if self.markup == Markup::Latex {
+            latex::cell(&text, self.column, self.is_key)
+        } else {
+            self.markup.escape(&text)
         }
     }
 }
 
-fn is_text(column: &Column) -> bool {
-    column.kind == ColumnType::Text
-}
-
-fn column_width(column: &Column, markup: Markup) -> usize {
-    let width_of = |text: &str| markup.escape(text).chars().count();
-    let cell_widths = column.cells.iter().map(|cell| width_of(&cell.to_string()));
-    let width = cell_widths.fold(width_of(&column.name), usize::max);
-    if markup == Markup::Markdown { width.max(MIN_MARKDOWN_WIDTH) } else { width }
+/// One line, in which `text_of` gives the text for each column.
+fn line(columns: &[WrittenColumn<'_>], markup: Markup, text_of: &dyn Fn(&WrittenColumn<'_>) -> String) -> String {
+    let padded = |column: &WrittenColumn<'_>| {
+        let text = text_of(column);
+        let padding = " ".repeat(column.width.saturating_sub(display_width(&text)));
+        if column.is_text() { text + &padding } else { padding + &text }
+    };
+    let cells: Vec<String> = columns.iter().map(padded).collect();
+    match markup {
+        Markup::Terminal => format!("{}\n", cells.join(&" ".repeat(COLUMN_GAP)).trim_end()),
+        Markup::Markdown => format!("| {} |\n", cells.join(" | ")),
+        Markup::Latex => format!("{} \\\\\n", cells.join(" & ")),
+    }
 }
 
 /// A column's part of the rule. A colon at its end aligns the column to the right.
-fn markdown_rule(column: &Column, width: usize) -> String {
-    "-".repeat(width - 1) + if is_text(column) { "-" } else { ":" }
+fn markdown_rule(column: &WrittenColumn<'_>) -> String {
+    "-".repeat(column.width - 1) + if column.is_text() { "-" } else { ":" }
 }

@@ -9,7 +9,9 @@ use super::ring_paths::{Path, TokenPaths, wrap};
 use crate::error::shortened;
 use crate::model::{Event, Role};
 use crate::report::digits::significant;
-use crate::report::figure::chart::{Chart, Dimension, Glyph, LegendKey, Panel, PanelShape, Position, Spacing, Stroke};
+use crate::report::figure::LegendPlace;
+use crate::report::figure::chart::{Chart, Dimension, Label, LegendKey, Panel, PanelShape, Position, Spacing};
+use crate::report::figure::style::{Glyph, INK, SeriesStyle, Stroke};
 
 /// If the tokens go round the ring more often than this, the diagram moves with them.
 pub const MAX_LAPS: f64 = 2.5;
@@ -19,9 +21,6 @@ const MAX_LABELS: usize = 60;
 
 /// A lost message is drawn for this share of its way.
 const LOST_MESSAGE_SHARE: f64 = 0.4;
-
-/// A text, with the ends of the line that it stands by.
-type Label = ([Position; 2], String);
 
 /// The diagram of a recording.
 pub fn chart(recording: &Recording, title: &str) -> Chart {
@@ -43,6 +42,7 @@ pub fn chart(recording: &Recording, title: &str) -> Chart {
         y: Dimension::new(y_label, Spacing::Whole),
         panels: vec![Panel { label: String::new(), shapes: diagram.shapes }],
         legend: vec![diagram.keys],
+        legend_place: LegendPlace::Below,
         note: format!("{}. {}", shortened(recording.command.clone()), recording.ending),
         ..Chart::default()
     }
@@ -93,18 +93,17 @@ impl Diagram<'_> {
         for spell in role_spells(recording) {
             let height = spell.process as f64;
             let left_end = (spell.start.max(recording.start), height);
-            self.shapes.push(PanelShape::Line(Stroke::Fit(spell.role as usize), vec![left_end, (spell.end, height)]));
+            self.shapes.push(PanelShape::Line(Stroke::Bar(style_of(spell.role)), vec![left_end, (spell.end, height)]));
             let markers_of_role = markers.entry(spell.role).or_default();
             if spell.start >= recording.start {
                 markers_of_role.push(left_end);
             }
         }
         for (role, places) in markers {
-            // Each role has the colour and the marker of the series with its number.
-            let series = role as usize;
-            self.shapes.push(PanelShape::Glyphs(Glyph::Series(series), places));
+            let style = style_of(role);
+            self.shapes.push(PanelShape::Glyphs(Glyph::Marker(style), places));
             self.keys
-                .push(LegendKey { stroke: Some(Stroke::Fit(series)), ..LegendKey::series(series, &role.to_string()) });
+                .push(LegendKey { stroke: Some(Stroke::Bar(style)), ..LegendKey::series(style, &role.to_string()) });
         }
     }
 
@@ -134,7 +133,7 @@ impl Diagram<'_> {
             if let Event::Remark(text) | Event::Violation(text) = event
                 && time >= recording.start
             {
-                let stroke = Stroke::Claim(keys.len());
+                let stroke = Stroke::Broken(keys.len());
                 self.shapes.push(PanelShape::Line(stroke, vec![(time, -0.5), (time, top)]));
                 keys.push(LegendKey::stroke(stroke, text));
             }
@@ -153,11 +152,11 @@ impl Diagram<'_> {
             if let Event::Note(process, note) = event {
                 let place = (time, process as f64);
                 places.push(place);
-                labels.push(([place, place], note.to_string()));
+                labels.push(Label { ends: [place; 2], text: note.to_string(), colour: INK });
             }
         });
         // The passive role is never drawn, so its marker is free.
-        let glyph = Glyph::Series(Role::Passive as usize);
+        let glyph = Glyph::Marker(style_of(Role::Passive));
         if !places.is_empty() {
             self.keys.push(LegendKey::glyph(glyph, "a process acts"));
         }
@@ -168,9 +167,9 @@ impl Diagram<'_> {
     /// Draws the tokens as they look from a frame that moves round the ring at `frame_speed`.
     fn draw_tokens(&mut self, paths: &TokenPaths, frame_speed: f64) {
         self.draw_token_paths(&paths.vanished, frame_speed, Glyph::Cross, "tokens meet");
-        self.draw_token_paths(&paths.surviving, frame_speed, Glyph::Series(1), "token at the end");
+        self.draw_token_paths(&paths.surviving, frame_speed, Glyph::Marker(SeriesStyle::nth(1)), "token at the end");
         if !paths.surviving.is_empty() {
-            self.keys.insert(0, LegendKey::stroke(Stroke::Series(0), "token"));
+            self.keys.insert(0, LegendKey::stroke(Stroke::Series(SeriesStyle::nth(0)), "token"));
         }
     }
 
@@ -183,7 +182,7 @@ impl Diagram<'_> {
         for path in paths {
             let pieces = wrap(path.iter().map(in_frame), self.recording.n);
             ends.extend(last_point(&pieces));
-            lines.extend(pieces.into_iter().map(|piece| PanelShape::Line(Stroke::Series(0), piece)));
+            lines.extend(pieces.into_iter().map(|piece| PanelShape::Line(Stroke::Series(SeriesStyle::nth(0)), piece)));
         }
         if !ends.is_empty() {
             self.keys.push(LegendKey::glyph(end_glyph, meaning));
@@ -200,6 +199,11 @@ impl Diagram<'_> {
             self.shapes.push(PanelShape::Line(Stroke::Hairline, vec![corner]));
         }
     }
+}
+
+/// Each role has the colour and the marker of the series with its number.
+fn style_of(role: Role) -> SeriesStyle {
+    SeriesStyle::nth(role as usize)
 }
 
 fn last_point(pieces: &[Path]) -> Option<Position> {
@@ -303,7 +307,7 @@ impl MessageMarks {
         }
         if flight.sent_at < recording.end {
             let first_piece = &pieces[0];
-            self.labels.push(([first_piece[0], first_piece[first_piece.len() - 1]], text));
+            self.labels.push(Label { ends: [first_piece[0], first_piece[first_piece.len() - 1]], text, colour: INK });
         }
         self.lines.extend(pieces);
     }

@@ -21,7 +21,7 @@ mod variables;
 use self::recorder::{Capacity, Record, Replayed};
 use self::variables::HistoryCapacity;
 use super::TablePieces;
-use super::figure::{Image, Width};
+use super::figure::{Drawing, Image, Width};
 use crate::error::{InputError, Result};
 use crate::model::{Number, SIZE};
 use crate::sweep::PreparedJob;
@@ -169,10 +169,11 @@ impl Trace<'_> {
         let origin = |command: &str| format!("Command: {command}\nSeed: {}", self.job.sampling.seed);
         match record {
             Record::Events(recording) => {
-                Image::new(&diagram::chart(recording, title), width, &origin(&recording.command))
+                let chart = diagram::chart(recording, title);
+                Image::new(Drawing { chart, origin: origin(&recording.command), ..Drawing::default() }, width)
             }
             Record::Variables(history) => {
-                Image::of_sheet(&variables::picture::sheet(history, title), width, &origin(&history.command))
+                Ok(Image::of_sheet(&variables::picture::sheet(history, title), width, origin(&history.command)))
             }
         }
     }

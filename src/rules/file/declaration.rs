@@ -10,7 +10,7 @@ use crate::expr::Scalar;
 use crate::graph::Topology;
 use crate::model::{
     Arguments, CORRUPTION, Choice, Derived, Description, Domain, Fallback, Measure, Number, Parameter, Point, Purpose,
-    TIME, Value,
+    Value,
 };
 use crate::rules::daemon::{Daemon, SCHEDULE};
 use crate::rules::language::{Expr, GraphConstant, Node, ParameterDefinition, Program, Word};
@@ -84,10 +84,10 @@ pub(super) fn describe(compiled: &Arc<Compiled>) -> Result<Description, InputErr
 fn measures(program: &Program) -> Vec<Measure> {
     let moves = Measure::new("moves", "rules that fired, also where they changed nothing");
     if program.has_meetings {
-        return vec![Measure::new(TIME, "meetings divided by N, until the configuration is stable"), moves];
+        return vec![Measure::stabilization_time("meetings divided by N, until the configuration is stable"), moves];
     }
     vec![
-        Measure::new(TIME, "steps, or continuous time, until the configuration is stable"),
+        Measure::stabilization_time("steps, or continuous time, until the configuration is stable"),
         moves,
         Measure::new(ROUNDS, "rounds begun, with --count rounds; in one, each enabled process moves or is disabled"),
     ]
@@ -129,6 +129,7 @@ fn start_parameter(program: &Program) -> Result<Parameter, InputError> {
         Start::worst_choice(),
         Choice::new("best", "the start with the least mean time"),
         Choice::new("corrupt", "a stable configuration in which K random processes get uniform states")
+            .titled("corrupted processes K")
             .with(Arguments::Counts("K")),
         Start::states_choice("0/2/1", "these values, from process 0 on, with + between those of one process"),
     ]);

@@ -10,7 +10,7 @@ use crate::study::Study;
 
 impl Study {
     /// The text of its file, which is empty if it was not read from one.
-    pub(in crate::study) fn text(&self) -> &str {
+    fn text(&self) -> &str {
         self.file.as_ref().map_or("", |file| &file.text)
     }
 

@@ -15,6 +15,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Study;
+use super::shell::quoted;
 use crate::error::InputError;
 use crate::input::read_text;
 use crate::model::Registry;
@@ -28,8 +29,14 @@ const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// The text of a study file, and the files that it names.
 pub(super) struct StudyFile {
+    /// Its name, without its folder.
+    pub name: String,
     pub text: String,
     pub inputs: Inputs,
+    /// Whether it asks for a table before it asks for any figure.
+    pub has_tables_first: bool,
+    /// Whether it is part of the program, so that its command needs no file.
+    pub is_built_in: bool,
 }
 
 /// A study that is being read, section by section.
@@ -102,8 +109,18 @@ impl Study {
         let Reader { mut inputs, study, .. } = reader;
         inputs.read()?;
         // Without its folder, so that a figure has the same bytes wherever it is made.
-        let command = format!("selfstab run {}", Path::new(name).file_name().unwrap_or_default().display());
-        Ok(Self { command, file: Some(StudyFile { text: text.to_owned(), inputs }), ..study })
+        let name = Path::new(name).file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let command = format!("selfstab run {}", quoted(&name));
+        let has_tables_first = root.keys().find(|&key| key == "table" || key == "figure") == Some("table");
+        let file = StudyFile { name, text: text.to_owned(), inputs, has_tables_first, is_built_in: false };
+        Ok(Self { command, file: Some(file), ..study })
+    }
+
+    /// Makes it a study that is part of the program, and that a `command` runs without any file.
+    #[cfg(feature = "cli")]
+    pub(crate) fn build_in(&mut self, command: &str) {
+        command.clone_into(&mut self.command);
+        self.file.iter_mut().for_each(|file| file.is_built_in = true);
     }
 
     /// The text of a study file.

@@ -7,6 +7,7 @@ use super::{Reader, Result};
 use crate::error::InputError;
 use crate::model::protocols_of;
 use crate::report::figure::{Image, Plot};
+use crate::report::table::Caption;
 use crate::report::table::pivot::TableSpec;
 use crate::study::folder::{FILES_OF_STUDY_FILE, TABLE_ENDINGS};
 use crate::study::{FigureRequest, OutputFile, TableRequest};
@@ -18,7 +19,8 @@ const MAX_NAME_BYTES: usize = 200;
 impl Reader<'_> {
     pub(super) fn add_table(&mut self, section: &Section<'_>) -> Result<()> {
         let settings = TableSpec::SETTINGS.map(|setting| setting.name);
-        section.allow(&[&["out", "where"], &settings[..]].concat())?;
+        let caption_settings = Caption::SETTINGS.map(|setting| setting.name);
+        section.allow(&[&["out", "where"], &settings[..], &caption_settings].concat())?;
         let filter = self.filter(section)?;
         let points = || self.study.points().filter(|point| filter.admits(point));
         let protocols = protocols_of(points());
@@ -30,7 +32,12 @@ impl Reader<'_> {
         }
         spec.comparison.check(self.study.points()).map_err(|error| section.locate(error))?;
         let files = self.output_files(section, &TABLE_ENDINGS)?;
-        self.study.tables.push(TableRequest { files, filter, spec });
+        let mut caption = Caption::default();
+        for key in section.keys().filter(|key| caption_settings.contains(key)) {
+            let text = section.value(key)?;
+            caption.set(key, &text).map_err(|problem| section.locate(InputError::setting(key, &text, problem)))?;
+        }
+        self.study.tables.push(TableRequest { files, filter, spec, caption });
         Ok(())
     }
 

@@ -1,10 +1,11 @@
 //! A study and its result folder.
 //!
 //! This file runs a study into a folder. `report` then writes what the folder holds, with the files that `outputs`
-//! drafts. `stored` reads a folder without running anything.
+//! drafts. `rerun` writes the script that makes it all again. `stored` reads a folder without running anything.
 
 mod outputs;
 mod report;
+mod rerun;
 mod stored;
 
 use std::path::{Path, PathBuf};

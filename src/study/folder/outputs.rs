@@ -10,7 +10,8 @@ use crate::analysis::Findings;
 use crate::error::Result;
 use crate::model::Claim;
 use crate::report::figure::{Material, Plot, PlotKind};
-use crate::report::page::ReportPage;
+use crate::report::page::{PageFigure, PageTable, ReportPage};
+use crate::report::table::Caption;
 use crate::report::table::pivot::ArrangedRows;
 use crate::report::{Markup, TableForms};
 use crate::store::{Archive, Draft, Encoding, FolderWriter, TableWriter, write_histograms};
@@ -154,21 +155,38 @@ impl Study {
         outputs.into_iter().map(|output| output.name).chain([HISTOGRAMS.to_owned()]).collect()
     }
 
-    /// Drafts those of a table's `outputs` that people read.
-    fn draft_short(&self, files: &FolderWriter, outputs: &[OutputFile], table: &dyn TableForms) -> Result<Vec<Draft>> {
+    /// Drafts those of a table's `outputs` that people read. Without a title of its own, it has the study's.
+    fn draft_short(
+        &self,
+        files: &FolderWriter,
+        outputs: &[OutputFile],
+        table: &dyn TableForms,
+        caption: &Caption,
+    ) -> Result<Vec<Draft>> {
+        let mut caption = caption.clone();
+        if caption.title.is_empty() {
+            caption.title.clone_from(&self.title);
+        }
         let mut drafts = Vec::new();
         for output in outputs {
             if let Some(markup) = output.markup() {
-                drafts.push(files.draft_of(&output.name, table.short().titled(&self.title, markup).as_bytes())?);
+                let text = table.short().captioned(&caption.clone().or_labelled(output.stem()), markup);
+                drafts.push(files.draft_of(&output.name, text.as_bytes())?);
             }
         }
         Ok(drafts)
     }
 
     /// Drafts all the `outputs` of a table.
-    fn draft_table(&self, files: &FolderWriter, outputs: &[OutputFile], table: &dyn TableForms) -> Result<Vec<Draft>> {
+    fn draft_table(
+        &self,
+        files: &FolderWriter,
+        outputs: &[OutputFile],
+        table: &dyn TableForms,
+        caption: &Caption,
+    ) -> Result<Vec<Draft>> {
         let mut drafts = draft_full(files, outputs, table)?;
-        drafts.extend(self.draft_short(files, outputs, table)?);
+        drafts.extend(self.draft_short(files, outputs, table, caption)?);
         Ok(drafts)
     }
 
@@ -188,9 +206,10 @@ impl Study {
         if !findings.optima.is_empty() {
             tables.push(("optima", &optima));
         }
-        let draft = |(name, table)| self.draft_table(files, &usual_files(name), table);
+        let caption = &Caption::default();
+        let draft = |(name, table)| self.draft_table(files, &usual_files(name), table, caption);
         let (summary, others) = rayon::join(
-            || self.draft_short(files, &usual_files("summary"), &ArrangedRows::plain(&findings.rows)),
+            || self.draft_short(files, &usual_files("summary"), &ArrangedRows::plain(&findings.rows), caption),
             || tables.into_par_iter().map(draft).collect::<Result<Vec<_>>>(),
         );
         Ok(summary?.into_iter().chain(others?.into_iter().flatten()).collect())
@@ -205,9 +224,14 @@ impl Study {
     ) -> Result<Vec<Draft>> {
         let Some(study_file) = &self.file else { return Ok(Vec::new()) };
         let mut drafts = Vec::new();
-        for TableRequest { files: outputs, filter, spec } in &self.tables {
-            let rows: Vec<Row> = findings.rows.iter().filter(|row| filter.admits_row(row, true)).cloned().collect();
-            drafts.extend(self.draft_table(files, outputs, &spec.arrange(&rows, &findings.rows)?)?);
+        for table in &self.tables {
+            let rows = table.rows_among(findings);
+            drafts.extend(self.draft_table(
+                files,
+                &table.files,
+                &table.spec.arrange(&rows, &findings.rows)?,
+                &table.caption,
+            )?);
         }
 
         let claims = self.all_claims(findings.rows.iter().map(|row| &*row.point));
@@ -239,14 +263,29 @@ impl Study {
     /// The report on its findings, as HTML. `distribution` gives the histogram behind a row.
     pub(super) fn page(&self, findings: &Findings, distribution: &(dyn Fn(&Row) -> Distribution + Sync)) -> String {
         let claims = self.all_claims(findings.rows.iter().map(|row| &*row.point));
+        let rows_of_tables: Vec<Vec<Row>> = self.tables.iter().map(|table| table.rows_among(findings)).collect();
+        let tables = self.tables.iter().zip(&rows_of_tables).map(|(table, rows)| PageTable {
+            name: table.files[0].stem(),
+            caption: &table.caption,
+            rows: table.spec.arrange(rows, &findings.rows),
+        });
+        let figure =
+            |figure: &FigureRequest| PageFigure { name: figure.files[0].stem().to_owned(), plot: figure.plot.clone() };
         let page = ReportPage {
             title: &self.title,
+            findings,
             material: self.material(findings, &claims, distribution),
-            plots: self.figures.iter().map(|figure| figure.plot.clone()).collect(),
-            fits: &findings.fits,
-            judgements: &findings.judgements,
-            study: self.text(),
+            figures: self.figures.iter().map(figure).collect(),
+            tables: tables.collect(),
+            has_tables_first: self.file.as_ref().is_some_and(|file| file.has_tables_first),
+            rerun: &self.rerun_script(findings),
         };
         page.html()
+    }
+}
+
+impl TableRequest {
+    fn rows_among(&self, findings: &Findings) -> Vec<Row> {
+        findings.rows.iter().filter(|row| self.filter.admits_row(row, true)).cloned().collect()
     }
 }

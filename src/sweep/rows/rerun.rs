@@ -15,7 +15,7 @@ struct Group<'a> {
 fn command_at(row: &Row, sizes: &str) -> String {
     match row.search() {
         Some(search) => search.command(&row.point, &row.sampling, sizes),
-        None => row.sampling.full_command(&row.point.key_at_sizes(sizes, None)),
+        None => row.sampling.full_command(&row.point.command_at_sizes(sizes, None)),
     }
 }
 

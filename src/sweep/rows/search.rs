@@ -59,7 +59,7 @@ impl Search {
 
     /// The command that makes this search at one of its points, but at a list of `sizes`.
     pub(super) fn command(&self, point: &Point, sampling: &Sampling, sizes: &str) -> String {
-        let command = format!("optimize {}{}", point.key_at_sizes(sizes, Some(&self.over)), self.options(sampling));
+        let command = format!("optimize {}{}", point.command_at_sizes(sizes, Some(&self.over)), self.options(sampling));
         match sampling.method {
             Method::Exact => command,
             Method::Sample => format!("{command} --trials {}", sampling.trials),

@@ -58,7 +58,9 @@ impl Protocol for CoinFlip {
         );
         description.parameters.extend([
             Parameter::variant("what happens when all lose", variants).or("replay"),
-            Parameter::new("r", "the chance that a candidate stays", Domain::Probability).or("0.5"),
+            Parameter::new("r", "the chance that a candidate stays", Domain::Probability)
+                .titled("staying probability r")
+                .or("0.5"),
             max_rounds.otherwise(Fallback::Absent),
         ]);
 

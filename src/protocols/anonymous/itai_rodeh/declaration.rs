@@ -19,7 +19,7 @@ const MAX_SIZE: u64 = 1_000_000_000;
 const MAX_IDS: u64 = 1_000_000_000_000_000_000;
 
 pub(super) fn description() -> Description {
-    let mut description = Description::new(NAME, SUMMARY, size());
+    let mut description = Description::new(NAME, SUMMARY, size().titled("ring size N"));
     // Points on an unsound network have a stream version of their own.
     description.stream_revision = |point| u32::from(!network::is_faultless_and_fifo(point));
     description.parameters.extend([schedule(), variant(), ids()]);
@@ -65,6 +65,7 @@ fn variant() -> Parameter {
 fn ids() -> Parameter {
     let domain = Domain::Whole { least: 2, most: MAX_IDS, odd: false };
     Parameter::new("ids", "how many ids there are to draw from", domain)
+        .titled("number of ids")
         .otherwise(Fallback::Size)
         .only_with("variant", &["max-id", "unique-id", "fokkink-pang-a", "fokkink-pang-b"])
 }
@@ -72,7 +73,7 @@ fn ids() -> Parameter {
 fn measures() -> Vec<Measure> {
     let rounds = Measure::new("rounds", "the most rounds that a process takes part in");
     let messages = Measure::new("messages", "hops of all messages");
-    let time = Measure::new(TIME, "steps, or the unit of the delay, until the winner knows");
+    let time = Measure::new(TIME, "steps, or the unit of the delay, until the winner knows").titled("election time");
     vec![
         Measure { growth: growth::of_rounds, ..rounds },
         Measure { growth: growth::of_messages, ..messages },

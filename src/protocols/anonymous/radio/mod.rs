@@ -37,7 +37,11 @@ impl Protocol for Radio {
     fn describe() -> Description {
         let summary = "Leader election on a slotted radio channel without collision detection";
         let sizes = Domain::Whole { least: 2, most: 1_000_000_000_000, odd: false };
-        let mut description = Description::new("radio", summary, Parameter::new(SIZE, "the number of stations", sizes));
+        let mut description = Description::new(
+            "radio",
+            summary,
+            Parameter::new(SIZE, "the number of stations", sizes).titled("number of stations N"),
+        );
 
         let variants = vec![
             Choice::new("known", "each sends with chance 1/N"),

@@ -51,6 +51,7 @@ impl Election for Bully {
     fn declare(description: &mut Description) {
         description.parameters.extend(settings::parameters());
         description.claims = claims::all();
+        description.define("K", "the number of processes that are down");
         set_growth(description, MESSAGES, claims::growth_of_messages);
     }
 

@@ -1,4 +1,4 @@
-//! The bounds of Gallager, Humblet and Spira. In them, m is the number of links and T is the delay.
+//! The bounds of Gallager, Humblet and Spira.
 
 use crate::model::Relation::AtMost;
 use crate::model::{Claim, Formula, Point, TIME};

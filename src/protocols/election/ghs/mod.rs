@@ -39,6 +39,7 @@ impl Election for Ghs {
     fn declare(description: &mut Description) {
         description.measures.push(Measure::new(LEVEL, "the level of the last fragment"));
         description.claims = claims::all();
+        description.define("m", "the number of links");
     }
 
     fn new(point: &Point, setup: &Setup) -> Result<Self, InputError> {

@@ -1,6 +1,4 @@
 //! What Ongaro's dissertation says of the election. In its models all timers start together, as in a first election.
-//!
-//! In the claims, s is the number of live servers, and ℓ is the delay as a share of the range of the timeouts.
 
 use statrs::distribution::{Binomial, DiscreteCDF};
 

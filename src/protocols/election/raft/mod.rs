@@ -45,6 +45,8 @@ impl Election for Raft {
             Measure::indicator(SPLIT, "1 if the first term passes without a leader, as after a split vote, and else 0"),
         ]);
         description.claims = claims::all();
+        description.define("s", "the number of live servers");
+        description.define("ℓ", "the delay as a share of the range of the timeouts");
     }
 
     fn new(point: &Point, setup: &Setup) -> Result<Self, InputError> {

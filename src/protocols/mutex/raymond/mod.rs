@@ -61,6 +61,7 @@ impl Exclusion for Raymond {
 
     fn declare(description: &mut Description) {
         claims::declare::<Self>(description);
+        description.define("H", "the harmonic number: H(N) = 1 + 1/2 + … + 1/N");
     }
 
     fn new(point: &Point, _: &Setup) -> Result<Self, InputError> {

@@ -18,7 +18,7 @@ use crate::error::{InputError, Result};
 use crate::model::Relation::AtMost;
 use crate::model::{
     Assertion, Cancel, Choice, Claim, Description, Domain, Event, Exact, Fallback, Formula, Kernel, Measure, Observer,
-    Outcome, Parameter, Point, Protocol, Reach, SIZE, Statistic, TIME, Trial, WatchValues, needs_rules,
+    Outcome, Parameter, Point, Protocol, Reach, SIZE, Statistic, Symbol, Trial, WatchValues, needs_rules,
 };
 use crate::random::{Stream, below};
 use crate::rules::{ProcessSet, predecessor_state, successor};
@@ -61,7 +61,7 @@ impl Protocol for Dijkstra {
             Choice::new("sync", "all holders move at once; with fewer than N states they may cycle"),
         ];
         let from_two_to = |max| Domain::Whole { least: 2, most: max, odd: false };
-        let time = Measure::new(TIME, "steps until one token is left");
+        let time = Measure::stabilization_time("steps until one token is left");
         let moves = Measure::new("moves", "moves in those steps, for sync; otherwise each step is one move");
         Description {
             name: "dijkstra".to_owned(),
@@ -74,9 +74,10 @@ impl Protocol for Dijkstra {
             source: Some(built_in!("dijkstra").text.into()),
             version: None,
             parameters: vec![
-                Parameter::new(SIZE, "processes on the ring", from_two_to(MAX_PROCESSES)),
+                Parameter::new(SIZE, "processes on the ring", from_two_to(MAX_PROCESSES)).titled("ring size N"),
                 Parameter::new("schedule", "who acts when", Domain::Choices(schedules)).or("random"),
                 Parameter::new("states", "the K states that a process can have", from_two_to(MAX_STATES))
+                    .titled("number of states K")
                     .otherwise(Fallback::Size),
             ],
             measures: vec![
@@ -86,6 +87,7 @@ impl Protocol for Dijkstra {
             ],
             derived: Vec::new(),
             claims: claims(),
+            symbols: vec![Symbol::new("K", "the number of states")],
         }
     }
 

@@ -43,7 +43,7 @@ fn bounds_for_any_start() -> Vec<Claim> {
         fair_coin_bound("herman-1990", "Herman 1990", Formula::of_law(0.5, Law::Square.times_log(1.0))),
         fair_coin_bound("fribourg-2004", "Fribourg, Messika, Picaronny 2004; McIver, Morgan 2005", square(2.0)),
         fair_coin_bound("nakata-2005", "Nakata 2005", square(0.93)),
-        claim_with_d("kiefer-2011", "Any start", KIEFER, mean_at_most(0.64)),
+        claim_with_d("kiefer-2011", "Any start", KIEFER, mean_at_most(0.64)).as_headline(Law::Square),
         fair_coin_bound("feng-2014", "Feng, Zhang 2014", square(0.167)),
         fair_coin_bound("haslegrave-2014", "Haslegrave 2014", square(0.156)),
         claim_with_d(
@@ -51,7 +51,8 @@ fn bounds_for_any_start() -> Vec<Claim> {
             "Any start (4/27)",
             "Bruna, Grigore, Kiefer, Ouaknine, Worrell 2015; Csóka, Mészáros, Pongrácz 2015",
             mean_at_most(WORST_CASE),
-        ),
+        )
+        .as_headline(Law::Square),
     ]
 }
 

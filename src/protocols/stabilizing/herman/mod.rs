@@ -37,7 +37,7 @@ use super::files::built_in;
 use crate::error::{InputError, Result};
 use crate::model::{
     Cancel, Cell, Derived, Description, Exact, Kernel, Measure, Number, Observer, Outcome, Point, Protocol, Reach,
-    Statistic, TIME, Trial, Value, WatchValues, needs_rules,
+    Statistic, Symbol, Trial, Value, WatchValues, needs_rules,
 };
 use crate::tokens::{CountingKernel, Engine, EnginePlan, Motion, RingKernel, Start};
 
@@ -68,7 +68,7 @@ impl Protocol for Herman {
     type Scratch = stepper::Ring;
 
     fn describe() -> Description {
-        let time = Measure::new(TIME, "steps, or continuous time, until one token is left");
+        let time = Measure::stabilization_time("steps, or continuous time, until one token is left");
         Description {
             name: "herman".to_owned(),
             summary: "Herman's self-stabilizing token ring".to_owned(),
@@ -86,11 +86,14 @@ impl Protocol for Herman {
                 Measure::tokens(),
             ],
             derived: vec![
-                Derived::number("d", "the D of the published formulas: r(1 − r), or the rate").written_as("D"),
+                Derived::number("d", "the D of the published formulas: r(1 − r), or the rate")
+                    .written_as("D")
+                    .titled("variance D of a token's step"),
                 Derived::text("resolved_start", "what worst or best turned out to be"),
                 Derived::text("resolved_by", "how that is known"),
             ],
             claims: claims::published(),
+            symbols: vec![Symbol::new("D", "r(1 − r), or the rate in continuous time, so 4D = 1 for the fair coin")],
         }
     }
 

@@ -29,7 +29,7 @@ pub(super) fn declare() -> Vec<Parameter> {
     ];
     let counts = vec![Choice::new("moves", "the moves too")];
     let mut parameters = vec![
-        Parameter::new(SIZE, "processes on the ring", odd_from(3)),
+        Parameter::new(SIZE, "processes on the ring", odd_from(3)).titled("ring size N"),
         Parameter::new("schedule", "who acts when", Domain::Choices(schedules)).or("sync"),
         Parameter::variant("what a holder does", variants).or("pass"),
         Parameter::new(
@@ -37,9 +37,12 @@ pub(super) fn declare() -> Vec<Parameter> {
             "the chance that a holder passes its token, or for bit that it draws 0",
             Domain::Probability,
         )
+        .titled("coin bias r")
+        .titled_with("variant", &["pass"], "passing probability r")
         .or("0.5")
         .only_with("schedule", &["sync"]),
         Parameter::new("rate", "moves of each token in a unit of time", Domain::Positive)
+            .titled("passing rate")
             .or("1")
             .only_with("schedule", &["async"]),
     ];

@@ -16,7 +16,7 @@ use crate::error::{InputError, Result};
 use crate::model::Relation::{AtMost, Equals};
 use crate::model::{
     Assertion, Cancel, Cell, Claim, Derived, Description, Domain, Event, Exact, Formula, Kernel, Measure, Observer,
-    Outcome, Parameter, Point, Protocol, Reach, SIZE, Statistic, TIME, Trial, WatchValues,
+    Outcome, Parameter, Point, Protocol, Reach, SIZE, Statistic, Symbol, Trial, WatchValues,
 };
 use crate::random::below;
 use crate::rules::{ProcessSet, successor};
@@ -48,7 +48,7 @@ impl Protocol for IsraeliJalfon {
 
     fn describe() -> Description {
         let sizes = Domain::Whole { least: 2, most: MAX_PROCESSES, odd: false };
-        let time = Measure::new(TIME, "steps, each one move, until one token is left");
+        let time = Measure::stabilization_time("steps, each one move, until one token is left");
         Description {
             name: "israeli-jalfon".to_owned(),
             summary: "Israeli and Jalfon's self-stabilizing ring, whose tokens wander and merge".to_owned(),
@@ -59,10 +59,15 @@ impl Protocol for IsraeliJalfon {
             exact_version: 1,
             source: None,
             version: None,
-            parameters: [vec![Parameter::new(SIZE, "processes on the ring", sizes)], starts::parameters()].concat(),
+            parameters: [
+                vec![Parameter::new(SIZE, "processes on the ring", sizes).titled("ring size N")],
+                starts::parameters(),
+            ]
+            .concat(),
             measures: vec![Measure { growth: time_growth, ..time }, Measure::tokens()],
             derived: vec![Derived::text("resolved_start", "what worst or best turned out to be")],
             claims: claims(),
+            symbols: vec![Symbol::new("g", "each gap between neighbouring tokens")],
         }
     }
 

@@ -3,6 +3,8 @@
 use crate::model::{Assertion, Claim, Domain, Number, Point, Relation};
 use crate::report::figure::chart::Position;
 use crate::report::figure::data::PlotData;
+use crate::report::figure::options::Part;
+use crate::report::figure::style::{Colour, SeriesStyle};
 
 /// Values that differ by less than this share are drawn as one.
 const TOLERANCE: f64 = 1e-9;
@@ -14,6 +16,7 @@ const SMOOTH_POSITIONS: usize = 100;
 pub struct PlacedSeries {
     /// The index of the series in the whole figure.
     pub index: usize,
+    pub style: SeriesStyle,
     pub entries: Vec<PlacedEntry>,
 }
 
@@ -29,7 +32,9 @@ pub struct PlacedEntry {
 pub(super) struct ClaimCurve<'a> {
     /// The index of the claim among those that can be drawn.
     pub claim_index: usize,
-    claim: &'a Claim,
+    pub claim: &'a Claim,
+    /// The colour of the series that it is for, unless those have several.
+    pub colour: Option<Colour>,
     /// The value is NaN where the claim does not apply, which breaks the line.
     pub positions: Vec<Position>,
 }
@@ -39,7 +44,8 @@ impl<'a> ClaimCurve<'a> {
     pub fn new(data: &PlotData<'a>, claim_index: usize, series: &PlacedSeries) -> Option<Self> {
         let claim = &data.material.claims[claim_index];
         let position = |at: &PlacedEntry| (at.x, value_at_entry(data, claim, at.entry).unwrap_or(f64::NAN));
-        let curve = Self { claim_index, claim, positions: series.entries.iter().map(position).collect() };
+        let colour = Some(series.style.colour);
+        let curve = Self { claim_index, claim, colour, positions: series.entries.iter().map(position).collect() };
         let applies = curve.known().next().is_some();
         applies.then_some(curve)
     }
@@ -59,12 +65,14 @@ impl<'a> ClaimCurve<'a> {
         self.positions.iter().all(|&(_, y)| nearly_equal(y, first)).then_some(first)
     }
 
-    /// Whether the claim is an equality that only repeats the exact values of its `series`, which have rings already.
+    /// Whether the claim is an equality that only repeats the exact values of its `series`, which are shown already.
     pub fn repeats_exact_values(&self, data: &PlotData<'_>, series: &PlacedSeries) -> bool {
         let is_equality = matches!(self.claim.assertion, Assertion::Mean(Relation::Equals, _));
         let is_exact = |entry, y| data.scaled_exact(entry).is_some_and(|exact| nearly_equal(y, exact));
         let mut pairs = series.entries.iter().zip(&self.positions);
-        is_equality && pairs.all(|(at, &(_, y))| y.is_nan() || is_exact(at.entry, y))
+        is_equality
+            && !data.options.hides(Part::Exact)
+            && pairs.all(|(at, &(_, y))| y.is_nan() || is_exact(at.entry, y))
     }
 
     /// Whether this is a tighter bound than `other`, of the same series, wherever `other` applies.
@@ -102,6 +110,7 @@ impl<'a> ClaimCurve<'a> {
         self.positions.extend(other.positions.iter().filter(|(x, _)| (first_x..=last_x).contains(x)));
         self.positions.sort_by(|(left, _), (right, _)| left.total_cmp(right));
         self.positions.dedup_by_key(|(x, _)| *x);
+        self.colour = self.colour.filter(|_| self.colour == other.colour);
     }
 
     /// The curve with positions between the entries of its `series`, which runs along the column `x`.

@@ -1,4 +1,4 @@
-//! Choosing the claims that a figure draws, and explaining their lines in the legend.
+//! Choosing the claims that a figure draws.
 //!
 //! In each panel, every claim has a curve for each series that it applies to. The selection drops some of these, and
 //! those that coincide become one line.
@@ -6,21 +6,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use super::curve::{ClaimCurve, PlacedSeries, nearly_equal};
-use crate::model::{Claim, Point};
-use crate::report::claim_text::{published, short_source};
-use crate::report::figure::chart::{LegendKey, PanelShape, Position, Stroke};
+use super::curve::{ClaimCurve, PlacedSeries};
+use super::words::DrawnClaim;
+use crate::model::{Claim, MeasureKind};
+use crate::report::claim_text::published;
+use crate::report::figure::caption::ExplainedChart;
+use crate::report::figure::chart::{PanelShape, Position};
 use crate::report::figure::data::PlotData;
 use crate::report::figure::options::ClaimSelection;
+use crate::report::figure::series::SeriesSet;
+use crate::report::figure::style::Stroke;
 
 /// A claim that takes more lines than this in one panel is drawn only on request.
 const MAX_LINES: usize = 2;
 
 /// A claim that lies beyond the data by more than this factor is drawn only on request. It would squeeze the data flat.
 const MAX_DISTANCE: f64 = 2.0;
-
-/// The legend names the series that a claim applies to if there are at most this many, and otherwise counts them.
-const MAX_NAMED_SERIES: usize = 3;
 
 /// The series of one category stand less than this far apart.
 const CATEGORY_SPREAD: f64 = 0.7;
@@ -35,6 +36,8 @@ pub struct ClaimLines<'a> {
     x: &'a str,
     /// Whether the horizontal axis has categories, between which no line can run.
     is_categorical: bool,
+    /// For each claim, the index of the first that says the same. Versions of a protocol file can have equal claims.
+    first_equal: Vec<usize>,
     /// The indices of the claims that have a line. Their order here decides their dash patterns.
     drawn: Vec<usize>,
     /// For the index of each claim that applies anywhere, the series that it applies to.
@@ -45,10 +48,15 @@ pub struct ClaimLines<'a> {
 
 impl<'a> ClaimLines<'a> {
     pub fn new(data: &'a PlotData<'a>, x: &'a str, is_categorical: bool) -> Self {
+        let identity =
+            |claim: &'a Claim| (&claim.id, &claim.statement, &claim.source, &claim.measure, published(claim));
+        let identities: Vec<_> = data.material.claims.iter().map(identity).collect();
+        let first_equal = |identity| identities.iter().position(|other| other == identity).unwrap_or_default();
         Self {
             data,
             x,
             is_categorical,
+            first_equal: identities.iter().map(first_equal).collect(),
             drawn: Vec::new(),
             series_of_claim: BTreeMap::new(),
             with_several_lines: BTreeSet::new(),
@@ -72,7 +80,8 @@ impl<'a> ClaimLines<'a> {
             if line_count > 1 {
                 self.with_several_lines.insert(curve.claim_index);
             }
-            let stroke = self.stroke_for(curve.claim_index);
+            let colour = curve.colour.filter(|_| line_count > 1);
+            let stroke = Stroke::Claim { index: self.place_among_drawn(curve.claim_index), colour };
             shapes.extend(self.shapes_of_curve(curve, stroke, panel));
         }
         shapes
@@ -84,8 +93,9 @@ impl<'a> ClaimLines<'a> {
         let claim_indices = 0..self.data.material.claims.len();
         let mut distinct = Vec::new();
         for series in panel {
-            let curves: Vec<_> =
+            let mut curves: Vec<_> =
                 claim_indices.clone().filter_map(|index| ClaimCurve::new(self.data, index, series)).collect();
+            curves.iter_mut().for_each(|curve| curve.claim_index = self.first_equal[curve.claim_index]);
             for curve in &curves {
                 self.series_of_claim.entry(curve.claim_index).or_default().insert(series.index);
                 let is_selected = match &self.data.options.claims {
@@ -113,6 +123,11 @@ impl<'a> ClaimLines<'a> {
                 min = min.min(scaled);
                 max = max.max(scaled);
             }
+        }
+        if self.data.design.rows().all(|row| row.is_probability() || row.measure_kind() == MeasureKind::StableShare) {
+            // A share near 1 is read by its distance from 1, and no share exceeds that.
+            let lowest = (min / MAX_DISTANCE).max(1.0 - (1.0 - min) * MAX_DISTANCE);
+            return lowest..=(max * MAX_DISTANCE).min(1.0);
         }
         min / MAX_DISTANCE..=max * MAX_DISTANCE
     }
@@ -148,13 +163,12 @@ impl<'a> ClaimLines<'a> {
         distinct.push(filled_in());
     }
 
-    /// The stroke of a claim. A claim that has not been drawn before gets the next dash pattern.
-    fn stroke_for(&mut self, claim_index: usize) -> Stroke {
-        if let Some(pattern) = self.drawn.iter().position(|&drawn| drawn == claim_index) {
-            return Stroke::Claim(pattern);
-        }
-        self.drawn.push(claim_index);
-        Stroke::Claim(self.drawn.len() - 1)
+    /// The place of a claim among those that are drawn. One that has not been drawn before gets the next.
+    fn place_among_drawn(&mut self, claim_index: usize) -> usize {
+        self.drawn.iter().position(|&drawn| drawn == claim_index).unwrap_or_else(|| {
+            self.drawn.push(claim_index);
+            self.drawn.len() - 1
+        })
     }
 
     fn shapes_of_curve(&self, curve: &ClaimCurve<'_>, stroke: Stroke, panel: &[PlacedSeries]) -> Vec<PanelShape> {
@@ -191,35 +205,26 @@ impl<'a> ClaimLines<'a> {
         (first_x - leftmost).abs() < tolerance && (last_x - rightmost).abs() < tolerance
     }
 
-    /// A key for each claim that was drawn, in a figure whose series have these labels.
-    pub fn keys(&self, series_labels: &[String]) -> Vec<LegendKey> {
-        let mut keys = Vec::new();
-        for (pattern, claim_index) in self.drawn.iter().enumerate() {
-            let claim = &self.data.material.claims[*claim_index];
-            let mut label = format!("{}: {} [{}]", self.formula(claim), claim.statement, short_source(&claim.source));
-            let series = &self.series_of_claim[claim_index];
-            if series.len() < series_labels.len() {
-                label += &format!(", for {}", name_series(series, series_labels));
+    /// Gives each claim that was drawn its label and its sentence, in a figure that has these `series`.
+    pub fn explain(&self, ExplainedChart { chart, explanation }: &mut ExplainedChart, series: &SeriesSet) {
+        for claim_index in &self.drawn {
+            let drawn = DrawnClaim {
+                claim: &self.data.material.claims[*claim_index],
+                series: self.series_of_claim[claim_index].clone(),
+                has_several_lines: self.with_several_lines.contains(claim_index),
+            };
+            let mut label = drawn.label(self.data, series);
+            if chart.claim_labels.contains(&label) {
+                label += &format!(" [{}]", drawn.claim.id);
             }
-            if self.with_several_lines.contains(claim_index) {
-                label += ", at each one's value";
-            }
-            keys.push(LegendKey::stroke(Stroke::Claim(pattern), &label));
+            explanation.details.push(drawn.sentence(&label, series));
+            chart.claim_labels.push(label);
         }
-        keys
-    }
-
-    /// What a claim says. A unit such as N²/4D is shortened to N² if it comes to that in all the rows.
-    fn formula(&self, claim: &Claim) -> String {
-        let text = published(claim);
-        let Some(formula) = claim.formula().filter(|formula| formula.unit.starts_with("N²")) else { return text };
-        let is_square = |point: &Point| nearly_equal(formula.unit_at(point), (point.n() as f64).powi(2));
-        let mut covered = self.data.design.rows().filter(|row| claim.scope(&row.point).has_value());
-        if covered.all(|row| is_square(&row.point)) { text.replace(&formula.unit, "N²") } else { text }
+        explanation.remarks.extend(self.remark());
     }
 
     /// A hint that names the claims that apply, but that the automatic selection left out.
-    pub fn remark(&self) -> Option<String> {
+    fn remark(&self) -> Option<String> {
         let left_out = self.series_of_claim.keys().filter(|index| !self.drawn.contains(index));
         let ids: Vec<_> = left_out.map(|&index| self.data.material.claims[index].id.as_str()).collect();
         if !self.is_automatic() || ids.is_empty() {
@@ -227,13 +232,4 @@ impl<'a> ClaimLines<'a> {
         }
         Some(format!("--claims can add these, which are looser or would crowd the figure: {}", ids.join(", ")))
     }
-}
-
-/// The labels of some series, or their number if they are many.
-fn name_series(series: &BTreeSet<usize>, labels: &[String]) -> String {
-    if series.len() > MAX_NAMED_SERIES {
-        return format!("{} of the series", series.len());
-    }
-    let named: Vec<_> = series.iter().map(|&index| labels[index].as_str()).collect();
-    named.join("; ")
 }

@@ -2,29 +2,25 @@
 //!
 //! A curve with few times has a marker and a bar at each. One with many is a line in a band.
 
+use super::lines::{EXACT_CURVE, SeriesLines, SeriesPoint, explain_exact_curves, sparse_markers};
 use super::means::{self, LOG_LOG_RATIO};
 use crate::error::InputError;
 use crate::model::Number;
-use crate::report::figure::arrange::{Arrangement, MIN_LOG_RATIO, SeriesEntries, linear_spacing, spacing_for};
-use crate::report::figure::chart::{
-    Chart, Dimension, Glyph, LOG_AXIS_RATIO, LegendKey, Mark, PanelShape, Position, Spacing, Stroke, spans_ratio,
-};
+use crate::report::figure::arrange::{Arrangement, PanelEntries, SeriesEntries};
+use crate::report::figure::caption::{ExplainedChart, Explanation};
+use crate::report::figure::chart::{Dimension, LOG_AXIS_RATIO, Mark, PanelShape, Position, Spacing, spans_ratio};
 use crate::report::figure::data::PlotData;
+use crate::report::figure::factor_axis::{MIN_LOG_RATIO, linear_spacing, spacing_for};
+use crate::report::figure::style::{Glyph, Stroke};
 use crate::sweep::AT_TIME;
 
 /// The most times at which a curve has markers and bars.
 const MAX_MARKED_TIMES: usize = 40;
 
-/// The markers along a curve with more times, which tell it from the others without colour.
-const SPARSE_MARKERS: usize = 6;
-
 /// A curve is *front-loaded* if it covers half its range within this share of its time. A linear axis would hide that part.
 const EARLY_SHARE: f64 = 0.05;
 
-/// The line of the exact values along a curve with many times.
-const EXACT_LINE: Stroke = Stroke::Claim(3);
-
-pub fn chart(data: &PlotData<'_>) -> Result<Chart, InputError> {
+pub fn chart(data: &PlotData<'_>) -> Result<ExplainedChart, InputError> {
     let times = data.design.factor(AT_TIME).expect("the selection has put the time along x");
     let (mut entries, unknown): (Vec<usize>, Vec<usize>) =
         data.entries().partition(|&entry| data.scaled_mean(entry).is_some());
@@ -40,33 +36,34 @@ pub fn chart(data: &PlotData<'_>) -> Result<Chart, InputError> {
     let mut panels = PanelMaker {
         data,
         is_dense: arrangement.curves().any(|curve| curve.len() > MAX_MARKED_TIMES),
-        series_count: arrangement.labels.len(),
+        series_count: arrangement.series.count(),
         is_log_x: x_spacing == Spacing::Log,
         is_log,
-        has_exact_beside_samples: false,
+        lines: SeriesLines::new(data, false, is_log),
+        has_exact_curves: false,
     };
     let y_axis = Dimension::new(data.estimate_label(), Spacing::log_or_linear(is_log));
-    let mut chart = arrangement.chart(Dimension::new("time t", x_spacing), y_axis, |panel| panels.shapes(panel));
-    chart.legend.push(Vec::from_iter(panels.exact_key()));
-    chart.note = panels.explain_intervals(&entries);
+    let x_axis = Dimension::new(data.axis_title(times), x_spacing);
+    let mut explained = arrangement.chart(x_axis, y_axis, |panel| panels.shapes(panel));
+    panels.explain_intervals(&mut explained.explanation, &entries);
+    panels.lines.explain(&mut explained, None);
+    if panels.has_exact_curves {
+        explain_exact_curves(&mut explained);
+    }
 
-    let mut omissions = Vec::new();
+    let explanation = &mut explained.explanation;
     if entries.len() < count_with_start {
-        omissions.push("A logarithmic axis has no t = 0.".to_owned());
+        explanation.leave_out("A logarithmic axis has no t = 0.".to_owned(), "");
     }
     if is_log && entries.iter().any(|&entry| data.scaled_mean(entry) <= Some(0.0)) {
-        omissions.push("A curve is broken where its mean is not above 0.".to_owned());
+        explanation.leave_out("A curve is broken where its mean is not above 0.".to_owned(), "");
     }
     // A comparison says for itself which rows have no ratio.
     let hidden = unknown.iter().filter(|&&entry| data.row(entry).mean().is_none()).count();
     if hidden > 0 {
-        omissions.push(format!("Left out: {hidden} mean(s) that censoring or rounding hides."));
+        explanation.leave_out(format!("Left out: {hidden} mean(s) that censoring or rounding hides."), "");
     }
-    for omission in omissions {
-        chart.note += &format!(" {omission}");
-        chart.remarks.push(omission);
-    }
-    Ok(chart)
+    Ok(explained)
 }
 
 fn time_of(data: &PlotData<'_>, entry: usize) -> f64 {
@@ -88,7 +85,7 @@ fn time_spacing(data: &PlotData<'_>, arrangement: &Arrangement) -> Spacing {
         let are_front_loaded = arrangement.curves().all(|curve| is_front_loaded(&means_of(data, curve)));
         spacing_for(later) == Spacing::Log || are_front_loaded && spans_ratio(later.iter().copied(), MIN_LOG_RATIO)
     };
-    let is_log = !later.is_empty() && data.options.log_x.unwrap_or_else(suits_log);
+    let is_log = !later.is_empty() && data.options.log_x().unwrap_or_else(suits_log);
     if is_log { Spacing::Log } else { linear_spacing(&times) }
 }
 
@@ -107,7 +104,7 @@ fn suits_log_axis(data: &PlotData<'_>, arrangement: &Arrangement, x_spacing: &Sp
     let means = |curve: &[usize]| means_of(data, curve).into_iter().map(|(_, mean)| mean);
     let all_means = || arrangement.curves().flat_map(means);
     let ratio = if *x_spacing == Spacing::Log { LOG_LOG_RATIO } else { LOG_AXIS_RATIO };
-    match data.options.log_y {
+    match data.options.log_y() {
         Some(is_wanted) => is_wanted && all_means().any(|mean| mean > 0.0),
         None => {
             all_means().all(|mean| mean > 0.0) && arrangement.curves().any(|curve| spans_ratio(means(curve), ratio))
@@ -124,30 +121,33 @@ struct PanelMaker<'a> {
     is_log_x: bool,
     /// Whether the vertical axis is logarithmic.
     is_log: bool,
-    has_exact_beside_samples: bool,
+    lines: SeriesLines<'a>,
+    /// Whether a dense curve has its exact values beside it.
+    has_exact_curves: bool,
 }
 
 impl PanelMaker<'_> {
     /// The shapes of one panel. All bands lie behind all lines, and those behind all markers.
-    fn shapes(&mut self, panel: &[SeriesEntries]) -> Vec<PanelShape> {
+    fn shapes(&mut self, panel: &PanelEntries) -> Vec<PanelShape> {
         let data = self.data;
         let mut bands = Vec::new();
         let mut lines = Vec::from_iter(data.comparison.is_some().then_some(PanelShape::Level(Stroke::Hairline, 1.0)));
         let mut markers = Vec::new();
-        for &SeriesEntries { index, ref entries } in panel {
-            let means = means_of(data, entries);
-            let exact = self.exact_values(entries);
-            self.has_exact_beside_samples |= exact.iter().any(|(_, value)| value.is_finite());
+        for &SeriesEntries { index, style, ref entries } in &panel.series {
             let marks = self.marks(entries);
-            lines.push(PanelShape::Line(Stroke::Series(index), means.clone()));
             if self.is_dense {
-                bands.extend(self.bands(&marks).map(|outline| PanelShape::Area(index, outline)));
-                lines.push(PanelShape::Line(EXACT_LINE, exact));
-                markers.push(PanelShape::Glyphs(Glyph::Series(index), self.sparse_markers(&means, index)));
+                let means = means_of(data, entries);
+                let exact = self.exact_curve(entries);
+                self.has_exact_curves |= exact.iter().any(|(_, value)| value.is_finite());
+                bands.extend(self.bands(&marks).map(|outline| PanelShape::Area(style, outline)));
+                let sparse = sparse_markers(&means, self.is_log_x, index, self.series_count);
+                markers.push(PanelShape::Glyphs(Glyph::Marker(style), sparse));
+                lines.extend([PanelShape::Line(Stroke::Series(style), means), PanelShape::Line(EXACT_CURVE, exact)]);
             } else {
-                let rings = exact.into_iter().filter(|(_, value)| value.is_finite()).collect();
-                markers.push(PanelShape::Glyphs(Glyph::Ring(Some(index)), rings));
-                markers.push(PanelShape::Marks(index, marks));
+                let point = |(&mark, &entry)| SeriesPoint { mark, exact: self.lines.exact_value(entry) };
+                let points: Vec<SeriesPoint> = marks.iter().zip(entries).map(point).collect();
+                lines.extend(self.lines.shapes(style, &points, None));
+                markers.push(PanelShape::Marks(style, marks));
             }
         }
         bands.into_iter().chain(lines).chain(markers).collect()
@@ -161,14 +161,9 @@ impl PanelMaker<'_> {
     }
 
     /// The exact value beside each sampled mean, and NaN where there is none to show.
-    fn exact_values(&self, entries: &[usize]) -> Vec<Position> {
-        let data = self.data;
-        let exact = |entry: usize| {
-            // What was never seen may be so rare that its exact value would stretch a logarithmic axis beyond use.
-            let is_too_rare = self.is_log && data.scaled_mean(entry) == Some(0.0);
-            data.scaled_exact(entry).filter(|_| data.row(entry).is_sampled() && !is_too_rare)
-        };
-        entries.iter().map(|&entry| (time_of(data, entry), exact(entry).unwrap_or(f64::NAN))).collect()
+    fn exact_curve(&self, entries: &[usize]) -> Vec<Position> {
+        let exact = |entry: usize| self.lines.exact_value(entry).filter(|_| self.data.row(entry).is_sampled());
+        entries.iter().map(|&entry| (time_of(self.data, entry), exact(entry).unwrap_or(f64::NAN))).collect()
     }
 
     /// The outlines of the band round some marks. It is broken where the axis has no place for a limit.
@@ -180,44 +175,20 @@ impl PanelMaker<'_> {
         })
     }
 
-    /// A few of the `means`, evenly spread along the axis. Each series has its own offset, so that none hides another.
-    fn sparse_markers(&self, means: &[Position], series: usize) -> Vec<Position> {
-        let place = |&(time, _): &Position| if self.is_log_x { time.ln() } else { time };
-        let first = place(&means[0]);
-        let last = place(&means[means.len() - 1]);
-        let offset = (series as f64 + 0.5) / self.series_count as f64;
-        let marker = |index: usize| {
-            let target = first + (last - first) * (index as f64 + offset) / SPARSE_MARKERS as f64;
-            means.get(means.partition_point(|mean| place(mean) < target)).copied()
-        };
-        if self.series_count > 1 { (0..SPARSE_MARKERS).filter_map(marker).collect() } else { Vec::new() }
-    }
-
-    fn exact_key(&self) -> Option<LegendKey> {
-        let key = if self.is_dense {
-            LegendKey::stroke(EXACT_LINE, "exact value")
-        } else {
-            LegendKey::glyph(Glyph::Ring(None), "exact value")
-        };
-        self.has_exact_beside_samples.then_some(key)
-    }
-
-    /// The note that says what the bars or the bands mean.
-    fn explain_intervals(&self, entries: &[usize]) -> String {
+    /// Says what the bars or the bands mean.
+    fn explain_intervals(&self, explanation: &mut Explanation, entries: &[usize]) {
         let data = self.data;
         let marks = self.marks(entries);
-        let mut note = if self.is_dense && data.estimates().any(|estimate| estimate.is_sampled()) {
-            let mut note = format!("Bands are {}s at each t; a line may hide a narrow one.", data.interval_name());
+        if self.is_dense && data.estimates().any(|estimate| estimate.is_sampled()) {
+            explanation.say_bands(data, "time");
             if self.bands(&marks).count() > 1 {
-                note += " There is none where the axis has no place for a limit.";
+                explanation.details.push("There is no band where the axis has no place for a limit.".to_owned());
             }
-            note
         } else {
-            means::explain_bars(data, &marks, self.is_log)
-        };
-        if data.estimates().any(|estimate| !estimate.has_interval()) {
-            note += " A mean whose trials nearly all agree has no interval.";
+            means::explain_bars(explanation, data, &marks, self.is_log);
         }
-        note
+        if data.estimates().any(|estimate| !estimate.has_interval()) {
+            explanation.details.push("A mean whose trials nearly all agree has no interval.".to_owned());
+        }
     }
 }

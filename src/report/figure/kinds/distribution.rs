@@ -1,33 +1,28 @@
 //! What histograms and survival curves share: each series is one entry, and its curve comes from the distribution of
 //! its trials, from its exact tail, or from both.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
+use super::lines::{EXACT_CURVE, explain_exact_curves, sparse_places};
 use crate::analysis::ExactTail;
 use crate::error::InputError;
 use crate::model::Statistic;
-use crate::report::figure::arrange::{Arrangement, SeriesEntries};
-use crate::report::figure::chart::{Chart, Dimension, Glyph, LegendKey, PanelShape, Position, Spacing, Stroke};
-use crate::report::figure::data::{PlotData, measure_symbol};
+use crate::report::figure::arrange::{Arrangement, PanelEntries};
+use crate::report::figure::caption::{CHOOSE_ROWS, ExplainedChart};
+use crate::report::figure::chart::{Dimension, PanelShape, Position, Spacing};
+use crate::report::figure::data::PlotData;
+use crate::report::figure::options::Part;
+use crate::report::figure::style::{Glyph, Stroke};
 use crate::sweep::{Distribution, Row};
-
-/// The number of markers along each curve, which tell it from the others without colour.
-const MARKERS: usize = 5;
 
 /// The most cells of distributions that are held in memory. A curve beyond these has its distribution read again.
 const MAX_HELD_CELLS: usize = 1 << 20;
 
-/// The line of an exact curve beside a sampled one.
-const EXACT_LINE: Stroke = Stroke::Claim(3);
-
 /// How a kind of figure shows distributions.
 pub struct DistributionStyle<F> {
-    pub x_label: String,
     pub y_axis: Dimension,
-    /// What must be said of curves that come from trials.
-    pub note: String,
-    /// Makes the curve for the trials of one entry.
-    pub curve: F,
+    /// Makes the curves for the trials in one panel, in their order.
+    pub curves: F,
     /// Makes the line for an exact tail, whose values are to be divided by the given number.
     pub exact_path: fn(&ExactTail, f64) -> Vec<Position>,
 }
@@ -35,11 +30,9 @@ pub struct DistributionStyle<F> {
 /// The trials of one entry.
 pub struct EntryTrials<'a> {
     pub row: &'a Row,
-    pub distribution: &'a Distribution,
+    pub distribution: Distribution,
     /// The value of the figure's scale, by which the trials' values are divided.
     pub divisor: f64,
-    /// Whether no other curve shares its panel.
-    pub is_alone: bool,
 }
 
 /// A line of level steps, and the outline of an area to shade behind it. Either can be empty.
@@ -61,25 +54,20 @@ struct Survey {
     held: HashMap<usize, Distribution>,
 }
 
-/// The trials' values on the figure's scale, such as `T / N²`.
-pub fn value_label(data: &PlotData<'_>) -> String {
-    let name = if data.has_several_measures() { "value" } else { measure_symbol(&data.row(0).measure) };
-    data.scaled_label(name)
-}
-
 /// A chart with a curve for each entry that has a distribution.
 pub fn chart(
     data: &PlotData<'_>,
-    style: DistributionStyle<impl Fn(EntryTrials<'_>) -> StepCurve>,
-) -> Result<Chart, InputError> {
-    let Survey { entries, any_sampled, mut all_whole, any_censored, mut held } = Survey::of(data);
+    style: DistributionStyle<impl Fn(&[EntryTrials<'_>]) -> Vec<StepCurve>>,
+) -> Result<ExplainedChart, InputError> {
+    let Survey { entries, any_sampled, mut all_whole, any_censored, held } = Survey::of(data);
     if entries.is_empty() {
         return Err(InputError::new(why_there_are_none(data)));
     }
     let arrangement = Arrangement::with_series(data, &entries, &[])?;
     let mut exact_paths = HashMap::new();
     for entry in arrangement.curves().map(|entries| entries[0]) {
-        if data.exact_tail_seconds(entry).is_some() {
+        let is_hidden = data.options.hides(Part::Exact) && data.row(entry).is_sampled();
+        if data.exact_tail_seconds(entry).is_some() && !is_hidden {
             let sampled_end = held.get(&entry).and_then(|distribution| distribution.reaching(1.0));
             let tail = exact_tail(data, entry, sampled_end.unwrap_or(0.0))?;
             all_whole &= tail.is_whole && data.divisor(entry) == 1.0;
@@ -87,40 +75,55 @@ pub fn chart(
         }
     }
 
-    let x_axis = Dimension::new(style.x_label, if all_whole { Spacing::Whole } else { Spacing::Linear });
-    let mut has_exact_beside_samples = false;
-    let mut chart = arrangement.chart(x_axis, style.y_axis, |panel| {
-        let mut exact_lines = Vec::new();
-        let mut shapes = panel_shapes(panel, arrangement.labels.len(), |entry| {
-            let exact_path = exact_paths.remove(&entry);
-            let Some(distribution) = &held.remove(&entry).or_else(|| data.read_distribution(entry)) else {
-                return Some(StepCurve { path: exact_path?, area: Vec::new() });
-            };
-            exact_lines.extend(exact_path.map(|path| PanelShape::Line(EXACT_LINE, path)));
-            let is_alone = panel.len() == 1;
-            let divisor = data.divisor(entry);
-            Some((style.curve)(EntryTrials { row: data.row(entry), distribution, divisor, is_alone }))
-        });
-        has_exact_beside_samples |= !exact_lines.is_empty();
-        shapes.extend(exact_lines);
-        shapes
-    });
-    if has_exact_beside_samples {
-        chart.legend.push(vec![LegendKey::stroke(EXACT_LINE, "exact")]);
+    let is_log_x = data.options.log_x == Some(true);
+    let spacing = if all_whole && !is_log_x { Spacing::Whole } else { Spacing::log_or_linear(is_log_x) };
+    let mut panels = PanelMaker {
+        data,
+        curves: style.curves,
+        held,
+        exact_paths,
+        series_count: arrangement.series.count(),
+        is_log_x,
+        has_exact_beside_samples: false,
+        without_curve: 0,
+        with_curve: BTreeSet::new(),
+    };
+    let mut explained =
+        arrangement.chart(Dimension::new(value_label(data), spacing), style.y_axis, |panel| panels.shapes(panel));
+    if panels.with_curve.is_empty() {
+        return Err(InputError::new("no trial here has a value above 0, so there is no curve; use kind means"));
+    }
+    if !arrangement.series.is_crossed {
+        let keys = explained.chart.legend[0].iter_mut().enumerate();
+        keys.filter(|(index, _)| !panels.with_curve.contains(index)).for_each(|(_, key)| key.label.clear());
+    }
+    if panels.has_exact_beside_samples {
+        explain_exact_curves(&mut explained);
     }
 
-    chart.note = if any_sampled { style.note } else { "The values are exact.".to_owned() };
-    if any_sampled && entries.iter().any(|&entry| !data.row(entry).is_sampled()) {
-        chart.note += " Points that were not sampled have exact curves.";
+    let explanation = &mut explained.explanation;
+    if !any_sampled {
+        explanation.say_exact();
+    } else if entries.iter().any(|&entry| !data.row(entry).is_sampled()) {
+        explanation.details.push("Points that were not sampled have exact curves.".to_owned());
     }
     if any_censored {
-        chart.note += " Censored trials count in the total, and a curve ends where they begin.";
+        explanation.omissions.push("Censored trials count in the total, and a curve ends where they begin.".to_owned());
+    }
+    if panels.without_curve > 0 {
+        explanation.leave_out(format!("Left out: {} point(s) with no trial above 0.", panels.without_curve), "");
     }
     let left_out = data.entries().len() - entries.len();
     if left_out > 0 {
-        chart.caveats.push(format!("Left out: {left_out} point(s) with no stored trials or exact tail."));
+        explanation
+            .leave_out(format!("Left out: {left_out} point(s) with no stored trials or exact tail."), CHOOSE_ROWS);
     }
-    Ok(chart)
+    Ok(explained)
+}
+
+/// The trials' values on the figure's scale, such as `stabilization time / N²`.
+fn value_label(data: &PlotData<'_>) -> String {
+    data.scaled_label(&if data.has_several_measures() { "value".to_owned() } else { data.measure_title() })
 }
 
 /// Computes the exact tail of an entry, up to `least_end` and to each time whose exact chance was asked for.
@@ -181,36 +184,74 @@ fn why_there_are_none(data: &PlotData<'_>) -> &'static str {
     }
 }
 
-/// The curves of one panel, and in front of them their markers if the figure has several series.
-fn panel_shapes(
-    panel: &[SeriesEntries],
+/// Makes the shapes of each panel, and remembers what must be explained.
+struct PanelMaker<'a, F> {
+    data: &'a PlotData<'a>,
+    curves: F,
+    /// The distributions that have been read already, and the lines of the exact tails, by entry.
+    held: HashMap<usize, Distribution>,
+    exact_paths: HashMap<usize, Vec<Position>>,
     series_count: usize,
-    mut curve_of: impl FnMut(usize) -> Option<StepCurve>,
-) -> Vec<PanelShape> {
-    let mut curves = Vec::new();
-    let mut markers = Vec::new();
-    for series in panel {
-        let Some(StepCurve { path, area }) = curve_of(series.entries[0]) else { continue };
-        if series_count > 1 && !path.is_empty() {
-            // Each series has its own offset, so that markers on similar curves do not hide each other.
-            let offset = (series.index as f64 + 0.5) / series_count as f64;
-            markers.push(PanelShape::Glyphs(Glyph::Series(series.index), marker_positions(&path, offset)));
-        }
-        curves.push(PanelShape::Area(series.index, area));
-        curves.push(PanelShape::Line(Stroke::Series(series.index), path));
-    }
-    curves.into_iter().chain(markers).collect()
+    is_log_x: bool,
+    has_exact_beside_samples: bool,
+    /// The number of entries whose curve is empty.
+    without_curve: usize,
+    /// The indices of the series that have a curve in some panel.
+    with_curve: BTreeSet<usize>,
 }
 
-/// Evenly spaced positions on a path of level steps. The first is `offset` of a space from the start.
-fn marker_positions(path: &[Position], offset: f64) -> Vec<Position> {
-    let (first_x, _) = path[0];
-    let (last_x, _) = path[path.len() - 1];
-    let position = |index: usize| {
-        let x = first_x + (last_x - first_x) * (index as f64 + offset) / MARKERS as f64;
-        let corners_passed = path.partition_point(|&(corner_x, _)| corner_x <= x);
-        let (_, y) = path[corners_passed.saturating_sub(1)];
-        (x, y)
-    };
-    (0..MARKERS).map(position).collect()
+impl<F: Fn(&[EntryTrials<'_>]) -> Vec<StepCurve>> PanelMaker<'_, F> {
+    /// The shapes of one panel. All areas lie behind all lines, and those behind all markers.
+    fn shapes(&mut self, panel: &PanelEntries) -> Vec<PanelShape> {
+        let mut sampled_curves = self.sampled_curves(panel);
+        let mut areas = Vec::new();
+        let mut lines = Vec::new();
+        let mut in_front = Vec::new();
+        for series in &panel.series {
+            let entry = series.entries[0];
+            let mut exact_path = self.exact_paths.remove(&entry);
+            let exact_curve = || StepCurve { path: exact_path.take().unwrap_or_default(), area: Vec::new() };
+            let StepCurve { path, area } = sampled_curves.remove(&entry).unwrap_or_else(exact_curve);
+            if path.iter().all(|&(_, y)| y <= 0.0) {
+                self.without_curve += 1;
+                continue;
+            }
+            self.with_curve.insert(series.index);
+            self.has_exact_beside_samples |= exact_path.is_some();
+            in_front.extend(exact_path.map(|path| PanelShape::Line(EXACT_CURVE, path)));
+            in_front.push(PanelShape::Glyphs(Glyph::Marker(series.style), self.markers(&path, series.index)));
+            areas.push(PanelShape::Area(series.style, area));
+            lines.push(PanelShape::Line(Stroke::Series(series.style), path));
+        }
+        areas.into_iter().chain(lines).chain(in_front).collect()
+    }
+
+    /// The curve of each entry in a panel that has a distribution.
+    fn sampled_curves(&mut self, panel: &PanelEntries) -> HashMap<usize, StepCurve> {
+        let data = self.data;
+        let mut entries = Vec::new();
+        let mut trials = Vec::new();
+        for entry in panel.series.iter().map(|series| series.entries[0]) {
+            if let Some(distribution) = self.held.remove(&entry).or_else(|| data.read_distribution(entry)) {
+                entries.push(entry);
+                trials.push(EntryTrials { row: data.row(entry), distribution, divisor: data.divisor(entry) });
+            }
+        }
+        if trials.is_empty() {
+            return HashMap::new();
+        }
+        entries.into_iter().zip((self.curves)(&trials)).collect()
+    }
+
+    /// A few positions on a path of level steps, whose markers tell it from the others without colour.
+    fn markers(&self, path: &[Position], series: usize) -> Vec<Position> {
+        let Some(&(first_x, _)) = path.iter().find(|&&(x, _)| x > 0.0 || !self.is_log_x) else { return Vec::new() };
+        let (last_x, _) = path[path.len() - 1];
+        let position = |x: f64| {
+            let corners_passed = path.partition_point(|&(corner_x, _)| corner_x <= x);
+            let (_, y) = path[corners_passed.saturating_sub(1)];
+            (x, y)
+        };
+        sparse_places(first_x, last_x, self.is_log_x, series, self.series_count).into_iter().map(position).collect()
+    }
 }

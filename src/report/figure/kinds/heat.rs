@@ -4,11 +4,13 @@ use super::axes::Axes;
 use crate::analysis::Estimate;
 use crate::error::InputError;
 use crate::report::digits::significant;
-use crate::report::figure::arrange::{Arrangement, FactorAxis};
-use crate::report::figure::chart::{Chart, Dimension, LOG_AXIS_RATIO, PanelShape, Spacing, Tile, spans_ratio};
+use crate::report::figure::arrange::Arrangement;
+use crate::report::figure::caption::ExplainedChart;
+use crate::report::figure::chart::{Dimension, LOG_AXIS_RATIO, PanelShape, Spacing, Tile, spans_ratio};
 use crate::report::figure::data::PlotData;
+use crate::report::figure::factor_axis::FactorAxis;
 
-pub fn chart(data: &PlotData<'_>, axes: &Axes<'_>) -> Result<Chart, InputError> {
+pub fn chart(data: &PlotData<'_>, axes: &Axes<'_>) -> Result<ExplainedChart, InputError> {
     let Axes { x: Some(x), y: Some(y), .. } = *axes else {
         return Err(InputError::new(
             "a heat map needs two parameters that vary; name them as x and y, or use another kind",
@@ -23,29 +25,35 @@ pub fn chart(data: &PlotData<'_>, axes: &Axes<'_>) -> Result<Chart, InputError> 
     let is_log = data.options.log_y.unwrap_or_else(|| spans_ratio(nonzero_values, LOG_AXIS_RATIO));
 
     let arrangement = Arrangement::with_panels_only(data, &entries, &[x, y])?;
-    let x_axis = FactorAxis::evenly_spaced(x);
-    let y_axis = FactorAxis::evenly_spaced(y);
+    let x_axis = FactorAxis::evenly_spaced(data, x);
+    let y_axis = FactorAxis::evenly_spaced(data, y);
     let tile =
         |&entry: &usize| Tile { centre: (x_axis.coordinates[entry], y_axis.coordinates[entry]), value: values[entry] };
-    let mut chart = arrangement.chart(x_axis.dimension, y_axis.dimension, |panel| {
-        let entries = panel.iter().flat_map(|series| &series.entries);
-        vec![PanelShape::Tiles(entries.map(tile).collect())]
-    });
+    let ExplainedChart { mut chart, mut explanation } =
+        arrangement.chart(x_axis.dimension, y_axis.dimension, |panel| {
+            let entries = panel.series.iter().flat_map(|series| &series.entries);
+            vec![PanelShape::Tiles(entries.map(tile).collect())]
+        });
     chart.colour_scale = Some(Dimension::new(data.estimate_label(), Spacing::log_or_linear(is_log)));
 
-    chart.note = describe_precision(data);
-    let any_censored = data.entries().any(|entry| data.estimate(entry).is_none_or(|estimate| estimate.value.is_none()));
-    let any_infinite = data.estimates().any(|estimate| estimate.is_infinite());
-    chart.note += match (any_censored, any_infinite) {
-        (true, true) => " Grey tiles are censored or infinite.",
-        (true, false) => " Grey tiles are censored.",
-        (false, true) => " Grey tiles are infinite.",
-        (false, false) => "",
-    };
-    if is_log && values.iter().flatten().any(|&value| value <= 0.0) {
-        chart.note += " Grey tiles include those whose value is not above 0.";
+    explanation.subject = format!("{} over {} and {}", data.estimate_label(), chart.x.label, chart.y.label);
+    explanation.brief = describe_precision(data);
+    explanation.details.push(explanation.brief.clone());
+
+    let mut reasons = Vec::new();
+    if data.entries().any(|entry| data.estimate(entry).is_none_or(|estimate| estimate.value.is_none())) {
+        reasons.push("censored");
     }
-    Ok(chart)
+    if data.estimates().any(|estimate| estimate.is_infinite()) {
+        reasons.push("infinite");
+    }
+    if is_log && values.iter().flatten().any(|&value| value <= 0.0) {
+        reasons.push("not above 0");
+    }
+    if !reasons.is_empty() {
+        explanation.omissions.push(format!("Grey tiles are {}.", reasons.join(" or ")));
+    }
+    Ok(ExplainedChart { chart, explanation })
 }
 
 /// A sentence on how precise the values are, since a tile cannot show its interval.

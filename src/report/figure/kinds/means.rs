@@ -1,35 +1,32 @@
 //! The estimates against a parameter, with their intervals, fitted laws, exact values and claims.
 
-use std::collections::BTreeSet;
-
 use super::axes::Axes;
+use super::fits::Fits;
+use super::lines::{SeriesLines, SeriesPoint, sparse_markers};
 use super::minima::Minima;
-use crate::analysis::SeriesFit;
 use crate::error::InputError;
 use crate::model::SIZE;
-use crate::report::digits::to_error;
 use crate::report::factors::Factor;
-use crate::report::figure::arrange::{Arrangement, FactorAxis, SeriesEntries};
-use crate::report::figure::chart::{
-    Chart, Dimension, Glyph, LOG_AXIS_RATIO, LegendKey, Mark, PanelShape, Position, Spacing, Stroke, spans_ratio,
-};
+use crate::report::figure::arrange::{Arrangement, PanelEntries, SeriesEntries};
+use crate::report::figure::caption::{ExplainedChart, Explanation};
+use crate::report::figure::chart::{Dimension, LOG_AXIS_RATIO, Mark, PanelShape, Position, Spacing, spans_ratio};
 use crate::report::figure::claim_lines::{ClaimLines, PlacedEntry, PlacedSeries};
 use crate::report::figure::data::PlotData;
+use crate::report::figure::factor_axis::FactorAxis;
+use crate::report::figure::series::SeriesSet;
+use crate::report::figure::style::{Glyph, Stroke};
 
 /// On an axis of categories, the series stand side by side over this share of a category's width.
 const DODGE_WIDTH: f64 = 0.6;
 
-/// The most sampled estimates that are joined by a line. Between more, it would show only their noise.
-const MAX_JOINED: usize = 150;
-
-/// A fitted curve has about this many pieces.
-const CURVE_STEPS: u32 = 50;
+/// More markers than this in one series are too small for their shapes to be told apart.
+const MAX_DISTINCT_MARKERS: usize = 45;
 
 /// Against a logarithmic x, values that span this ratio get a logarithmic y too. A linear one would make steady growth
 /// look explosive.
 pub const LOG_LOG_RATIO: f64 = 6.0;
 
-pub fn chart(data: &PlotData<'_>, axes: &Axes<'_>) -> Result<Chart, InputError> {
+pub fn chart(data: &PlotData<'_>, axes: &Axes<'_>) -> Result<ExplainedChart, InputError> {
     let entries: Vec<usize> = data.entries().collect();
     let Some(x) = axes.x else {
         // No factor is free for the axis, so it gets a column that the panels and the series do not need.
@@ -40,7 +37,7 @@ pub fn chart(data: &PlotData<'_>, axes: &Axes<'_>) -> Result<Chart, InputError> 
 }
 
 /// The chart of some `entries`, with a factor along x.
-pub fn chart_against(data: &PlotData<'_>, x: &Factor, entries: &[usize]) -> Result<Chart, InputError> {
+pub fn chart_against(data: &PlotData<'_>, x: &Factor, entries: &[usize]) -> Result<ExplainedChart, InputError> {
     let entries: Vec<usize> = entries.iter().copied().filter(|&entry| data.estimate(entry).is_some()).collect();
     if entries.is_empty() {
         return Err(InputError::new("no trial of these points has this measure; choose another with where"));
@@ -53,144 +50,89 @@ pub fn chart_against(data: &PlotData<'_>, x: &Factor, entries: &[usize]) -> Resu
         ));
     }
     let arrangement = Arrangement::with_series(data, &entries, &[x])?;
-    let x_axis = FactorAxis::new(x).with_log(data.options.log_x)?;
+    let x_axis = FactorAxis::new(data, x)?;
     let marks: Vec<Mark> = entries.iter().filter_map(|&entry| mark(data, entry, x_axis.coordinates[entry])).collect();
     let is_log = suits_log_axis(data, &marks, &x_axis.dimension.spacing);
     let y_axis = Dimension::new(data.estimate_label(), Spacing::log_or_linear(is_log));
 
+    let is_categorical = x_axis.dimension.spacing.is_categorical();
+    let series = &arrangement.series;
     let mut panels = PanelMaker {
         data,
         x_axis: &x_axis,
-        series_count: arrangement.labels.len(),
-        is_against_size: x.name == SIZE,
-        is_log,
-        any_sampled: data.estimates().any(|estimate| estimate.is_sampled()),
-        claim_lines: ClaimLines::new(data, &x.name, x_axis.dimension.spacing.is_categorical()),
+        series,
+        lines: SeriesLines::new(data, is_categorical, is_log),
+        fits: Fits::new(data, x.name == SIZE && !is_categorical),
+        claim_lines: ClaimLines::new(data, &x.name, is_categorical),
         minima: Minima::new(data, x),
-        fits: Vec::new(),
-        has_rings: false,
     };
-    let mut chart = arrangement.chart(x_axis.dimension.clone(), y_axis, |panel| panels.shapes(panel));
-    panels.complete_legend(&mut chart);
-    chart.legend.push(panels.minima.keys());
-    chart.legend.push(panels.claim_lines.keys(&arrangement.labels));
-    chart.remarks.extend(panels.claim_lines.remark());
-    chart.note = explain_bars(data, &marks, is_log);
+    let mut explained = arrangement.chart(x_axis.dimension.clone(), y_axis, |panel| panels.shapes(panel));
+    explain_bars(&mut explained.explanation, data, &marks, is_log);
+    let fit_label = panels.fits.sole_label(&explained);
+    panels.lines.explain(&mut explained, fit_label.as_deref());
+    panels.fits.explain(&mut explained, series.is_crossed);
+    panels.minima.explain(&mut explained);
+    panels.claim_lines.explain(&mut explained, series);
     if !infinite.is_empty() {
-        let left_out = format!("Left out: {} point(s) whose value is infinite.", infinite.len());
-        chart.note += &format!(" {left_out}");
-        chart.remarks.push(left_out);
+        explained.explanation.leave_out(format!("Left out: {} point(s) whose value is infinite.", infinite.len()), "");
     }
-    Ok(chart)
+    Ok(explained)
 }
 
-/// Makes the shapes of each panel, and remembers what the legend must explain.
+/// Makes the shapes of each panel. Its parts remember what must be explained.
 struct PanelMaker<'a> {
     data: &'a PlotData<'a>,
     x_axis: &'a FactorAxis,
-    series_count: usize,
-    /// Whether the horizontal axis is the size, along which growth laws are fitted.
-    is_against_size: bool,
-    /// Whether the vertical axis is logarithmic.
-    is_log: bool,
-    any_sampled: bool,
+    series: &'a SeriesSet,
+    lines: SeriesLines<'a>,
+    fits: Fits<'a>,
     claim_lines: ClaimLines<'a>,
     minima: Minima<'a>,
-    /// The fits that have been drawn.
-    fits: Vec<DrawnFit>,
-    /// Whether any exact value has been drawn, as a ring.
-    has_rings: bool,
-}
-
-struct DrawnFit {
-    series: usize,
-    /// The limit that the fit gives, as the legend states it.
-    limit: String,
 }
 
 impl PanelMaker<'_> {
-    /// The shapes of one panel. All lines lie behind all markers.
-    fn shapes(&mut self, panel: &[SeriesEntries]) -> Vec<PanelShape> {
-        let placed: Vec<PlacedSeries> = panel.iter().map(|series| self.place(series)).collect();
-        let mut lines = Vec::new();
-        if self.data.comparison.is_some() {
+    /// The shapes of one panel. The claims lie behind all other lines, and those behind all markers.
+    fn shapes(&mut self, panel: &PanelEntries) -> Vec<PanelShape> {
+        let data = self.data;
+        let placed: Vec<PlacedSeries> = panel.series.iter().map(|series| self.place(series)).collect();
+        let mut lines = self.claim_lines.shapes(&placed);
+        if data.comparison.is_some() {
             lines.push(PanelShape::Level(Stroke::Hairline, 1.0));
         }
         let mut markers = Vec::new();
-        for (series, placed) in panel.iter().zip(&placed) {
-            if let Some(fit) = self.fit_worth_drawing(&series.entries) {
-                lines.push(PanelShape::Line(Stroke::Fit(series.index), fitted_curve(self.data, &fit)));
-                self.fits.push(DrawnFit { series: series.index, limit: fitted_limit(self.data, &fit) });
-            }
-            let marks: Vec<Mark> = placed.entries.iter().filter_map(|at| mark(self.data, at.entry, at.x)).collect();
-            if !self.is_categorical() && (marks.len() <= MAX_JOINED || !self.any_sampled) {
-                let path = marks.iter().map(|mark| (mark.x, mark.y.unwrap_or(f64::NAN)));
-                lines.push(PanelShape::Line(Stroke::Series(series.index), path.collect()));
-            }
-            let rings: Vec<Position> = placed.entries.iter().filter_map(|&at| self.ring(at)).collect();
-            self.has_rings |= !rings.is_empty();
-            markers.push(PanelShape::Glyphs(Glyph::Ring(Some(series.index)), rings));
-            markers.push(PanelShape::Marks(series.index, marks));
+        for (series, placed) in panel.series.iter().zip(&placed) {
+            let point = |at: &PlacedEntry| {
+                Some(SeriesPoint { mark: mark(data, at.entry, at.x)?, exact: self.lines.exact_value(at.entry) })
+            };
+            let points: Vec<SeriesPoint> = placed.entries.iter().filter_map(point).collect();
+            // Values that are all exact need no fit to lead the eye.
+            let is_sampled = series.entries.iter().any(|&entry| data.row(entry).is_sampled());
+            let fit = self.fits.curve(series.index, &panel.label, &series.entries).filter(|_| is_sampled);
+            lines.extend(self.lines.shapes(series.style, &points, fit));
+            markers.push(PanelShape::Marks(series.style, points.iter().map(|point| point.mark).collect()));
+            markers.extend(self.large_markers(series, &points));
         }
-        lines.extend(self.claim_lines.shapes(&placed));
         markers.extend(self.minima.shapes(&placed));
         lines.into_iter().chain(markers).collect()
     }
 
-    fn is_categorical(&self) -> bool {
-        self.x_axis.dimension.spacing.is_categorical()
-    }
-
     /// Gives each entry of a series its horizontal coordinate.
     fn place(&self, series: &SeriesEntries) -> PlacedSeries {
-        let slot = (series.index as f64 + 0.5) / self.series_count as f64;
-        let dodge = if self.is_categorical() { DODGE_WIDTH * (slot - 0.5) } else { 0.0 };
+        let slot = (series.index as f64 + 0.5) / self.series.count() as f64;
+        let dodge = if self.x_axis.dimension.spacing.is_categorical() { DODGE_WIDTH * (slot - 0.5) } else { 0.0 };
         let place = |&entry: &usize| PlacedEntry { entry, x: self.x_axis.coordinates[entry] + dodge };
-        PlacedSeries { index: series.index, entries: series.entries.iter().map(place).collect() }
+        PlacedSeries { index: series.index, style: series.style, entries: series.entries.iter().map(place).collect() }
     }
 
-    /// The fit to a series against the size, if its constant is clearly positive.
-    fn fit_worth_drawing(&self, entries: &[usize]) -> Option<SeriesFit> {
-        let is_watch = self.data.row(entries[0]).course_time().is_some();
-        if !self.is_against_size || self.data.comparison.is_some() || is_watch {
+    /// A few markers at full size, for a long series that only its markers tell from another.
+    fn large_markers(&self, series: &SeriesEntries, points: &[SeriesPoint]) -> Option<PanelShape> {
+        if !self.series.is_crossed || points.len() <= MAX_DISTINCT_MARKERS {
             return None;
         }
-        self.data.fit(entries).filter(|fit| fit.interval().is_some_and(|interval| interval.low > 0.0))
-    }
-
-    /// The position of the ring for an entry's exact value. A figure without estimates needs no rings.
-    fn ring(&self, at: PlacedEntry) -> Option<Position> {
-        // What never happened may be so rare that its exact value would stretch a logarithmic axis beyond use.
-        let is_too_rare = self.is_log && self.data.row(at.entry).mean() == Some(0.0);
-        if !self.any_sampled || is_too_rare {
-            return None;
-        }
-        Some((at.x, self.data.scaled_exact(at.entry)?))
-    }
-
-    /// Adds the fitted limits to the keys of the series, and a section for the fits and the rings.
-    fn complete_legend(&self, chart: &mut Chart) {
-        let mut fit_label = "fit, over the sizes used".to_owned();
-        // With several panels, a series has another limit in each.
-        if chart.panels.len() == 1 {
-            let series_keys = &mut chart.legend[0];
-            for DrawnFit { series, limit } in &self.fits {
-                let series_label = &mut series_keys[*series].label;
-                if series_label.is_empty() {
-                    fit_label = format!("fit: {limit}");
-                } else {
-                    *series_label += &format!(" (fit: {limit})");
-                }
-            }
-        }
-        let mut keys = Vec::new();
-        if let Some(first) = self.fits.first() {
-            keys.push(LegendKey::stroke(Stroke::Fit(first.series), &fit_label));
-        }
-        if self.has_rings {
-            keys.push(LegendKey::glyph(Glyph::Ring(None), "exact value"));
-        }
-        chart.legend.push(keys);
+        let positions: Vec<Position> = points.iter().filter_map(|point| Some((point.mark.x, point.mark.y?))).collect();
+        let is_log = self.x_axis.dimension.spacing == Spacing::Log;
+        let sparse = sparse_markers(&positions, is_log, series.index, self.series.count());
+        Some(PanelShape::Glyphs(Glyph::Marker(series.style), sparse))
     }
 }
 
@@ -205,63 +147,34 @@ fn suits_log_axis(data: &PlotData<'_>, marks: &[Mark], x_spacing: &Spacing) -> b
     // What never happened is known by its upper limit.
     let magnitude = |mark: &Mark| mark.y.filter(|&y| y > 0.0).or(mark.high).unwrap_or(mark.low);
     let ratio = if *x_spacing == Spacing::Log { LOG_LOG_RATIO } else { LOG_AXIS_RATIO };
-    let is_wanted = data.options.log_y.unwrap_or_else(|| spans_ratio(marks.iter().map(magnitude), ratio));
+    let is_wanted = data.options.log_y().unwrap_or_else(|| spans_ratio(marks.iter().map(magnitude), ratio));
     // A watch can be negative.
     let has_negative = marks.iter().any(|mark| mark.y.is_some_and(|y| y < 0.0));
     is_wanted && !has_negative && marks.iter().any(|mark| magnitude(mark) > 0.0)
 }
 
-/// The note that says what the bars and the arrows mean.
-pub fn explain_bars(data: &PlotData<'_>, marks: &[Mark], is_log: bool) -> String {
+/// Says what the bars and the arrows mean.
+pub fn explain_bars(explanation: &mut Explanation, data: &PlotData<'_>, marks: &[Mark], is_log: bool) {
     if data.estimates().all(|estimate| !estimate.is_sampled()) {
-        return "The values are exact.".to_owned();
+        explanation.say_exact();
+        return;
     }
-    let mut note = format!("Bars are {}s; a marker may hide a short one.", data.interval_name());
+    explanation.brief = format!("Bars: {}s.", data.interval_name());
+    let details = &mut explanation.details;
+    details.push(format!("Bars are {}s; a marker may hide a short one.", data.interval_name()));
     if data.estimates().any(|estimate| !estimate.is_sampled()) {
-        note += " Exact values have none.";
+        details.push("Points that were not sampled are exact, and have no bar.".to_owned());
     }
     if marks.iter().any(|mark| mark.high.is_none()) {
-        note += " An upward arrow means that no upper limit is known.";
+        details.push("An upward arrow means that no upper limit is known.".to_owned());
+        explanation.brief += " ↑: no upper limit.";
     }
     if marks.iter().any(|mark| mark.y.is_none()) {
         let or_zero = if data.comparison.is_some() { ", or a baseline that was estimated as 0" } else { "" };
-        note += &format!(" A bar without a marker is for censored trials{or_zero}.");
+        details.push(format!("A bar without a marker is for censored trials{or_zero}."));
     }
     if is_log && marks.iter().any(|mark| mark.low <= 0.0) {
-        note += " A downward arrow reaches zero.";
+        details.push("A downward arrow reaches zero.".to_owned());
+        explanation.brief += " ↓: reaches 0.";
     }
-    note
-}
-
-/// The fitted means on the figure's scale, from the first size that the fit used to the last.
-fn fitted_curve(data: &PlotData<'_>, SeriesFit { fit, row, .. }: &SeriesFit) -> Vec<Position> {
-    let mut sizes: BTreeSet<u64> = fit.sizes.iter().copied().collect();
-    // Terms that depend on N modulo a period are known only for the remainders that were sampled.
-    let is_smooth = fit.lower_order.iter().all(|term| term.class.is_none());
-    if is_smooth {
-        let first = fit.smallest_size() as f64;
-        let last = fit.largest_size() as f64;
-        for step in 1..CURVE_STEPS {
-            let share = f64::from(step) / f64::from(CURVE_STEPS);
-            sizes.insert((first * (last / first).powf(share)) as u64);
-        }
-    }
-    let position = |n| {
-        let divisor = data.scale.at_size(n, |column| row.cell(column).number())?;
-        Some((n as f64, fit.at(n) / divisor))
-    };
-    sizes.into_iter().filter_map(position).collect()
-}
-
-/// The limit that a fit gives, with its interval, as in `mean / N² → 0.114 ± 0.001`.
-fn fitted_limit(data: &PlotData<'_>, SeriesFit { fit, row, .. }: &SeriesFit) -> String {
-    let scale = data.scale.with_law(fit.law);
-    // A column that the scale divides by has one value throughout the series, so any row will do.
-    let denominator = fit.law.at(row.point.n() as f64) / scale.at(row).unwrap_or(f64::NAN);
-    let limit = denominator * fit.leading.value;
-    let half_width = denominator * fit.leading.half_width(1.0 - row.sampling.confidence);
-    // A legend has little room, so an error of 0.004 gets one digit where a table would give it two.
-    let precision = 3.0 * half_width;
-    let label = scale.label("mean", &data.design.protocols);
-    format!("{label} → {} ± {}", to_error(limit, precision), to_error(half_width, precision))
 }

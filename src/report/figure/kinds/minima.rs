@@ -3,19 +3,21 @@
 use std::collections::HashMap;
 
 use crate::report::factors::Factor;
-use crate::report::figure::chart::{Glyph, LegendKey, PanelShape};
+use crate::report::figure::caption::ExplainedChart;
+use crate::report::figure::chart::{Label, LegendKey, PanelShape};
 use crate::report::figure::claim_lines::PlacedSeries;
 use crate::report::figure::data::PlotData;
+use crate::report::figure::style::{Colour, DARK_GREY, Glyph};
 use crate::sweep::Row;
 
 /// The pointer at the best value of a series.
-fn best_pointer(series: Option<usize>) -> Glyph {
-    Glyph::Pointer { series, is_filled: true }
+fn best_pointer(colour: Colour) -> Glyph {
+    Glyph::Pointer { colour, is_filled: true }
 }
 
 /// The pointer at any other minimum.
-fn rival_pointer(series: Option<usize>) -> Glyph {
-    Glyph::Pointer { series, is_filled: false }
+fn rival_pointer(colour: Colour) -> Glyph {
+    Glyph::Pointer { colour, is_filled: false }
 }
 
 /// The marks of the minima in one figure.
@@ -62,7 +64,8 @@ impl<'a> Minima<'a> {
                 let Some(optimum) = self.at(placed.entry) else { continue };
                 let Some(y) = self.data.scaled_mean(placed.entry) else { continue };
                 let position = (placed.x, y);
-                let label = ([position; 2], self.x.levels[placed.entry].to_string());
+                let text = self.x.levels[placed.entry].to_string();
+                let label = Label { ends: [position; 2], text, colour: series.style.colour };
                 if optimum.search_rank.as_ref().is_some_and(|rank| rank.best) {
                     self.has_best = true;
                     best.push(position);
@@ -77,22 +80,26 @@ impl<'a> Minima<'a> {
                     labels.push(label);
                 }
             }
-            shapes.insert(0, PanelShape::Glyphs(rival_pointer(Some(series.index)), rivals));
-            shapes.push(PanelShape::Glyphs(best_pointer(Some(series.index)), best));
+            shapes.insert(0, PanelShape::Glyphs(rival_pointer(series.style.colour), rivals));
+            shapes.push(PanelShape::Glyphs(best_pointer(series.style.colour), best));
         }
         shapes.push(PanelShape::Labels(labels));
         shapes
     }
 
-    /// The keys that explain the pointers that were drawn.
-    pub fn keys(&self) -> Vec<LegendKey> {
+    /// Adds the keys that explain the pointers that were drawn.
+    pub fn explain(&self, explained: &mut ExplainedChart) {
         let rival_label = match (self.has_local, self.has_contender) {
             (true, true) => Some("local minimum, or indistinguishable from the best"),
             (true, false) => Some("local minimum"),
             (false, true) => Some("indistinguishable from the best"),
             (false, false) => None,
         };
-        let best = self.has_best.then(|| LegendKey::glyph(best_pointer(None), &format!("best {}", self.x.symbol)));
-        best.into_iter().chain(rival_label.map(|label| LegendKey::glyph(rival_pointer(None), label))).collect()
+        let best = self.has_best.then(|| LegendKey::glyph(best_pointer(DARK_GREY), &format!("best {}", self.x.symbol)));
+        let rival = rival_label.map(|label| LegendKey::glyph(rival_pointer(DARK_GREY), label));
+        explained.chart.legend.push(best.into_iter().chain(rival).collect());
+        let details = &mut explained.explanation.details;
+        details.extend(self.has_best.then(|| format!("A filled pointer marks the best {}.", self.x.symbol)));
+        details.extend(rival_label.map(|label| format!("A hollow pointer means: {label}.")));
     }
 }

@@ -3,14 +3,16 @@
 //! To add a kind, write such a file; `heat` is the shortest. Then add a variant to [`PlotKind`], list it in `ALL` and
 //! `HELP`, and give it an arm in each `match` below. Layout, drawing and export need no change.
 //!
-//! Three files are not kinds. `axes` chooses the factors for the axes, `distribution` has what `histogram` and
-//! `survival` share, and `minima` marks what searches found.
+//! Five files are not kinds. `axes` chooses the factors for the axes, and `distribution` has what `histogram` and
+//! `survival` share. `lines`, `fits` and `minima` add lines and marks to the estimates of `means` and `course`.
 
 mod axes;
 mod course;
 mod distribution;
+mod fits;
 mod heat;
 mod histogram;
+mod lines;
 mod means;
 mod minima;
 mod residuals;
@@ -19,10 +21,10 @@ mod survival;
 
 use axes::Axes;
 
-use super::chart::Chart;
+use super::caption::ExplainedChart;
 use super::data::PlotData;
-use super::options::Options;
-use crate::error::{InputError, suggestion};
+use super::options::{Options, find_named};
+use crate::error::InputError;
 use crate::model::SIZE;
 use crate::sweep::AT_TIME;
 
@@ -50,7 +52,7 @@ pub enum PlotKind {
 }
 
 /// Makes the chart of a `kind`, or without one of the kind that suits the data.
-pub(super) fn chart(kind: Option<PlotKind>, data: &PlotData<'_>) -> Result<Chart, InputError> {
+pub(super) fn chart(kind: Option<PlotKind>, data: &PlotData<'_>) -> Result<ExplainedChart, InputError> {
     let axes = Axes::choose(data);
     match kind.unwrap_or_else(|| default_kind(data, &axes)) {
         PlotKind::Means => means::chart(data, &axes),
@@ -66,14 +68,14 @@ pub(super) fn chart(kind: Option<PlotKind>, data: &PlotData<'_>) -> Result<Chart
 /// A heat map for a dense grid of two parameters, the distribution of a single point, and otherwise the means.
 fn default_kind(data: &PlotData<'_>, axes: &Axes<'_>) -> PlotKind {
     let options = data.options;
-    let asks_for_curves = options.x.is_some() || !options.by.is_empty();
+    let asks_for_curves = options.x.is_some() || !options.by.is_empty() || options.log_x == Some(true);
     if options.y.is_some() || (!asks_for_curves && axes.form_dense_grid()) {
         return PlotKind::Heat;
     }
     let is_single_point = axes.x.is_none() && data.design.varying_except(&[]).is_empty();
     if is_single_point && data.comparison.is_none() {
         if data.entries().all(|entry| data.read_distribution(entry).is_some()) {
-            return PlotKind::Histogram;
+            return if options.log_x == Some(true) { PlotKind::Survival } else { PlotKind::Histogram };
         }
         if data.exact_tail_seconds(0).is_some_and(|seconds| seconds <= CHEAP_TAIL_SECONDS) {
             return PlotKind::Survival;
@@ -104,8 +106,7 @@ impl PlotKind {
 
     /// Reads a name. The error gives the remedy.
     pub(super) fn parse(text: &str) -> Result<Self, String> {
-        let found = Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(text.trim()));
-        found.ok_or_else(|| format!("there is no such kind; {}", suggestion(text, Self::ALL.map(Self::name))))
+        find_named(text, &Self::ALL.map(|kind| (kind.name(), kind)), "kind")
     }
 
     /// Whether it shows the values of single trials, which rows do not hold.
@@ -128,8 +129,8 @@ impl PlotKind {
             {
                 Err("a course has the time along x; leave x out, or use kind means")
             }
-            Self::Heat | Self::Histogram | Self::Survival | Self::Residuals if options.log_x.is_some() => {
-                Err("this kind has no choice of scale for x; leave log-x out")
+            Self::Heat | Self::Histogram if options.log_x == Some(true) => {
+                Err("this kind has no logarithmic x; leave log-x out, or use kind means or survival")
             }
             Self::Residuals if options.x.as_deref().is_some_and(|x| x != SIZE) || options.scale.is_some() => {
                 Err("residuals are in standard errors, against n; leave x and scale out")

@@ -5,7 +5,7 @@ use super::means;
 use super::minima::Minima;
 use crate::error::InputError;
 use crate::report::figure::arrange::Arrangement;
-use crate::report::figure::chart::Chart;
+use crate::report::figure::caption::ExplainedChart;
 use crate::report::figure::data::PlotData;
 
 /// An end of a curve is left out where it exceeds this many times the curve's least value.
@@ -14,25 +14,26 @@ const MAX_RATIO: f64 = 2.0;
 /// So many values are kept on each side of the minima, however high they are.
 const MIN_NEIGHBOURS: usize = 2;
 
-pub fn chart(data: &PlotData<'_>, axes: &Axes<'_>) -> Result<Chart, InputError> {
+pub fn chart(data: &PlotData<'_>, axes: &Axes<'_>) -> Result<ExplainedChart, InputError> {
     let x = axes.x.expect("the selection has put the searched parameter along x");
     let minima = Minima::new(data, x);
     let all: Vec<usize> = data.entries().collect();
     let arrangement = Arrangement::with_series(data, &all, &[x])?;
     let mut is_steep = vec![false; all.len()];
-    for curve in arrangement.curves() {
+    // An author who gives a range has decided what to leave out.
+    let has_range = !data.options.x_range.is_open() || !data.options.y_range.is_open();
+    for curve in arrangement.curves().filter(|_| !has_range) {
         for &entry in steep_ends(data, &minima, curve).into_iter().flatten() {
             is_steep[entry] = true;
         }
     }
     let (steep, shown): (Vec<usize>, Vec<usize>) = all.iter().partition(|&&entry| is_steep[entry]);
-    let mut chart = means::chart_against(data, x, &shown)?;
+    let mut explained = means::chart_against(data, x, &shown)?;
     if !steep.is_empty() {
         let left_out = format!("Left out: {} point(s) at the ends, with over twice the least value.", steep.len());
-        chart.note += &format!(" {left_out}");
-        chart.remarks.push(format!("{left_out} --kind means shows them."));
+        explained.explanation.leave_out(left_out, "--kind means shows them.");
     }
-    Ok(chart)
+    Ok(explained)
 }
 
 /// The entries to leave out at the two ends of a `curve`.

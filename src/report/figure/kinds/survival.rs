@@ -4,10 +4,12 @@
 use super::distribution::{self, DistributionStyle, EntryTrials, StepCurve};
 use crate::analysis::{ExactTail, TailValue};
 use crate::error::InputError;
-use crate::report::figure::chart::{Chart, Dimension, Position, Spacing};
+use crate::model::MeasureKind;
+use crate::report::figure::caption::ExplainedChart;
+use crate::report::figure::chart::{Dimension, Position, Spacing};
 use crate::report::figure::data::PlotData;
 use crate::stats::Proportion;
-use crate::sweep::Distribution;
+use crate::sweep::{Distribution, Row};
 
 /// A curve takes a step once it has fallen by this share of its height.
 const MIN_FALL: f64 = 0.04;
@@ -25,19 +27,23 @@ struct Step {
     survivors: u64,
 }
 
-pub fn chart(data: &PlotData<'_>) -> Result<Chart, InputError> {
-    let is_log = data.options.log_y.unwrap_or(true);
-    let y_label = format!("P({} > t)", distribution::value_label(data));
+pub fn chart(data: &PlotData<'_>) -> Result<ExplainedChart, InputError> {
+    let is_log = data.options.log_y().unwrap_or(true);
+    let is_time = data.design.rows().all(|row| row.measure_kind() == MeasureKind::Duration);
+    let y_label = if is_time { "probability of a longer time" } else { "probability of a greater value" };
+    let curve_of =
+        |trials: &EntryTrials<'_>| curve(&trials.distribution, trials.divisor, 1.0 - trials.row.sampling.confidence);
     let style = DistributionStyle {
-        x_label: "t".to_owned(),
         y_axis: Dimension::new(y_label, Spacing::log_or_linear(is_log)),
-        note: format!("Bands are {}s at each t.", data.interval_name()),
-        curve: |trials: EntryTrials<'_>| {
-            curve(trials.distribution, trials.divisor, 1.0 - trials.row.sampling.confidence)
-        },
+        curves: |all: &[EntryTrials<'_>]| all.iter().map(curve_of).collect(),
         exact_path,
     };
-    distribution::chart(data, style)
+    let mut explained = distribution::chart(data, style)?;
+    explained.explanation.subject = format!("survival curve of the {}", explained.chart.x.label);
+    if data.design.rows().any(Row::is_sampled) {
+        explained.explanation.say_bands(data, "value");
+    }
+    Ok(explained)
 }
 
 /// The line of an exact tail. It has steps if the tail has every value, and is smooth otherwise.

@@ -1,16 +1,14 @@
 //! The heading of a section, and the entries of its key. They follow each other like words, over as many lines as
 //! they need.
 
-use plotters::style::WHITE;
-use plotters::style::text_anchor::HPos;
-
 use super::graphs::draw_arrow;
 use super::page::{Placed, Room};
 use super::{KeyEntry, Section};
 use crate::report::figure::chart::Position;
-use crate::report::figure::draw::Painter;
-use crate::report::figure::layout::{LINE_SPACING, Paragraph};
-use crate::report::figure::pen::{DARK_GREY, DrawResult, INK, text_width};
+use crate::report::figure::geometry::Rectangle;
+use crate::report::figure::style::{DARK_GREY, INK, WHITE};
+use crate::report::figure::svg::Painter;
+use crate::report::figure::text::{Anchor, LINE_SPACING, Paragraph, text_width};
 
 /// The width and the height of a sample.
 const SAMPLE_SIZE: f64 = 7.0;
@@ -57,9 +55,9 @@ impl Placed for KeyLayout<'_> {
         self.bottom
     }
 
-    fn draw(&self, painter: &Painter<'_, '_>) -> DrawResult {
-        painter.paragraph(&self.heading, INK, HPos::Left)?;
-        self.entries.iter().try_for_each(|&(entry, position)| draw_entry(painter, entry, position))
+    fn draw(&self, painter: &mut Painter) {
+        painter.paragraph(&self.heading, INK, Anchor::Start);
+        self.entries.iter().for_each(|&(entry, position)| draw_entry(painter, entry, position))
     }
 }
 
@@ -74,33 +72,33 @@ fn entry_width(entry: &KeyEntry, font_size: f64) -> f64 {
     }
 }
 
-fn draw_entry(painter: &Painter<'_, '_>, entry: &KeyEntry, (left, y): Position) -> DrawResult {
-    let pen = painter.pen;
-    let write = |text: &str, x: f64| pen.text(text, (x, y), painter.font_size, INK, HPos::Left);
+fn draw_entry(painter: &mut Painter, entry: &KeyEntry, (left, y): Position) {
     let half = SAMPLE_SIZE / 2.0;
-    let right = left + SAMPLE_SIZE;
-    match entry {
+    let mut sample = Rectangle::centred_on((left + half, y), SAMPLE_SIZE, SAMPLE_SIZE);
+    let text = match entry {
         KeyEntry::Swatch(colour, text) => {
             // Without a border, a pale colour would vanish on the page.
             let border = 0.3;
-            pen.rectangle((left, y - half), (right, y + half), DARK_GREY)?;
-            pen.rectangle((left + border, y - half + border), (right - border, y + half - border), colour)?;
-            write(text, right + SAMPLE_GAP)
+            painter.pen.rectangle(sample, DARK_GREY, 1.0);
+            painter.pen.rectangle(sample.grown(-border), *colour, 1.0);
+            text
         }
         KeyEntry::Ring(text) => {
-            pen.disc((left + half, y), half, INK)?;
-            pen.disc((left + half, y), 0.7 * half, WHITE)?;
-            write(text, right + SAMPLE_GAP)
+            painter.pen.disc(sample.centre(), half, INK);
+            painter.pen.disc(sample.centre(), 0.7 * half, WHITE);
+            text
         }
         KeyEntry::Arrow(text) => {
-            draw_arrow(pen, (left, y), (right, y), half)?;
-            write(text, right + SAMPLE_GAP)
+            draw_arrow(&mut painter.pen, (left, y), (sample.right, y), half);
+            text
         }
         KeyEntry::Scale { low, high } => {
-            let bar_left = left + text_width(low, painter.font_size) + SAMPLE_GAP;
-            write(low, left)?;
-            painter.colour_scale((bar_left, y - half), (bar_left + SCALE_WIDTH, y + half))?;
-            write(high, bar_left + SCALE_WIDTH + SAMPLE_GAP)
+            painter.pen.text(low, (left, y), painter.font_size, INK, Anchor::Start);
+            sample.left += text_width(low, painter.font_size) + SAMPLE_GAP;
+            sample.right = sample.left + SCALE_WIDTH;
+            painter.colour_scale(sample);
+            high
         }
-    }
+    };
+    painter.pen.text(text, (sample.right + SAMPLE_GAP, y), painter.font_size, INK, Anchor::Start);
 }

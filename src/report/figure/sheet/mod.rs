@@ -13,13 +13,11 @@ mod key;
 mod mosaic;
 mod page;
 
-pub use plotters::style::RGBColor as Colour;
-use plotters::style::{WHITE, colors::colormaps::ViridisRGB};
-
 pub use self::graphs::{Graphs, Node, Snapshot};
 pub use self::mosaic::{Mosaic, MosaicAxis};
 pub(super) use self::page::svg;
-use super::pen::INK;
+pub use super::style::Colour;
+use super::style::{INK, WHITE};
 
 /// Everything that such a figure shows.
 pub struct Sheet {
@@ -66,7 +64,7 @@ pub struct Tile {
 
 /// The colour at a `share` of a scale, from 0 to 1.
 pub fn scale_colour(share: f64) -> Colour {
-    ViridisRGB::get_color(share)
+    Colour::on_scale(share)
 }
 
 /// The colour of text that can be read on a `background`.

@@ -1,15 +1,14 @@
 //! A grid of coloured cells between two axes.
 
-use plotters::style::text_anchor::HPos;
-
 use super::page::{Placed, Room, label_size};
 use super::{Colour, Tile, ink_on};
-use crate::report::figure::axis::{Axis, AxisRoom};
 use crate::report::figure::chart::{Dimension, Position};
-use crate::report::figure::draw::{AXIS_THICKNESS, Painter};
-use crate::report::figure::layout::{Frame, LINE_SPACING, Paragraph};
-use crate::report::figure::panel::SEAM_OVERLAP;
-use crate::report::figure::pen::{DARK_GREY, DrawResult, INK, Pen};
+use crate::report::figure::geometry::Rectangle;
+use crate::report::figure::layout::{Axis, AxisRoom, Frame};
+use crate::report::figure::range::AxisRange;
+use crate::report::figure::style::{DARK_GREY, INK};
+use crate::report::figure::svg::{AXIS_THICKNESS, Painter, Pen, SEAM_OVERLAP};
+use crate::report::figure::text::{Anchor, LINE_SPACING, Paragraph};
 
 /// More cells than this are drawn as a bitmap, which keeps the file small.
 const MAX_VECTOR_CELLS: usize = 3000;
@@ -27,6 +26,9 @@ const MIN_HEIGHT: f64 = 48.0;
 
 /// The room that the ticks of the vertical axis take, beside that of their labels.
 const TICK_ROOM: f64 = 7.0;
+
+/// The last tick of a horizontal axis stays this share of its length away from the end.
+const MIN_END_SHARE: f64 = 0.025;
 
 /// Cells of equal size, which fill the rectangle between two axes.
 pub struct Mosaic {
@@ -56,7 +58,12 @@ pub struct MosaicLayout<'a> {
 
 impl MosaicAxis {
     fn with_ticks(&self, room: AxisRoom) -> Axis {
-        Axis::spanning(self.start, self.end, &self.dimension.spacing, room)
+        let dimension = Dimension { range: AxisRange::new(self.start..self.end), ..self.dimension.clone() };
+        let mut axis = Axis::new(Default::default(), &dimension, room);
+        // A label at the very end would run off the page.
+        axis.ticks
+            .retain(|tick| tick.value < self.end - MIN_END_SHARE * (self.end - self.start) || !room.is_horizontal);
+        axis
     }
 }
 
@@ -106,7 +113,7 @@ impl<'a> MosaicLayout<'a> {
         let x_label = Paragraph::new(&mosaic.x.dimension.label, font_size, width, left + width / 2.0, below_ticks);
         Self {
             mosaic,
-            frame: Frame { x_axis, y_axis, left, right: room.right, top, bottom },
+            frame: Frame { x_axis, y_axis, area: Rectangle { left, right: room.right, top, bottom } },
             bottom: below_ticks + x_label.height(),
             x_label,
             y_label,
@@ -114,41 +121,38 @@ impl<'a> MosaicLayout<'a> {
     }
 
     fn cell_width(&self) -> f64 {
-        (self.frame.right - self.frame.left) / self.mosaic.columns.len() as f64
+        self.frame.area.width() / self.mosaic.columns.len() as f64
     }
 
     fn cell_height(&self) -> f64 {
-        (self.frame.bottom - self.frame.top) / self.mosaic.row_count() as f64
+        self.frame.area.height() / self.mosaic.row_count() as f64
     }
 
     /// Each tile, with the centre of its cell.
     fn cells(&self) -> impl Iterator<Item = (&Tile, Position)> {
         self.mosaic.columns.iter().enumerate().flat_map(move |(column, tiles)| {
-            let x = self.frame.left + (column as f64 + 0.5) * self.cell_width();
-            let y_of = move |row: usize| self.frame.bottom - (row as f64 + 0.5) * self.cell_height();
+            let x = self.frame.area.left + (column as f64 + 0.5) * self.cell_width();
+            let y_of = move |row: usize| self.frame.area.bottom - (row as f64 + 0.5) * self.cell_height();
             tiles.iter().enumerate().map(move |(row, tile)| (tile, (x, y_of(row))))
         })
     }
 
-    fn draw_rectangles(&self, pen: &Pen<'_>) -> DrawResult {
+    fn draw_rectangles(&self, pen: &mut Pen) {
         let is_ruled = self.cell_width().min(self.cell_height()) >= MIN_RULED_CELL;
         let growth = if is_ruled { -RULE_THICKNESS } else { SEAM_OVERLAP };
-        let half_width = (self.cell_width() + growth) / 2.0;
-        let half_height = (self.cell_height() + growth) / 2.0;
-        for (tile, (x, y)) in self.cells() {
-            pen.rectangle((x - half_width, y - half_height), (x + half_width, y + half_height), tile.colour)?;
+        for (tile, centre) in self.cells() {
+            let area = Rectangle::centred_on(centre, self.cell_width() + growth, self.cell_height() + growth);
+            pen.rectangle(area, tile.colour, 1.0);
         }
-        Ok(())
     }
 
-    fn draw_labels(&self, painter: &Painter<'_, '_>) -> DrawResult {
+    fn draw_labels(&self, painter: &mut Painter) {
         let max_size = (0.7 * self.cell_height()).min(painter.font_size - 1.0);
         let tiles = self.mosaic.columns.iter().flatten();
-        let Some(size) = label_size(tiles, 0.8 * self.cell_width(), max_size) else { return Ok(()) };
+        let Some(size) = label_size(tiles, 0.8 * self.cell_width(), max_size) else { return };
         for (tile, centre) in self.cells() {
-            painter.pen.text(&tile.label, centre, size, ink_on(tile.colour), HPos::Center)?;
+            painter.pen.text(&tile.label, centre, size, ink_on(tile.colour), Anchor::Middle);
         }
-        Ok(())
     }
 }
 
@@ -157,19 +161,19 @@ impl Placed for MosaicLayout<'_> {
         self.bottom
     }
 
-    fn draw(&self, painter: &Painter<'_, '_>) -> DrawResult {
-        let Frame { left, right, top, bottom, .. } = self.frame;
+    fn draw(&self, painter: &mut Painter) {
+        let Rectangle { left, right, top, bottom } = self.frame.area;
         if self.mosaic.columns.len() * self.mosaic.row_count() <= MAX_VECTOR_CELLS {
-            self.draw_rectangles(painter.pen)?;
-            self.draw_labels(painter)?;
+            self.draw_rectangles(&mut painter.pen);
+            self.draw_labels(painter);
         } else {
-            painter.pen.bitmap((left, top), (right, bottom), &self.mosaic.to_png());
+            painter.pen.bitmap(self.frame.area, &self.mosaic.to_png());
         }
         let border = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)];
-        painter.pen.line(&border, DARK_GREY, AXIS_THICKNESS)?;
-        painter.x_ticks(&self.frame)?;
-        painter.y_ticks(&self.frame, true)?;
-        painter.paragraph(&self.x_label, INK, HPos::Center)?;
+        painter.pen.line(&border, DARK_GREY, AXIS_THICKNESS);
+        painter.x_ticks(&self.frame);
+        painter.y_ticks(&self.frame, true);
+        painter.paragraph(&self.x_label, INK, Anchor::Middle);
         painter.upward_paragraph(&self.y_label)
     }
 }

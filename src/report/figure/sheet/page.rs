@@ -1,15 +1,14 @@
 //! Stacks the title, the sections and the note of a sheet. Lengths are in points, and y runs downward.
 
-use plotters::style::text_anchor::HPos;
-
 use super::graphs::GraphsLayout;
 use super::key::KeyLayout;
 use super::mosaic::MosaicLayout;
 use super::{Body, Sheet, Tile};
-use crate::report::figure::chart::Width;
-use crate::report::figure::draw::Painter;
-use crate::report::figure::layout::{MARGIN, Paragraph};
-use crate::report::figure::pen::{self, DARK_GREY, DrawError, DrawResult, INK, text_width};
+use crate::report::figure::layout::MARGIN;
+use crate::report::figure::size::Width;
+use crate::report::figure::style::{DARK_GREY, INK};
+use crate::report::figure::svg::{Painter, Pen};
+use crate::report::figure::text::{Anchor, Paragraph, text_width};
 
 /// The label of a tile is left out rather than made smaller than this.
 const MIN_LABEL_SIZE: f64 = 4.5;
@@ -27,7 +26,7 @@ pub struct Room {
 pub trait Placed {
     fn bottom(&self) -> f64;
 
-    fn draw(&self, painter: &Painter<'_, '_>) -> DrawResult;
+    fn draw(&self, painter: &mut Painter);
 }
 
 impl Room {
@@ -37,7 +36,7 @@ impl Room {
 }
 
 /// Draws a sheet as SVG.
-pub fn svg(sheet: &Sheet, width: Width) -> Result<String, DrawError> {
+pub fn svg(sheet: &Sheet, width: Width) -> String {
     let font_size = width.font_size();
     let mut room = Room { left: MARGIN, right: width.points() - MARGIN, top: MARGIN, font_size };
     let title = Paragraph::new(&sheet.title, 1.25 * font_size, room.width(), width.points() / 2.0, MARGIN / 2.0);
@@ -61,13 +60,12 @@ pub fn svg(sheet: &Sheet, width: Width) -> Result<String, DrawError> {
         room.top += note.height();
         notes.push(note);
     }
-    let height = room.top + MARGIN;
-    pen::draw_page(width.points(), height.ceil(), |pen| {
-        let painter = Painter { pen, font_size };
-        painter.paragraph(&title, INK, HPos::Center)?;
-        parts.iter().try_for_each(|part| part.draw(&painter))?;
-        notes.iter().try_for_each(|note| painter.paragraph(note, DARK_GREY, HPos::Left))
-    })
+    let height = (room.top + MARGIN).ceil();
+    let mut painter = Painter { pen: Pen::default(), font_size };
+    painter.paragraph(&title, INK, Anchor::Middle);
+    parts.iter().for_each(|part| part.draw(&mut painter));
+    notes.iter().for_each(|note| painter.paragraph(note, DARK_GREY, Anchor::Start));
+    painter.pen.into_page(width.points(), height)
 }
 
 /// The largest font size, up to `max_size`, at which the labels of all `tiles` fit a `width`, if that can be read.

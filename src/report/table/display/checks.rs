@@ -13,14 +13,15 @@ use crate::sweep::{ColumnType, Table};
 /// The table of some checked points, with a line for each.
 pub fn checks(all: &[CheckedPoint]) -> DisplayTable {
     let mut table = CheckedPoint::identify(all);
-    let heading = take_constant_columns(&mut table, None);
+    let mut display = DisplayTable::new(take_constant_columns(&mut table, None), table);
+    let table = &mut display.table;
     table.add("configurations", ColumnType::Whole, all, |at| at.report.configurations);
     table.add("stabilizes", ColumnType::Text, all, |at| match &at.report.convergence {
         Some(counterexample) => format!("no: {}", counterexample.flaw.name()),
         None => "yes".to_owned(),
     });
     table.add("stays stable", ColumnType::Text, all, |at| if at.report.closure.is_none() { "yes" } else { "no" });
-    DisplayTable::new(heading, table)
+    display
 }
 
 /// For each kind of flaw that was found, its counterexample at the point with the fewest configurations.
@@ -92,7 +93,7 @@ fn run_lines(Counterexample { start, steps, length, .. }: &Counterexample) -> Ve
         step_to(index).map_or(start, |step| &step.configuration).as_str()
     });
     table.add("who moved", ColumnType::Text, &indices, |&index| Some(step_to(index)?.moves.as_str()));
-    let mut lines: Vec<String> = text::render(&table, Markup::Terminal).lines().map(str::to_owned).collect();
+    let mut lines: Vec<String> = text::render(&table, Markup::Terminal, 0).lines().map(str::to_owned).collect();
     if *length > steps.len() {
         lines.push(format!("and so on, until step {length} leads back to the first"));
     }

@@ -3,12 +3,13 @@
 //! A claim is tested at many points, but has one line. That shows its *decisive* test: for a bound the one that comes
 //! closest to breaking it, and for an equality the most precise.
 
-use super::display_table::DisplayTable;
-use crate::analysis::{FALSE_ALARMS, Judgement, Test, Verdict};
-use crate::model::{Assertion, Cell, Claim, Formula, ProtocolLabels};
+use super::display_table::{Content, DisplayTable, Layout};
+use crate::analysis::{FALSE_ALARMS, Findings, Judgement, Test, Verdict};
+use crate::model::{Assertion, Cell, Claim, Formula, ProtocolLabels, protocols_of};
 use crate::report::claim_text::{published, short_source};
 use crate::report::digits::{percent, significant, with_limits};
-use crate::sweep::{ColumnType, Table};
+use crate::report::glossary::define_symbols;
+use crate::sweep::{Column, ColumnType, Table};
 
 /// The most exceptions of a claim that a note lists.
 const MAX_LISTED_EXCEPTIONS: usize = 6;
@@ -20,16 +21,18 @@ pub fn claims(judgements: &[Judgement]) -> DisplayTable {
     // A version whose claims do not apply counts too, so that a verdict is never taken to be about that one.
     let labels = ProtocolLabels::of(judgements.iter().filter_map(|judgement| judgement.protocol.as_deref()));
     let has_versions = !labels.rival_versions().is_empty();
-    if has_versions || shown.iter().any(|judgement| judgement.protocol != shown[0].protocol) {
+    if has_versions || has_several_authors(&shown) {
         table.add("protocol", ColumnType::Text, &shown, |judgement| Some(labels.label(judgement.protocol.as_ref()?)));
     }
     table.add("claim", ColumnType::Text, &shown, |judgement| judgement.claim.statement.as_str());
     table.add("source", ColumnType::Text, &shown, |judgement| short_source(&judgement.claim.source));
+    table.columns.retain(has_values);
+    let key_columns = table.columns.len();
     table.add("published", ColumnType::Text, &shown, |judgement| published_value(judgement));
     table.add("measured", ColumnType::Text, &shown, |judgement| measured_value(judgement));
     table.add("exact", ColumnType::Real, &shown, |judgement| exact_value(judgement));
     // Of the columns so far, only those that say something stay.
-    table.columns.retain(|column| column.cells.iter().any(|cell| *cell != Cell::Empty));
+    table.columns.retain(has_values);
     table.add("verdict", ColumnType::Text, &shown, |judgement| judgement.verdict.to_string());
     table.add("tested at", ColumnType::Text, &shown, |judgement| test_count(judgement));
     table.add("shown at", ColumnType::Text, &shown, |judgement| decisive_point(judgement));
@@ -39,7 +42,35 @@ pub fn claims(judgements: &[Judgement]) -> DisplayTable {
          Intervals are widened to {} false alarms for the whole run.",
         percent(FALSE_ALARMS)
     );
-    DisplayTable { heading, table, notes: notes(&shown) }
+    let layout = Layout { key_columns, optional_columns: &[], content: Content::Records };
+    DisplayTable { heading, table, notes: notes(&shown), layout }
+}
+
+/// The table of the claims in some `findings`, without the published bounds that tighter ones make needless.
+pub fn claims_that_matter(findings: &Findings) -> DisplayTable {
+    let (judgements, superseded) = Judgement::that_matter(&findings.judgements, &findings.rows);
+    let mut display = claims(&judgements);
+    let formulas = display.table.column("published").into_iter().flat_map(|column| &column.cells);
+    let formulas: String = formulas.map(|cell| format!("{cell} ")).collect();
+    let symbols = define_symbols(&formulas, &protocols_of(findings.points())).join(" ");
+    display.notes.splice(0..0, (!symbols.is_empty()).then_some(symbols));
+    display.notes.extend(superseded_note(superseded, "A result folder has them in claims.md."));
+    display
+}
+
+/// The note on a `count` of bounds that a table leaves out, if there are any. It ends with a `hint` on where they are.
+pub fn superseded_note(count: usize, hint: &str) -> Option<String> {
+    (count > 0).then(|| format!("Left out: {count} looser published bound(s), none of which is violated. {hint}"))
+}
+
+fn has_values(column: &Column) -> bool {
+    column.cells.iter().any(|cell| *cell != Cell::Empty)
+}
+
+/// Whether some claims belong to different protocols, or some to a protocol and some to the user.
+fn has_several_authors(judgements: &[&Judgement]) -> bool {
+    let mut claims = judgements.iter().filter(|judgement| !matches!(judgement.claim.assertion, Assertion::Exact));
+    claims.next().is_some_and(|first| claims.any(|judgement| judgement.protocol != first.protocol))
 }
 
 /// The formula of a claim that has no constant to measure, such as "= 3(N − 1)".

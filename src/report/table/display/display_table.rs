@@ -1,11 +1,10 @@
 //! A table for people, with its heading and its notes.
 
+use crate::report::table::latex::{self, Caption};
 use crate::report::table::markup::Markup;
-use crate::report::table::text;
+use crate::report::table::{terminal, text};
+use crate::report::wrap::fit_text;
 use crate::sweep::Table;
-
-/// A LaTeX table whose lines have more characters than this is scaled to the width of the text.
-const MAX_LATEX_CHARACTERS: usize = 68;
 
 /// A table, with what all its rows share above it and remarks below.
 pub struct DisplayTable {
@@ -15,75 +14,89 @@ pub struct DisplayTable {
     pub table: Table,
     /// The paragraphs below the table.
     pub notes: Vec<String>,
+    pub(in crate::report) layout: Layout,
+}
+
+/// What the columns of a table are for, which decides what becomes of them where there is little room.
+#[derive(Clone, Copy)]
+pub(in crate::report) struct Layout {
+    /// So many columns, on the left, say what each line is about.
+    pub key_columns: usize,
+    /// The columns that may be left out, from the least important to the most.
+    pub optional_columns: &'static [&'static str],
+    pub content: Content,
+}
+
+/// What the cells of a table hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::report) enum Content {
+    /// Numbers, which are compared down the columns.
+    Numbers,
+    /// Sentences.
+    Prose,
+    /// Phrases and numbers that are read line by line.
+    Records,
 }
 
 impl DisplayTable {
-    /// A table without notes.
-    pub fn new(heading: impl Into<String>, table: Table) -> Self {
-        Self { heading: heading.into(), table, notes: Vec::new() }
+    /// A table without notes. The columns that it has so far are its keys, which say what each line is about.
+    pub fn new(heading: impl Into<String>, keys: Table) -> Self {
+        let layout = Layout { key_columns: keys.columns.len(), optional_columns: &[], content: Content::Numbers };
+        Self { heading: heading.into(), table: keys, notes: Vec::new(), layout }
+    }
+
+    /// A table of sentences, each line of which is about its first cell.
+    pub(in crate::report) fn of_prose(heading: impl Into<String>, table: Table) -> Self {
+        Self {
+            layout: Layout { key_columns: 1, optional_columns: &[], content: Content::Prose },
+            ..Self::new(heading, table)
+        }
+    }
+
+    /// Makes the columns that it has so far its keys.
+    pub(in crate::report) fn end_keys(&mut self) {
+        self.layout.key_columns = self.table.columns.len();
     }
 
     /// Writes the heading, the table and the notes. In LaTeX, the heading and the notes are comments.
     pub fn render(&self, markup: Markup) -> String {
-        let mut output = paragraph(&self.heading, markup);
-        if self.table.height() > 0 {
-            output += &self.body(markup);
-            output += "\n";
-        }
-        for note in &self.notes {
-            output += &paragraph(note, markup);
-        }
-        output.truncate(output.trim_end().len());
-        output + "\n"
+        self.captioned(&Caption::default(), markup)
     }
 
-    /// Writes it under a title, unless that is empty. In LaTeX it becomes a float, with the title as its caption.
-    pub fn titled(&self, title: &str, markup: Markup) -> String {
-        if title.is_empty() {
-            return self.render(markup);
-        }
-        let title = markup.escape(title);
+    /// Writes it under a caption, unless that is empty. In LaTeX it then becomes a float.
+    pub fn captioned(&self, caption: &Caption, markup: Markup) -> String {
         match markup {
-            Markup::Terminal => format!("{title}\n{}", self.render(markup)),
-            Markup::Markdown => format!("# {title}\n\n{}", self.render(markup)),
-            Markup::Latex => self.latex_float(&title),
-        }
-    }
-
-    /// A `table` environment, with the heading and the notes in small print below the table.
-    fn latex_float(&self, caption: &str) -> String {
-        let mut output = format!("\\begin{{table}}\n\\centering\n\\caption{{{caption}}}\n");
-        output += &self.body(Markup::Latex);
-        for note in std::iter::once(&self.heading).chain(&self.notes) {
-            if !note.is_empty() {
-                output += &format!("\\par\\smallskip{{\\footnotesize {}\\par}}\n", Markup::Latex.escape(note));
+            Markup::Latex => latex::write(self, caption),
+            Markup::Terminal => self.for_terminal(&caption.title, None),
+            Markup::Markdown => {
+                let mut blocks = Vec::new();
+                if !caption.title.is_empty() {
+                    blocks.push(format!("# {}", markup.escape(&caption.title)));
+                }
+                blocks.push(markup.escape(&self.heading));
+                if self.table.height() > 0 {
+                    blocks.push(text::render(&self.table, markup, 0).trim_end().to_owned());
+                }
+                blocks.extend(self.notes.iter().map(|note| markup.escape(note)));
+                blocks.join("\n\n") + "\n"
             }
         }
-        output + "\\end{table}\n"
     }
 
-    /// The table alone. In LaTeX a wide one is scaled to the text.
-    fn body(&self, markup: Markup) -> String {
-        let body = text::render(&self.table, markup);
-        if markup != Markup::Latex {
-            return body;
+    /// Writes it under any `title`, for a terminal that may have only `width` columns.
+    pub fn for_terminal(&self, title: &str, width: Option<usize>) -> String {
+        let paragraph = |text: &str| fit_text(&Markup::Terminal.escape(text), width) + "\n";
+        let mut output = if title.is_empty() { String::new() } else { paragraph(title) };
+        output += &paragraph(&self.heading);
+        let mut notes: Vec<String> = self.notes.clone();
+        if self.table.height() > 0 {
+            let fitted = terminal::fit(self, width.unwrap_or(usize::MAX));
+            output += &fitted.text;
+            output += "\n";
+            notes.splice(0..0, fitted.note);
         }
-        let plain = text::render(&self.table, Markup::Terminal);
-        if plain.lines().all(|line| line.chars().count() <= MAX_LATEX_CHARACTERS) {
-            return format!("% Needs \\usepackage{{booktabs}}\n{body}");
-        }
-        format!(
-            "% Needs \\usepackage{{booktabs,graphicx}}\n\\noindent\\resizebox{{\\linewidth}}{{!}}{{%\n{}}}\n",
-            body.trim_end()
-        )
-    }
-}
-
-fn paragraph(text: &str, markup: Markup) -> String {
-    match markup {
-        Markup::Terminal => format!("{}\n", markup.escape(text)),
-        Markup::Markdown => format!("{}\n\n", markup.escape(text)),
-        // A comment needs only to stay on one line.
-        Markup::Latex => format!("% {}\n", Markup::Terminal.escape(text)),
+        output.extend(notes.iter().map(|note| paragraph(note)));
+        output.truncate(output.trim_end().len());
+        output + "\n"
     }
 }

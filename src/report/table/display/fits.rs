@@ -1,16 +1,22 @@
 //! The table of fitted growth laws, with a line for each series.
 
-use super::display_table::DisplayTable;
+use super::display_table::{Content, DisplayTable, Layout};
 use super::shared_values::{state_confidence, take_constant_columns};
 use crate::analysis::{Quality, SeriesFit};
 use crate::report::digits::{significant, with_limits};
 use crate::stats::Law;
 use crate::sweep::ColumnType;
 
+/// The columns that a narrow terminal can do without.
+const OPTIONAL_COLUMNS: [&str; 6] =
+    ["lower-order terms", "exponent of the sampled range", "best law", "tolerance", "χ²/dof", "N used"];
+
 /// The table of some fits.
 pub fn fits(fits: &[SeriesFit]) -> DisplayTable {
     let mut table = SeriesFit::identify(fits);
     let shared = take_constant_columns(&mut table, None);
+    let layout =
+        Layout { key_columns: table.columns.len(), optional_columns: &OPTIONAL_COLUMNS, content: Content::Numbers };
     let confidences: Vec<_> = fits.iter().map(|series| series.if_sampled(series.row.sampling.confidence)).collect();
     let mut heading = match state_confidence(&mut table, &confidences) {
         Some(confidence) => format!("Fits, with {confidence} intervals"),
@@ -30,10 +36,10 @@ pub fn fits(fits: &[SeriesFit]) -> DisplayTable {
         series.if_sampled(format!("{:.1}/{}", series.fit.chi_squared, series.fit.degrees_of_freedom))
     });
     table.add_unless_empty("tolerance", ColumnType::Real, fits, |series| Some(format!("{:e}", series.tolerance?)));
-    table.add("exponent of the sampled range", ColumnType::Real, fits, exponent);
-    table.add("best law", ColumnType::Text, fits, |series| series.best.map(law_name));
-    table.add("lower-order terms", ColumnType::Text, fits, lower_order_terms);
-    DisplayTable { heading, table, notes: notes(fits) }
+    table.add_unless_empty("exponent of the sampled range", ColumnType::Real, fits, exponent);
+    table.add_unless_empty("best law", ColumnType::Text, fits, |series| series.best.map(law_name));
+    table.add_unless_empty("lower-order terms", ColumnType::Text, fits, lower_order_terms);
+    DisplayTable { heading, table, notes: notes(fits), layout }
 }
 
 fn law_name(law: Law) -> String {

@@ -16,7 +16,10 @@ mod shared_values;
 mod summary;
 
 pub use checks::{checks, counterexamples};
-pub use claims::claims;
+#[cfg(feature = "study")]
+pub(in crate::report) use claims::superseded_note;
+pub use claims::{claims, claims_that_matter};
+pub(in crate::report) use display_table::Content;
 pub use display_table::DisplayTable;
 pub use fits::fits;
 pub(crate) use plan::{PlanLine, plan};

@@ -17,8 +17,9 @@ pub(crate) struct PlanLine<'a> {
 /// A table with a line for each point of a run.
 pub(crate) fn plan(lines: &[PlanLine<'_>]) -> DisplayTable {
     let mut table = Table::of_parameters_and_values(lines, |line| line.point);
-    let heading = take_constant_columns(&mut table, Some(SIZE));
+    let mut display = DisplayTable::new(take_constant_columns(&mut table, Some(SIZE)), table);
+    let table = &mut display.table;
     table.add("trials", ColumnType::Whole, lines, |line| line.trials);
     table.add("time", ColumnType::Real, lines, |line| line.time.as_str());
-    DisplayTable::new(heading, table)
+    display
 }

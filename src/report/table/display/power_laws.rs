@@ -14,7 +14,7 @@ const NOTE: &str = "Over these times the mean is close to the constant times t t
 /// The table of some power laws.
 pub fn power_laws(laws: &[PowerLaw]) -> DisplayTable {
     let rows: Vec<Row> = laws.iter().map(|law| law.row.clone()).collect();
-    let DisplayTable { heading: shared, mut table, .. } = identify_rows(&rows);
+    let DisplayTable { heading: shared, mut table, layout, .. } = identify_rows(&rows);
     let confidences: Vec<_> = rows.iter().map(|row| row.is_sampled().then_some(row.sampling.confidence)).collect();
     let mut heading = match state_confidence(&mut table, &confidences) {
         Some(confidence) => format!("Power laws in time, with {confidence} intervals"),
@@ -29,5 +29,5 @@ pub fn power_laws(laws: &[PowerLaw]) -> DisplayTable {
     });
     table.add("constant", Real, laws, |law| significant(law.constant, 3));
     table.add("t used", Real, laws, |law| format!("{}..{}", law.first_time, law.last_time));
-    DisplayTable { heading, table, notes: vec![NOTE.to_owned()] }
+    DisplayTable { heading, table, notes: vec![NOTE.to_owned()], layout }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::model::{Cell, DIGEST, ProtocolLabels, RulesPath};
-use crate::report::digits::percent;
+use crate::report::digits::{cell_text, percent};
 use crate::sweep::{Column, ColumnType, Table};
 
 /// Removes the columns that are empty or constant, and returns the constants as in `herman, r = 0.5`.
@@ -25,7 +25,7 @@ pub fn take_constant_columns(table: &mut Table, kept: Option<&str>) -> String {
         } else if column.name == "protocol" {
             constants.push(first.to_string());
         } else {
-            constants.push(format!("{} = {first}", column.name));
+            constants.push(format!("{} = {}", column.name, cell_text(first)));
         }
     }
     constants.join(", ")

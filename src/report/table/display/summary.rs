@@ -12,6 +12,9 @@ use crate::sweep::{ColumnType, Row, Search, Table};
 /// A tally counts larger values than this in cells of several values, so a quantile among them is approximate.
 const MAX_PRECISE_QUANTILE: f64 = 4096.0;
 
+/// The columns that a narrow terminal can do without.
+const OPTIONAL_COLUMNS: [&str; 4] = ["max", "p99", "median", "std dev"];
+
 /// A row, with its interval worked out once for all the columns that need it.
 struct Line<'a> {
     row: &'a Row,
@@ -21,17 +24,20 @@ struct Line<'a> {
 
 /// The table of some result rows. It has only the columns that say something about these.
 pub fn summary(rows: &[Row]) -> DisplayTable {
-    let DisplayTable { heading, mut table, .. } = identify_rows(rows);
-    table.add_unless_empty("measure", ColumnType::Text, rows, |row| row.measure.as_str());
+    let mut display = identify_rows(rows);
+    display.table.add_unless_empty("measure", ColumnType::Text, rows, |row| row.measure.as_str());
+    display.end_keys();
+    display.layout.optional_columns = &OPTIONAL_COLUMNS;
+    let table = &mut display.table;
     table.add_unless_empty("time value", ColumnType::Real, rows, |row| {
         Some(row.time_expression.as_ref().and(row.statistic.time())?.to_string())
     });
-    add_estimate_columns(&mut table, rows);
-    add_spread_columns(&mut table, rows);
-    add_failure_columns(&mut table, rows);
-    add_search_columns(&mut table, rows);
-    add_derived_text_columns(&mut table, rows);
-    DisplayTable::new(heading, table)
+    add_estimate_columns(table, rows);
+    add_spread_columns(table, rows);
+    add_failure_columns(table, rows);
+    add_search_columns(table, rows);
+    add_derived_text_columns(table, rows);
+    display
 }
 
 /// The parameters and the settings that tell some rows apart, under a heading with those that they share.

@@ -44,28 +44,18 @@ impl<'a> Grid<'a> {
             let problem = format!("the table would have {} columns; use --cols for what has few values", groups.len());
             return Err(InputError::new(problem));
         }
-        let line_of_entry = line_of_each_entry(&lines, design.entries.len());
+        let line_of_entry = Group::index_of_each_entry(&lines);
         let mut columns = Vec::new();
         for group in groups {
             let mut entries = vec![None; lines.len()];
             for entry in group.entries {
-                entries[line_of_entry[entry]] = Some(design.entries[entry]);
+                entries[line_of_entry[&entry]] = Some(design.entries[entry]);
             }
             let label = if across.is_empty() { sole_label.to_owned() } else { column_label(group.label, &across) };
             columns.push(GridColumn { label, entries });
         }
         Ok(Self { line_headings: down.iter().map(|factor| line_heading(factor, &lines)).collect(), columns })
     }
-}
-
-fn line_of_each_entry(lines: &[Group], entry_count: usize) -> Vec<usize> {
-    let mut line_of_entry = vec![0; entry_count];
-    for (line, group) in lines.iter().enumerate() {
-        for &entry in &group.entries {
-            line_of_entry[entry] = line;
-        }
-    }
-    line_of_entry
 }
 
 /// The label of a column. That of its group is empty if none of the factors that go `across` applies to its entries.

@@ -99,7 +99,8 @@ impl<'a> PivotTable<'a> {
         if let Some(comparison) = &self.comparison {
             notes.extend(comparison.notes().into_iter().chain(comparison.omissions()));
         }
-        DisplayTable { heading: self.heading(), table, notes }
+        let keys = Table { columns: self.grid.line_headings.clone() };
+        DisplayTable { table, notes, ..DisplayTable::new(self.heading(), keys) }
     }
 
     /// The table in which `cell_of` fills the cells, with any published values to the given number of digits.

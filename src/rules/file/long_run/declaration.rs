@@ -4,13 +4,15 @@ use crate::model::{CORRUPTION, Derived, Domain, Fallback, Measure, MeasureKind, 
 
 pub fn parameter() -> Parameter {
     let help = "the chance, up to 1, that each process gets uniform random states after each step";
-    let parameter = Parameter::new(CORRUPTION, help, Domain::Positive).otherwise(Fallback::Absent);
+    let parameter =
+        Parameter::new(CORRUPTION, help, Domain::Positive).titled("corruption rate").otherwise(Fallback::Absent);
     Parameter { purpose: Purpose::LongRun, ..parameter }
 }
 
 pub fn measures() -> [Measure; 2] {
     let availability = Measure::new("availability", "with --corruption, the long-run share of steps that end stable");
-    let holding = Measure::new("holding", "with --corruption, the mean length of a stable stretch, in steps");
+    let holding = Measure::new("holding", "with --corruption, the mean length of a stable stretch, in steps")
+        .titled("holding time");
     [
         Measure { kind: MeasureKind::StableShare, ..availability },
         Measure { kind: MeasureKind::StableStretch, ..holding },

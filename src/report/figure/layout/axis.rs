@@ -1,11 +1,14 @@
 //! An axis: a range that covers some values, with round ticks whose labels do not collide.
 
-use super::chart::Spacing;
-use super::pen::text_width;
-use crate::report::digits::significant;
+use crate::report::digits::{round_up, significant};
+use crate::report::figure::chart::{Dimension, Spacing, Tick};
+use crate::report::figure::text::text_width;
 
 /// The distance in points from the outermost value to the end of an axis, which is room for a marker or an arrow.
-const PADDING: f64 = 11.0;
+const PADDING: f64 = 12.0;
+
+/// On a short axis, the padding at each end takes no more than this share.
+const MAX_PADDING_SHARE: f64 = 0.12;
 
 /// A category's name is cut to this many characters.
 const MAX_NAME_LENGTH: usize = 28;
@@ -13,10 +16,13 @@ const MAX_NAME_LENGTH: usize = 28;
 /// An axis aims for at most this many ticks, and for fewer until their labels fit.
 const MAX_TICKS: usize = 9;
 
+/// A tick counts as within the range if it misses by this share of a step, so that an end at 0.3 has its tick.
+const ROUNDING: f64 = 1e-9;
+
 /// A range of values, and the ticks along it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Axis {
-    is_log: bool,
+    pub is_log: bool,
     /// The lower end, as a logarithm on a logarithmic axis.
     start: f64,
     /// The upper end, in the same form.
@@ -26,17 +32,11 @@ pub struct Axis {
     pub has_rotated_labels: bool,
 }
 
-#[derive(Clone, Debug)]
-pub struct Tick {
-    pub value: f64,
-    pub label: String,
-}
-
 /// The room that an axis has on the page, in points.
 #[derive(Clone, Copy)]
 pub struct AxisRoom {
     length: f64,
-    is_horizontal: bool,
+    pub is_horizontal: bool,
     font_size: f64,
 }
 
@@ -61,25 +61,32 @@ impl AxisRoom {
 
 /// The smallest and the largest of some values. For a logarithmic axis they are logarithms.
 #[derive(Clone, Copy)]
-struct Extent {
+pub struct Extent {
     min: f64,
     max: f64,
 }
 
+/// The extent of no values.
+impl Default for Extent {
+    fn default() -> Self {
+        Self { min: f64::INFINITY, max: f64::NEG_INFINITY }
+    }
+}
+
 impl Extent {
-    /// The extent of the finite `values`, or from 0 to 1 if there are none.
-    fn of(values: impl Iterator<Item = f64>) -> Self {
-        let mut finite = values.filter(|value| value.is_finite());
-        let Some(first) = finite.next() else { return Self { min: 0.0, max: 1.0 } };
-        let mut extent = Self { min: first, max: first };
-        for value in finite {
-            extent.min = extent.min.min(value);
-            extent.max = extent.max.max(value);
+    /// Widens it to cover a value, if an axis of this `spacing` has a place for that.
+    pub fn include(&mut self, value: f64, spacing: &Spacing) {
+        let coordinate = if *spacing == Spacing::Log { value.log10() } else { value };
+        if coordinate.is_finite() {
+            *self = self.union(Self { min: coordinate, max: coordinate });
         }
-        extent
     }
 
-    fn spread(self) -> f64 {
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn spread(self) -> f64 {
         self.max - self.min
     }
 
@@ -87,7 +94,8 @@ impl Extent {
     fn padding(self, length: f64, is_log: bool) -> f64 {
         let is_single_value = self.spread() <= 1e-9 * self.max.abs();
         if !is_single_value {
-            self.spread() * PADDING / (length - 2.0 * PADDING)
+            let share = (PADDING / length).min(MAX_PADDING_SHARE);
+            self.spread() * share / (1.0 - 2.0 * share)
         } else if is_log || self.min == 0.0 {
             0.5
         } else {
@@ -97,42 +105,49 @@ impl Extent {
 }
 
 impl Axis {
-    /// An axis that covers those of the `values` that it can show, with as many ticks as read well.
-    pub fn covering(values: impl Iterator<Item = f64>, spacing: &Spacing, room: AxisRoom) -> Self {
-        match spacing {
-            Spacing::Names(names) => Self::categorical(names, room.is_horizontal, room),
-            Spacing::Steps(names) => Self::categorical(names, false, room),
-            Spacing::Log => Self::numeric(Extent::of(values.map(f64::log10)), spacing, room),
-            Spacing::Linear | Spacing::Whole => Self::numeric(Extent::of(values), spacing, room),
+    /// An axis with the range of a `dimension`, and as many ticks as read well. Its open ends cover the `extent`.
+    pub fn new(extent: Extent, dimension: &Dimension, room: AxisRoom) -> Self {
+        let tick = |index: usize, label: &str| Tick { value: index as f64, label: abbreviated(label) };
+        match &dimension.spacing {
+            Spacing::Names(names) => {
+                let ticks = names.iter().enumerate().map(|(index, name)| tick(index, name));
+                Self::categorical(ticks.collect(), room.is_horizontal, room)
+            }
+            Spacing::Steps(steps) => {
+                let admitted = steps.iter().enumerate().filter(|(_, step)| !dimension.range.excludes(step.value));
+                Self::categorical(admitted.map(|(index, step)| tick(index, &step.label)).collect(), false, room)
+            }
+            Spacing::Linear | Spacing::Whole | Spacing::Log => Self::numeric(extent, dimension, room),
         }
     }
 
-    /// A linear axis that runs from `start` to `end`, with no padding.
-    pub fn spanning(start: f64, end: f64, spacing: &Spacing, room: AxisRoom) -> Self {
-        Self::padded(Extent { min: start, max: end }, 0.0, spacing, room)
-    }
-
-    fn numeric(extent: Extent, spacing: &Spacing, room: AxisRoom) -> Self {
-        Self::padded(extent, extent.padding(room.length, *spacing == Spacing::Log), spacing, room)
-    }
-
-    fn padded(extent: Extent, padding: f64, spacing: &Spacing, room: AxisRoom) -> Self {
+    fn numeric(mut extent: Extent, Dimension { spacing, range, .. }: &Dimension, room: AxisRoom) -> Self {
+        for end in range.low.into_iter().chain(range.high) {
+            extent.include(end, spacing);
+        }
+        if extent.min > extent.max {
+            extent = Extent { min: 0.0, max: 1.0 };
+        }
         let is_log = *spacing == Spacing::Log;
-        let start = extent.min - padding;
-        let end = extent.max + padding;
+        let padding = extent.padding(room.length, is_log);
+        let start = if range.low.is_some() { extent.min } else { extent.min - padding };
+        let end = if range.high.is_some() { extent.max } else { extent.max + padding };
         let mut axis = Self { is_log, start, end, ticks: Vec::new(), has_rotated_labels: false };
-        for max_count in (2..=MAX_TICKS).rev() {
+        for max_count in (1..=MAX_TICKS).rev() {
             let mut values = match spacing {
                 Spacing::Log => log_ticks(start, end, max_count),
-                Spacing::Whole => linear_ticks(start, end, max_count, 1.0),
+                Spacing::Whole if end - start >= 1.0 => linear_ticks(start, end, max_count, 1.0),
                 _ => linear_ticks(start, end, max_count, 0.0),
             };
             if extent.min >= 0.0 {
                 // The padding may reach below zero, where the quantity has no meaning.
                 values.retain(|&value| value >= 0.0);
             }
-            let format = if needs_exponents(&values, extent, is_log) { scientific_label } else { plain_label };
-            axis.ticks = values.into_iter().map(|value| Tick { value, label: format(value) }).collect();
+            // A single tick would give no scale, which is worse than labels that stand close.
+            if values.len() < 2 && !axis.ticks.is_empty() {
+                break;
+            }
+            axis.ticks = labelled(values, extent, is_log);
             if axis.labels_fit(room) {
                 break;
             }
@@ -140,20 +155,19 @@ impl Axis {
         axis
     }
 
-    /// An axis with a category at each of 0, 1, 2 and so on.
+    /// An axis with a category at each of some `ticks`, which stand at consecutive whole numbers.
     ///
     /// If the labels would collide, they are rotated where it `may_rotate` them. If they still would, some are skipped.
-    fn categorical(names: &[String], may_rotate: bool, room: AxisRoom) -> Self {
-        let labels: Vec<String> = names.iter().map(|name| abbreviated(name)).collect();
-        let category_length = room.length / labels.len() as f64;
-        let widest = labels.iter().map(|label| room.min_distance(label, label)).fold(0.0, f64::max);
+    fn categorical(ticks: Vec<Tick>, may_rotate: bool, room: AxisRoom) -> Self {
+        let category_length = room.length / ticks.len() as f64;
+        let widest = ticks.iter().map(|tick| room.min_distance(&tick.label, &tick.label)).fold(0.0, f64::max);
         let needed_side_by_side = widest - room.font_size / 2.0;
         let has_rotated_labels = may_rotate && needed_side_by_side > category_length;
         let needed = if has_rotated_labels || !room.is_horizontal { 1.2 * room.font_size } else { needed_side_by_side };
         let stride = (needed / category_length).ceil().max(1.0) as usize;
-        let ticks = labels.into_iter().enumerate().map(|(index, label)| Tick { value: index as f64, label });
-        let end = names.len() as f64 - 0.5;
-        Self { is_log: false, start: -0.5, end, ticks: ticks.step_by(stride).collect(), has_rotated_labels }
+        let start = ticks.first().map_or(0.0, |first| first.value) - 0.5;
+        let end = start + ticks.len() as f64;
+        Self { is_log: false, start, end, ticks: ticks.into_iter().step_by(stride).collect(), has_rotated_labels }
     }
 
     fn labels_fit(&self, room: AxisRoom) -> bool {
@@ -163,11 +177,22 @@ impl Axis {
         })
     }
 
-    /// How far along the axis a value lies, from 0 to 1, if the axis can show it.
+    /// How far along the axis a value lies, if its scale has a place for that. Within its range this is from 0 to 1.
     pub fn share(&self, value: f64) -> Option<f64> {
         let coordinate = if self.is_log { value.log10() } else { value };
         let share = (coordinate - self.start) / (self.end - self.start);
-        (0.0..=1.0).contains(&share).then_some(share)
+        share.is_finite().then_some(share)
+    }
+
+    /// Whether a value lies within its range.
+    pub fn covers(&self, value: f64) -> bool {
+        self.share(value).is_some_and(|share| (0.0..=1.0).contains(&share))
+    }
+
+    /// The value that lies at a `share` of the way along it.
+    pub fn value_at(&self, share: f64) -> f64 {
+        let coordinate = self.start + share * (self.end - self.start);
+        if self.is_log { 10f64.powf(coordinate) } else { coordinate }
     }
 
     /// The width of its widest label.
@@ -183,18 +208,11 @@ fn abbreviated(name: &str) -> String {
     }
 }
 
-/// The smallest number of at least `size` that is 1, 2 or 5 times a power of ten.
-pub fn round_up(size: f64) -> f64 {
-    let power = 10f64.powf(size.log10().floor());
-    let candidates = [1.0, 2.0, 5.0, 10.0].map(|digit| digit * power);
-    candidates.into_iter().find(|&candidate| candidate >= size).unwrap_or(size)
-}
-
 /// The multiples of a round step between `start` and `end`. The step divides that range into at most `max_count` parts.
 fn linear_ticks(start: f64, end: f64, max_count: usize, min_step: f64) -> Vec<f64> {
     let step = round_up(((end - start) / max_count as f64).max(min_step));
-    let first = (start / step).ceil() as i64;
-    let last = (end / step).floor() as i64;
+    let first = (start / step - ROUNDING).ceil() as i64;
+    let last = (end / step + ROUNDING).floor() as i64;
     (first..=last).map(|multiple| multiple as f64 * step).collect()
 }
 
@@ -210,7 +228,7 @@ fn log_ticks(start: f64, end: f64, max_count: usize) -> Vec<f64> {
         for exponent in (start.floor() as i32..=end.ceil() as i32).filter(|exponent| exponent % stride == 0) {
             ticks.extend(pattern.iter().map(|mantissa| mantissa * 10f64.powi(exponent)));
         }
-        ticks.retain(|tick| (start..=end).contains(&tick.log10()));
+        ticks.retain(|tick| (start - ROUNDING..=end + ROUNDING).contains(&tick.log10()));
         ticks
     };
     if ticks_of(PATTERNS[0], 1).len() < 3 {
@@ -220,6 +238,23 @@ fn log_ticks(start: f64, end: f64, max_count: usize) -> Vec<f64> {
     let within_decades = PATTERNS.into_iter().map(|pattern| ticks_of(pattern, 1));
     let whole_decades = STRIDES.into_iter().map(|stride| ticks_of(&[1.0], stride));
     within_decades.chain(whole_decades).find(|ticks| ticks.len() <= max_count).unwrap_or_default()
+}
+
+/// Ticks at some `values`. On a linear axis, their labels have the same number of decimals.
+fn labelled(values: Vec<f64>, extent: Extent, is_log: bool) -> Vec<Tick> {
+    let has_exponents = needs_exponents(&values, extent, is_log);
+    let decimals_of = |&value: &f64| plain_label(value).split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    let decimals = values.iter().map(decimals_of).max().unwrap_or(0);
+    let label = |value: f64| {
+        if has_exponents {
+            scientific_label(value)
+        } else if is_log || value == 0.0 {
+            plain_label(value)
+        } else {
+            format!("{value:.decimals$}").replace('-', "−")
+        }
+    };
+    values.into_iter().map(|value| Tick { value, label: label(value) }).collect()
 }
 
 /// Whether the labels of some ticks should have exponents.
@@ -258,7 +293,9 @@ mod tests {
     use super::*;
 
     fn labels(values: &[f64], spacing: Spacing) -> String {
-        let axis = Axis::covering(values.iter().copied(), &spacing, AxisRoom::vertical(130.0, 8.0));
+        let mut extent = Extent::default();
+        values.iter().for_each(|&value| extent.include(value, &spacing));
+        let axis = Axis::new(extent, &Dimension::new("", spacing), AxisRoom::vertical(130.0, 8.0));
         let labels: Vec<_> = axis.ticks.into_iter().map(|tick| tick.label).collect();
         labels.join(" ")
     }
@@ -269,6 +306,6 @@ mod tests {
         assert_eq!(labels(&[3.0, 999.0], Spacing::Log), "3 10 30 100 300 1000");
         assert_eq!(labels(&[1e-9, 0.0, 1.0], Spacing::Log), "10⁻⁸ 10⁻⁶ 10⁻⁴ 10⁻² 10⁰");
         assert_eq!(labels(&[11.0, 14.0], Spacing::Log), "11 11.5 12 12.5 13 13.5 14");
-        assert_eq!(labels(&[12.0], Spacing::Linear), "11 11.5 12 12.5 13");
+        assert_eq!(labels(&[12.0], Spacing::Linear), "11.0 11.5 12.0 12.5 13.0");
     }
 }

@@ -1,0 +1,124 @@
+//! Explaining each symbol, choice, measure and column where it first appears on the page.
+
+use std::collections::BTreeSet;
+
+use maud::{Markup, html};
+
+use crate::model::{Description, Domain, SIZE};
+use crate::report::digits::cell_text;
+use crate::report::glossary::has_symbol;
+use crate::report::table::display::DisplayTable;
+use crate::sweep::ColumnType;
+
+/// The columns of selfstab's own tables whose names do not say it all.
+const COLUMNS: [(&str, &str); 20] = [
+    ("trials", "independent runs of the protocol"),
+    ("exact", "the true value, from a formula or a Markov chain"),
+    ("std dev", "the standard deviation of single trials"),
+    ("p99", "the value that 99% of the trials stay within"),
+    ("censored", "trials that were cut short"),
+    ("dead ends", "trials that came to a halt without being stable"),
+    ("violations", "trials that broke the safety property"),
+    ("optimum", "how a value ranks in its search"),
+    ("published", "what the claim says of the mean, where → is a limit for large N"),
+    ("measured", "the estimate and its interval, in the unit of the published constant if there is one"),
+    ("tested at", "the points, or the series over N, that the claim covers"),
+    ("shown at", "the one of those that the line is about"),
+    ("law", "the leading term of the fitted mean"),
+    ("constant", "the factor of that term, with its interval"),
+    ("N used", "the sizes in the fit"),
+    ("χ²/dof", "the misfit over its degrees of freedom, which is near 1 for a good fit"),
+    ("tolerance", "the relative error that stands in for noise in a fit to exact values"),
+    ("exponent of the sampled range", "the power of N that fits those sizes best"),
+    ("best law", "the law that the data single out, if they do"),
+    ("lower-order terms", "the other fitted terms"),
+];
+
+/// The terms that a page has explained so far.
+pub struct Terms<'a> {
+    protocols: &'a [&'a Description],
+    explained: BTreeSet<Definition>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Definition {
+    term: String,
+    meaning: String,
+}
+
+impl Definition {
+    fn new(term: &str, meaning: &str) -> Self {
+        Self { term: term.to_owned(), meaning: meaning.to_owned() }
+    }
+}
+
+impl<'a> Terms<'a> {
+    pub fn new(protocols: &'a [&'a Description]) -> Self {
+        Self { protocols, explained: BTreeSet::new() }
+    }
+
+    /// Explains the terms in a `text` that are new.
+    pub fn in_text(&mut self, text: &str) -> Markup {
+        let definitions = self.declared_in(text, &BTreeSet::new());
+        self.explain(definitions)
+    }
+
+    /// Explains the columns of a table, and the terms in its heading and its cells, that are new.
+    pub fn in_table(&mut self, DisplayTable { heading, table, .. }: &DisplayTable) -> Markup {
+        let names: BTreeSet<&str> = table.columns.iter().map(|column| column.name.as_str()).collect();
+        let words =
+            table.columns.iter().filter(|column| column.kind == ColumnType::Text).flat_map(|column| &column.cells);
+        let mut texts: BTreeSet<String> = words.map(cell_text).collect();
+        texts.extend(names.iter().copied().chain([heading.as_str()]).map(str::to_owned));
+
+        let mut definitions = self.declared_in(&Vec::from_iter(texts).join(", "), &names);
+        let own = COLUMNS.iter().filter(|(name, _)| names.contains(name));
+        definitions.extend(own.map(|(name, meaning)| Definition::new(name, meaning)));
+        self.explain(definitions)
+    }
+
+    /// What the protocols declare of the terms in a `text`, and of the `columns` of a table.
+    fn declared_in(&self, text: &str, columns: &BTreeSet<&str>) -> Vec<Definition> {
+        let is_separator = |character: char| !character.is_alphanumeric() && !"_-".contains(character);
+        let words: BTreeSet<&str> = text.split(is_separator).collect();
+        // A choice such as `full` is also an ordinary word, so it counts only where it is a whole label.
+        let labels =
+            text.split([',', '(', ')', ';', '.', '=', ':']).map(|label| label.trim().trim_start_matches("for "));
+        let labels: BTreeSet<&str> = labels.collect();
+        // Where a text names some of the protocols, the others have no part in it.
+        let is_named = |protocol: &&&Description| text.contains(&protocol.name);
+        let named: Vec<_> = self.protocols.iter().filter(is_named).collect();
+        let protocols = if named.is_empty() { Vec::from_iter(self.protocols) } else { named };
+
+        let mut definitions = Vec::new();
+        if has_symbol(text, "N") || columns.contains(SIZE) {
+            definitions.push(Definition::new("N or n", "the number of processes"));
+        }
+        for protocol in protocols {
+            let symbols = protocol.symbols.iter().filter(|symbol| has_symbol(text, &symbol.name));
+            definitions.extend(symbols.map(|symbol| Definition::new(&symbol.name, &symbol.meaning)));
+            let measures = protocol.measures.iter().filter(|measure| words.contains(measure.name.as_str()));
+            definitions.extend(measures.map(|measure| Definition::new(&measure.name, &measure.help)));
+            for parameter in protocol.parameters.iter().filter(|parameter| parameter.name != SIZE) {
+                if columns.contains(parameter.name.as_str()) || text.contains(&format!(" {} = ", parameter.name)) {
+                    definitions.push(Definition::new(&parameter.name, &parameter.help));
+                }
+                let Domain::Choices(choices) = &parameter.domain else { continue };
+                let used = choices.iter().filter(|choice| labels.contains(choice.name.as_str()));
+                definitions.extend(used.map(|choice| Definition::new(&choice.to_string(), &choice.help)));
+            }
+            let derived = protocol.derived.iter().filter(|derived| columns.contains(derived.name.as_str()));
+            definitions.extend(derived.map(|derived| Definition::new(&derived.name, &derived.help)));
+        }
+        definitions
+    }
+
+    fn explain(&mut self, mut definitions: Vec<Definition>) -> Markup {
+        definitions.retain(|definition| self.explained.insert(definition.clone()));
+        html! {
+            @if !definitions.is_empty() {
+                p.terms { @for Definition { term, meaning } in &definitions { b { (term) } ": " (meaning) ". " } }
+            }
+        }
+    }
+}
