@@ -40,6 +40,7 @@ mod trial;
 mod value;
 mod value_expression;
 pub mod variables;
+mod visual;
 
 pub(crate) use argument::ArgumentColumn;
 pub use block::{Block, Cancel, Kernel, Worker};
@@ -54,6 +55,7 @@ pub(crate) use domain::switch;
 pub use domain::{Arguments, Choice, Domain, Parser};
 pub(crate) use long_run::{CORRUPTION, LongRunTally, StepCounts};
 pub use number::Number;
+pub(crate) use observer::DUPLICATE_SUFFIX;
 pub use observer::{Event, Observer, Role};
 pub(crate) use owned_event::OwnedEvent;
 pub use parameter::{Fallback, Parameter, Purpose, SIZE};
@@ -71,6 +73,7 @@ pub use tallies::Tallies;
 pub use trial::{MAX_MEASURES, Outcome, Trial};
 pub use value::{CustomValue, SourceFile, Value};
 pub use value_expression::ValueExpression;
+pub use visual::Visual;
 
 pub use crate::numerics::Exact;
 

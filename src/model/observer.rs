@@ -5,7 +5,11 @@
 
 use std::fmt::{self, Debug, Display};
 
+use super::Visual;
 use super::variables::{Declaration, Step};
+
+/// What follows the second copy of a message that a link has duplicated.
+pub(crate) const DUPLICATE_SUFFIX: &str = " again";
 
 /// Something that happens in a trial. It borrows its lists and texts, so an event that nobody watches costs nothing.
 ///
@@ -17,6 +21,8 @@ pub enum Event<'a> {
     /// These are now the states of the processes. It follows [`Event::Tokens`] where the tokens do not imply the
     /// states.
     States(&'a [u8]),
+    /// The same as [`Event::States`], where each state is a bit.
+    Bits(&'a [bool]),
     /// A token moves. The next [`Event::Tokens`] says whether it is still there.
     Moved {
         /// Its holder.
@@ -48,7 +54,17 @@ pub enum Event<'a> {
         /// The receiver.
         to: usize,
     },
-    /// A link comes up or fails. Without any such event or a [`Declaration`], the processes form a ring.
+    /// A message arrives before one that was sent earlier on the same link. A trace finds this out by itself, so a
+    /// trial does not report it.
+    Overtook {
+        /// The sender.
+        from: usize,
+        /// The receiver.
+        to: usize,
+        /// A sentence that names the messages.
+        words: &'a str,
+    },
+    /// A link comes up or fails.
     Link {
         /// The processes that it joins.
         ends: [usize; 2],
@@ -61,6 +77,8 @@ pub enum Event<'a> {
     Remark(&'a str),
     /// The safety property is broken, in this way.
     Violation(&'a str),
+    /// Something that only an animation shows.
+    Visual(Visual<'a>),
     /// The processes have named variables. It is the trial's first event, and makes its trace one of [`Event::Step`]s,
     /// on the graph that any [`Event::Link`] and [`Event::Place`] describe.
     Declared(&'a Declaration),

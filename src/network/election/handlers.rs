@@ -91,6 +91,8 @@ pub trait Election: Sized + Send + Sync + 'static {
     const SUMMARY: &'static str;
     /// What it asks of the network.
     const NEEDS: Needs;
+    /// The name of the number that [`shown_value`](Self::shown_value) gives, such as "term", if it gives one.
+    const SHOWN_VALUE: Option<&'static str> = None;
 
     /// The variables of one process.
     type State: Default + Send;
@@ -132,6 +134,11 @@ pub trait Election: Sized + Send + Sync + 'static {
     fn restart(&self, state: &mut Self::State, net: &mut Context<Self::Message>) {
         self.boot(state, net);
         self.start(state, net);
+    }
+
+    /// A number that an animation writes in a process, after any id. [`SHOWN_VALUE`](Self::SHOWN_VALUE) must name it.
+    fn shown_value(&self, _state: &Self::State) -> Option<u64> {
+        None
     }
 
     /// What the monitor checks, and when the election counts as decided.

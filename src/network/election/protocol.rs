@@ -4,7 +4,9 @@ use super::handlers::Election;
 use super::measures::{self, DURATION, MAX_OWN_MEASURES, Quantity};
 use super::monitor::{Monitor, MonitorSettings, Safety};
 use crate::error::{InputError, Result};
-use crate::model::{Cancel, Description, Exact, Number, Observer, Outcome, Point, Protocol, Reach, Statistic, Trial};
+use crate::model::{
+    Cancel, Description, Exact, Number, Observer, Outcome, Point, Protocol, Reach, Statistic, Trial, Visual,
+};
 use crate::network::config::assumptions::is_faultless_and_fifo;
 use crate::network::config::options::Options;
 use crate::network::config::rare_trials::{Span, max_extra_ticks};
@@ -12,6 +14,7 @@ use crate::network::config::setup::Setup;
 use crate::network::sim::context::Context;
 use crate::network::sim::engine::{Budget, Halt, Input};
 use crate::network::sim::log::{LogReader, with_log_reader};
+use crate::network::sim::world::World;
 
 /// The mean delays that a fault without a time waits, unless the protocol has a quiet period of its own.
 const DEFAULT_QUIET_DELAYS: u64 = 10;
@@ -109,6 +112,9 @@ impl<E: Election> Elect<E> {
         let settings = self.monitor_settings();
         monitor.reset(settings);
         self.start_processes(states, net);
+        if E::SHOWN_VALUE.is_some() && reader.is_some() {
+            (0..states.len()).for_each(|process| self.log_shown_value(process, states, net));
+        }
 
         let mut own_counts = None;
         let halt = loop {
@@ -118,6 +124,9 @@ impl<E: Election> Elect<E> {
                 if own_counts.is_none() && monitor.is_decided() && settings.safety != Safety::Eventual {
                     own_counts = Some(self.election.own_measures(states));
                 }
+            }
+            if E::SHOWN_VALUE.is_some() && reader.is_some() {
+                self.log_shown_value(net.me(), states, net);
             }
             net.log.hand_over(&mut reader);
             match net.next_input(&mut budget, trial) {
@@ -155,6 +164,14 @@ impl<E: Election> Elect<E> {
         }
     }
 
+    /// Tells a trace the value that the election shows in a process.
+    #[cold]
+    fn log_shown_value(&self, process: usize, states: &[E::State], world: &mut World) {
+        if let Some(name) = E::SHOWN_VALUE {
+            world.log.record_value(world.now, process, name, self.election.shown_value(&states[process]));
+        }
+    }
+
     /// Handles any input but a message. This is out of line to keep the loop over messages tight.
     #[inline(never)]
     fn handle_signal(
@@ -169,7 +186,9 @@ impl<E: Election> Elect<E> {
             Input::Restart => self.election.restart(state, net),
             Input::Link { peer, up } => self.election.on_link_change(state, peer, up, net),
             Input::Suspect(peer) => {
-                net.note(format_args!("suspects {peer}"));
+                if net.log.is_watched() {
+                    log_suspicion(net, peer);
+                }
                 self.election.on_suspicion(state, peer, net);
             }
             Input::Disturbance(disturbance) => {
@@ -207,6 +226,15 @@ impl<E: Election> Elect<E> {
             net.explain_censoring(halt);
         }
         outcome.violated_if(net.has_violation())
+    }
+}
+
+/// Tells a trace that the current process suspects a peer, and whether it is mistaken.
+#[cold]
+fn log_suspicion(world: &mut World, peer: usize) {
+    world.note(format_args!("suspects {peer}"));
+    if world.is_up(peer) {
+        world.log.record_visual(world.now, Visual::FalseSuspicion { process: world.me(), peer });
     }
 }
 

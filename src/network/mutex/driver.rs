@@ -6,10 +6,11 @@ use super::entry_stats::EntryStats;
 use super::handlers::Exclusion;
 use super::measures::Readings;
 use super::workload::{Load, Workload};
-use crate::model::{Event, Outcome, Role, Trial};
+use crate::model::{Event, Outcome, Role, Trial, Visual};
 use crate::network::sim::context::Context;
 use crate::network::sim::engine::{Budget, Halt, Input};
 use crate::network::sim::log::LogReader;
+use crate::network::sim::processes::Health;
 use crate::network::sim::timers::WORKLOAD_TIMER;
 use crate::network::sim::world::{Change, World};
 use crate::random::below;
@@ -34,7 +35,14 @@ impl<E: Exclusion> Driver<'_, E> {
     pub fn run(mut self, trial: &Trial<'_, ()>, mut reader: LogReader<'_>) -> Outcome {
         self.stats.reset(self.net);
         self.boot_all();
+        if let Some(word) = E::TOKEN_MESSAGE
+            && reader.is_some()
+        {
+            self.net.log.record_visual(0, Visual::TokenMessage(word));
+            self.log_token_holders(0..self.states.len());
+        }
         let halt = self.handle_events(trial, &mut reader);
+        self.follow_token(&reader);
         let outcome = self.conclude(halt);
         self.net.log.hand_over(&mut reader);
         outcome
@@ -70,6 +78,7 @@ impl<E: Exclusion> Driver<'_, E> {
                     return Halt::Quiet;
                 }
             }
+            self.follow_token(reader);
             self.net.log.hand_over(reader);
             match self.net.next_input(&mut self.budget, trial) {
                 Ok(Input::Message { from, message }) => {
@@ -89,6 +98,32 @@ impl<E: Exclusion> Driver<'_, E> {
                 Err(halt) => return halt,
             }
         }
+    }
+
+    /// Tells any trace where the latest event has left the token. Only the current site can have gained it.
+    #[inline(always)]
+    fn follow_token(&mut self, reader: &LogReader<'_>) {
+        if E::TOKEN_MESSAGE.is_some() && reader.is_some() {
+            self.log_token_holders([self.net.me()]);
+        }
+    }
+
+    /// Tells a trace which sites have a token, among those that had one and some `others`.
+    #[cold]
+    #[inline(never)]
+    fn log_token_holders(&mut self, others: impl IntoIterator<Item = usize>) {
+        let candidates = self.net.log.token_holders().iter().copied().chain(others);
+        let mut holders: Vec<usize> = candidates.filter(|&site| self.has_token(site)).collect();
+        holders.sort_unstable();
+        holders.dedup();
+        let now = self.net.end_time();
+        self.net.log.record_token_holders(now, holders);
+    }
+
+    fn has_token(&self, site: usize) -> bool {
+        // The state of a site that has crashed is stale until the site has booted again.
+        let has_state = matches!(self.net.processes.health(site), Health::Up | Health::Paused);
+        has_state && (self.net.role_of(site) == Role::Inside || self.exclusion.keeps_token(&self.states[site], site))
     }
 
     /// Makes the current site ask for the critical section, unless the measurement is over.

@@ -48,6 +48,7 @@ use crate::network::sim::context::Context;
 ///     const NAME: &str = "circulation";
 ///     const SUMMARY: &str = "a token goes round the ring";
 ///     const NEEDS: Needs = Needs::on(Shape::Ring);
+///     const TOKEN_MESSAGE: Option<&str> = Some("Token");
 ///
 ///     type State = ();
 ///     type Message = Token;
@@ -96,6 +97,11 @@ pub trait Exclusion: Sized + Send + Sync + 'static {
     const SUMMARY: &'static str;
     /// What it asks of the network. Whatever this says, sites have timers, and their numbers serve as ids.
     const NEEDS: Needs;
+    /// If it has a token: the word with which the `Debug` form of the token's message begins.
+    ///
+    /// An animation then shows the token in those messages, at a site that is inside, and at one that
+    /// [keeps](Self::keeps_token) it.
+    const TOKEN_MESSAGE: Option<&'static str> = None;
 
     /// The variables of one site.
     type State: Default + Send;
@@ -127,6 +133,11 @@ pub trait Exclusion: Sized + Send + Sync + 'static {
 
     /// Runs when a [timer](Context::set_timer) fires.
     fn on_timer(&self, _state: &mut Self::State, _timer: usize, _net: &mut Context<Self::Message>) {}
+
+    /// Whether the site with the number `me` has the token, although it is not inside. Only an animation asks.
+    fn keeps_token(&self, _state: &Self::State, _me: usize) -> bool {
+        false
+    }
 
     /// The ticks that it takes to come to rest after an exit, which by default are four longest delays.
     ///

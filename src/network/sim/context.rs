@@ -8,7 +8,7 @@ use super::queue::Queue;
 use super::signal::{ScheduledSignal, Signal};
 use super::timers::PROTOCOL_TIMERS;
 use super::world::World;
-use crate::model::Event;
+use crate::model::{DUPLICATE_SUFFIX, Event};
 use crate::network::config::setup::Setup;
 use crate::random::Stream;
 
@@ -111,7 +111,7 @@ impl<M: Clone + Debug> Context<M> {
         for (copy, message) in std::iter::repeat_n(message, copies).enumerate() {
             let arrives = self.world.channels.draw_arrival(from, to, now, &mut self.world.rng);
             if self.world.log.is_watched() {
-                let suffix = if copy > 0 { " again" } else { "" };
+                let suffix = if copy > 0 { DUPLICATE_SUFFIX } else { "" };
                 let shown = format_args!("{message:?}{suffix}");
                 self.world.log.record(now, Event::Sent { from, to, arrives, lost: false, message: &shown });
             }

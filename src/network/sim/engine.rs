@@ -11,7 +11,7 @@ use super::queue::MAX_QUEUE_LEN;
 use super::signal::Signal;
 use super::timers::SILENCE_TIMER;
 use super::{faults, heartbeats};
-use crate::model::{Event, Trial};
+use crate::model::{Event, Trial, Visual};
 use crate::network::config::setup::Setup;
 
 /// The cancel flag and the caps are looked at once in a batch of this many events.
@@ -151,7 +151,7 @@ impl<M: Clone + Debug> Context<M> {
             Content::Message { from, ref message } if message.is_none() || !self.can_receive(from as usize, health) => {
                 self.world.log.record(self.world.now, Event::Dropped { from: from as usize, to: process });
             }
-            _ if health == Health::Paused => self.held.push(delivery),
+            _ if health == Health::Paused => self.hold(delivery),
             Content::Message { from, message } => {
                 return message.map_or(Input::Nothing, |message| Input::Message { from: from as usize, message });
             }
@@ -169,6 +169,18 @@ impl<M: Clone + Debug> Context<M> {
         }
         self.flush_signals();
         Input::Nothing
+    }
+
+    /// Keeps an event for the current process until it resumes.
+    fn hold(&mut self, delivery: Delivery<M>) {
+        if self.world.log.is_watched()
+            && let Content::Message { from, message: Some(message) } = &delivery.content
+        {
+            let message = &format!("{message:?}");
+            let waiting = Visual::Waiting { from: *from as usize, to: self.world.current, message };
+            self.world.log.record_visual(self.world.now, waiting);
+        }
+        self.held.push(delivery);
     }
 
     /// Whether a message gets through to the current process, which has this health.

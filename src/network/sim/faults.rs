@@ -35,6 +35,7 @@ pub fn strike(world: &mut World, victims: &mut Vec<usize>) {
     let concerns_links = action == Action::Repair || action.harms_links();
     if concerns_links && world.log.is_watched() {
         world.log.record(world.now, Event::Remark(&world.schedule.next_fault().to_string()));
+        world.log_blocked_links();
     }
 
     world.is_disturbed = true;

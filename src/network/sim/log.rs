@@ -3,7 +3,7 @@
 //! Other trials are generic over their [`Observer`]. The simulator instead checks at run time whether anyone watches,
 //! so that each protocol's handlers are compiled only once.
 
-use crate::model::{Event, Observer, Outcome, OwnedEvent, Trial};
+use crate::model::{Event, Observer, Outcome, OwnedEvent, Trial, Visual};
 
 /// Hands the events in a log to the trial's observer. It is `None` if nobody watches.
 pub type LogReader<'a> = Option<&'a mut dyn FnMut(&mut Log)>;
@@ -13,6 +13,10 @@ pub type LogReader<'a> = Option<&'a mut dyn FnMut(&mut Log)>;
 pub struct Log {
     is_watched: bool,
     entries: Vec<LoggedEvent>,
+    /// The value that was last recorded for each process. It has no entry for those after the last that has had one.
+    values: Vec<Option<u64>>,
+    /// The holders of tokens that were last recorded.
+    token_holders: Vec<usize>,
 }
 
 struct LoggedEvent {
@@ -24,6 +28,10 @@ impl Log {
     pub fn reset(&mut self, is_watched: bool) {
         self.is_watched = is_watched;
         self.entries.clear();
+        if is_watched {
+            self.values.clear();
+            self.token_holders.clear();
+        }
     }
 
     /// Whether anyone watches. An event that takes work to describe should be built only then.
@@ -45,6 +53,34 @@ impl Log {
     #[inline(never)]
     fn push(&mut self, time: u64, event: Event<'_>) {
         self.entries.push(LoggedEvent { time, event: OwnedEvent::new(event) });
+    }
+
+    /// Keeps something that only an animation shows, if anyone watches.
+    #[inline(always)]
+    pub fn record_visual(&mut self, time: u64, visual: Visual<'_>) {
+        self.record(time, Event::Visual(visual));
+    }
+
+    /// Keeps the value that a protocol shows in a process, if it has changed.
+    pub fn record_value(&mut self, time: u64, process: usize, name: &'static str, value: Option<u64>) {
+        if self.values.len() <= process {
+            self.values.resize(process + 1, None);
+        }
+        if std::mem::replace(&mut self.values[process], value) != value {
+            self.record_visual(time, Visual::Value { process, name, value });
+        }
+    }
+
+    pub fn token_holders(&self) -> &[usize] {
+        &self.token_holders
+    }
+
+    /// Keeps the holders of tokens, if they have changed.
+    pub fn record_token_holders(&mut self, time: u64, holders: Vec<usize>) {
+        if holders != self.token_holders {
+            self.record_visual(time, Visual::TokenHolders(&holders));
+            self.token_holders = holders;
+        }
     }
 
     /// Hands the events so far to the reader, if there is one.

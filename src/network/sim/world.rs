@@ -10,7 +10,8 @@ use super::schedule::FaultSchedule;
 use super::signal::{Outbox, Signal};
 use super::timers::Timers;
 use crate::graph::Topology;
-use crate::model::{Event, Role};
+use crate::model::variables::Wiring;
+use crate::model::{Event, Role, Visual};
 use crate::network::config::setup::Setup;
 use crate::random::Stream;
 
@@ -180,14 +181,30 @@ impl World {
         }
     }
 
+    /// Tells a trace on which links a fault stops messages. A link that is reported to have failed is gone instead.
+    pub(super) fn log_blocked_links(&mut self) {
+        if !self.has_drawn_links() || self.setup.reports_link_changes {
+            return;
+        }
+        let links = &self.links;
+        let is_blocked = |&[a, b]: &[usize; 2]| !links.reaches(a, b) || !links.reaches(b, a);
+        let blocked: Vec<[usize; 2]> = links.graph().links().map(|(a, b)| [a, b]).filter(is_blocked).collect();
+        self.log.record_visual(self.now, Visual::Blocked(&blocked));
+    }
+
+    fn has_drawn_links(&self) -> bool {
+        !matches!(self.setup.topology, Topology::Complete) || self.setup.n <= MAX_DRAWN_CLIQUE
+    }
+
     fn log_initial_links(&mut self) {
-        let is_drawn = match self.setup.topology {
-            // A trace without any links shows a ring.
-            Topology::Ring => false,
-            Topology::Complete => self.setup.n <= MAX_DRAWN_CLIQUE,
-            _ => true,
+        let wiring = match self.setup.topology {
+            Topology::Ring => Wiring::Ring,
+            Topology::Complete => Wiring::Complete,
+            _ => Wiring::Links,
         };
-        if is_drawn {
+        self.log.record_visual(0, Visual::Wiring(wiring));
+        // The links of a ring go without saying.
+        if wiring != Wiring::Ring && self.has_drawn_links() {
             for (a, b) in self.links.graph().links() {
                 self.log.record(0, Event::Link { ends: [a, b], up: true });
             }
@@ -202,7 +219,9 @@ impl World {
                 self.log.record(0, Event::Note(process, format_args!("is {} in the graph file", names[process])));
             }
             if self.setup.id_order.is_some() {
-                self.log.record(0, Event::Note(process, format_args!("has id {}", self.processes.id(process))));
+                let id = self.processes.id(process);
+                self.log.record(0, Event::Note(process, format_args!("has id {id}")));
+                self.log.record_visual(0, Visual::Value { process, name: "id", value: Some(id.into()) });
             }
             if self.processes.health(process) == Health::Crashed {
                 self.log.record(0, Event::Role(process, Role::Crashed));

@@ -49,6 +49,7 @@ impl Election for Peterson {
     const NAME: &str = "peterson";
     const SUMMARY: &str = "Peterson's election on a one-way ring, which halves the candidates in each phase";
     const NEEDS: Needs = Needs::on(Shape::Ring);
+    const SHOWN_VALUE: Option<&str> = Some("held id");
 
     type State = Stage;
     type Message = Id;
@@ -74,6 +75,13 @@ impl Election for Peterson {
             Stage::AwaitingNearer { held } => stage.on_nearer_id(held, id, net),
             Stage::AwaitingFarther { held, nearer } => stage.on_farther_id(held, nearer, id, net),
             Stage::Won => {}
+        }
+    }
+
+    fn shown_value(&self, stage: &Stage) -> Option<u64> {
+        match *stage {
+            Stage::AwaitingNearer { held } | Stage::AwaitingFarther { held, .. } => Some(held.into()),
+            Stage::Relaying | Stage::Won => None,
         }
     }
 

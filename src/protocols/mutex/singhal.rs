@@ -91,6 +91,7 @@ impl Exclusion for Singhal {
     const NAME: &str = "singhal";
     const SUMMARY: &str = "mutual exclusion by a token that a site asks only its likely holders for";
     const NEEDS: Needs = Needs::on(Shape::Complete);
+    const TOKEN_MESSAGE: Option<&str> = Some("Token");
 
     type State = Site;
     type Message = Message;
@@ -165,6 +166,10 @@ impl Exclusion for Singhal {
                 site.on_token(token, net);
             }
         }
+    }
+
+    fn keeps_token(&self, site: &Site, _: usize) -> bool {
+        site.token.is_some()
     }
 
     fn reenters(&self) -> bool {

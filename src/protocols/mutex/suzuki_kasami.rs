@@ -64,6 +64,7 @@ impl Exclusion for SuzukiKasami {
     const NAME: &str = "suzuki-kasami";
     const SUMMARY: &str = "mutual exclusion by a token that a site asks all others for";
     const NEEDS: Needs = Needs::on(Shape::Complete);
+    const TOKEN_MESSAGE: Option<&str> = Some("Token");
 
     type State = Site;
     type Message = Message;
@@ -116,6 +117,10 @@ impl Exclusion for SuzukiKasami {
             Message::Request { number } => site.on_request(from, number, net),
             Message::Token(token) => site.on_token(token, net),
         }
+    }
+
+    fn keeps_token(&self, site: &Site, _: usize) -> bool {
+        site.token.is_some()
     }
 
     fn reenters(&self) -> bool {

@@ -16,6 +16,13 @@ pub enum Ending {
     Failed(InputError),
 }
 
+/// An ending that shows a flaw of the protocol.
+pub enum FailedEnding {
+    DeadEnd,
+    /// A fault of the rules, with its message.
+    Fault(String),
+}
+
 impl Ending {
     pub fn describe_recording(&self, job: &PreparedJob, recording: &Recording) -> String {
         match self {
@@ -40,6 +47,15 @@ impl Ending {
                 )
             }
             Self::Failed(_) => describe_failure(last_time),
+        }
+    }
+
+    /// How the trial failed at its end, if it did.
+    pub fn failure(&self) -> Option<FailedEnding> {
+        match self {
+            Self::Finished(outcome) if outcome.is_stuck() => Some(FailedEnding::DeadEnd),
+            Self::Failed(fault) => Some(FailedEnding::Fault(fault.to_string())),
+            Self::Finished(_) | Self::Truncated => None,
         }
     }
 

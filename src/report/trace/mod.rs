@@ -3,14 +3,16 @@
 //! All four work from a recording of the trial's [`Event`](crate::model::Event)s, so they serve any protocol.
 //!
 //! - `recorder` runs the trial again and keeps its events in a `recording`. `ending` says how it ended.
+//! - `overtaking` adds the messages that pass each other to the recording.
 //! - `text` writes a line for each event, and `table` the same for programs.
 //! - `diagram` draws them, with the paths round a ring from `ring_paths`.
-//! - `animation` makes a page on which `player.js` plays them, with the controls of `playback.js`.
+//! - `animation/` makes a page that plays them.
 //! - `variables/` has the same four forms for a trial that declares named variables, as a protocol file's does.
 
 mod animation;
 mod diagram;
 mod ending;
+mod overtaking;
 mod recorder;
 mod recording;
 mod ring_paths;
@@ -18,7 +20,9 @@ mod table;
 mod text;
 mod variables;
 
+use self::animation::page::Heading;
 use self::recorder::{Capacity, Record, Replayed};
+use self::recording::Rounded;
 use self::variables::HistoryCapacity;
 use super::TablePieces;
 use super::figure::{Image, Width};
@@ -39,11 +43,13 @@ const MAX_TABLE_LINES: usize = 10_000_000;
 const TEXT_CAPACITY: Capacity = Capacity {
     layout_items: 2_000_000,
     other_events: 500_000,
+    has_visuals: false,
     history: HistoryCapacity { items: 2_000_000, process_steps: MAX_PROCESS_STEPS, has_moves: true },
 };
 const ANIMATION_CAPACITY: Capacity = Capacity {
     layout_items: 200_000,
     other_events: 50_000,
+    has_visuals: true,
     history: HistoryCapacity { items: 400_000, process_steps: MAX_PROCESS_STEPS, has_moves: true },
 };
 
@@ -51,6 +57,7 @@ const ANIMATION_CAPACITY: Capacity = Capacity {
 const DIAGRAM_CAPACITY: Capacity = Capacity {
     layout_items: 4_000_000,
     other_events: 4000,
+    has_visuals: false,
     history: HistoryCapacity { items: 8_000_000, process_steps: MAX_PROCESS_STEPS, has_moves: false },
 };
 
@@ -157,12 +164,29 @@ impl Trace<'_> {
     }
 
     fn animation(&self, record: &Record, title: Option<&str>) -> String {
-        let default_title = format!("{}, trial {}", self.job.point, self.trial);
-        let title = title.unwrap_or(&default_title);
         match record {
-            Record::Events(recording) => animation::render(recording, title),
-            Record::Variables(history) => variables::animation::render(history, title),
+            Record::Events(recording) => {
+                animation::events::render(recording, &self.heading(title, recording.start, recording.end))
+            }
+            Record::Variables(history) => {
+                variables::animation::render(history, &self.heading(title, history.start(), history.end()))
+            }
         }
+    }
+
+    /// The heading of an animation that runs from the time `start` to the time `end`.
+    fn heading(&self, title: Option<&str>, start: f64, end: f64) -> Heading {
+        let point = &self.job.point;
+        let description = point.description();
+        let sentence = format!(
+            "This is one run of {} with N = {}, from time {} to {}: {}.",
+            description.name,
+            point.n(),
+            Rounded(start),
+            Rounded(end),
+            description.summary.trim_end_matches('.')
+        );
+        Heading { title: title.map_or_else(|| format!("{point}, trial {}", self.trial), str::to_owned), sentence }
     }
 
     fn image(&self, record: &Record, title: &str, width: Width) -> Result<Image> {

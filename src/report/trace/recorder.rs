@@ -6,15 +6,19 @@
 use std::collections::BTreeMap;
 
 use super::ending::Ending;
+use super::overtaking::add_overtakings;
 use super::recording::{Clock, MAX_PROCESSES_IN_LINE, RecordedEvent, Recording};
 use super::variables::{History, HistoryCapacity, HistoryRecorder};
 use crate::error::InputError;
-use crate::model::{Cancel, Event, Number, OwnedEvent, Replay, TIME};
+use crate::model::{Cancel, Event, Number, OwnedEvent, Replay, TIME, Visual};
 use crate::sweep::PreparedJob;
 
 /// To find the tokens, a plain trial passes over the whole ring. A recording is charged one token of its
 /// capacity for this many processes, which bounds the time for a large ring with few tokens.
 const PROCESSES_PER_TOKEN: usize = 256;
+
+/// The states of this many processes take about as much room as one token.
+const STATES_PER_TOKEN: usize = 32;
 
 /// How much a form of trace has room for.
 #[derive(Clone, Copy)]
@@ -23,6 +27,8 @@ pub struct Capacity {
     pub layout_items: usize,
     /// Any other events, such as messages and notes.
     pub other_events: usize,
+    /// Whether the form shows the [`Visual`]s, and the states of more processes than a line of text has room for.
+    pub has_visuals: bool,
     /// The room for a trial with named variables, which needs neither of the above.
     pub history: HistoryCapacity,
 }
@@ -34,7 +40,9 @@ impl Capacity {
             Event::Tokens(holders) => (&mut self.layout_items, holders.len() + n / PROCESSES_PER_TOKEN),
             // The token that moves has been counted already.
             Event::Moved { .. } => return,
-            Event::Link { .. } | Event::Place(..) | Event::States(_) => (&mut self.layout_items, 1),
+            Event::States(_) | Event::Bits(_) => (&mut self.layout_items, 1 + n / STATES_PER_TOKEN),
+            Event::Visual(Visual::Blocked(links)) => (&mut self.layout_items, links.len()),
+            Event::Link { .. } | Event::Place(..) | Event::Visual(_) => (&mut self.layout_items, 1),
             _ => (&mut self.other_events, 1),
         };
         *remaining = remaining.saturating_sub(cost);
@@ -99,7 +107,8 @@ pub fn record(job: &PreparedJob, trial: u64, from: Number, capacity: Capacity) -
     let command = trace_command(job, trial, from);
     let record = if let Some(history_recorder) = history_recorder {
         let history = history_recorder.finish();
-        Record::Variables(History { command, ending: ending.describe_history(job, &history), ..history })
+        let failure = ending.failure();
+        Record::Variables(History { command, ending: ending.describe_history(job, &history), failure, ..history })
     } else {
         let recording = recorder.finish(command);
         Record::Events(Recording { ending: ending.describe_recording(job, &recording), ..recording })
@@ -127,11 +136,16 @@ impl Recorder {
     }
 
     fn see(&mut self, ticks: u64, event: Event<'_>) {
-        if matches!(event, Event::States(_)) && self.size > MAX_PROCESSES_IN_LINE {
+        let is_visual = matches!(event, Event::Visual(_));
+        let is_too_wide = matches!(event, Event::States(_) | Event::Bits(_)) && self.size > MAX_PROCESSES_IN_LINE;
+        if (is_visual || is_too_wide) && !self.capacity.has_visuals {
             return;
         }
         let time = self.clock.time(ticks);
-        self.end = time;
+        // A trial ends at the same time in every form.
+        if !is_visual {
+            self.end = time;
+        }
         if time < self.start {
             self.keep_if_in_effect_at_start(time, event);
         } else {
@@ -142,7 +156,12 @@ impl Recorder {
 
     fn keep_if_in_effect_at_start(&mut self, time: f64, event: Event<'_>) {
         let entry = || RecordedEvent { time, event: OwnedEvent::new(event) };
-        if let Some(subject) = Subject::of(event) {
+        if let Event::Role(process, _) = event {
+            self.backlog.waiting.remove(&process);
+        }
+        if let Event::Visual(Visual::Waiting { to, .. }) = event {
+            self.backlog.waiting.entry(to).or_default().push(entry());
+        } else if let Some(subject) = Subject::of(event) {
             self.backlog.latest.insert(subject, entry());
         } else if let Event::Sent { arrives, .. } = event
             && self.clock.time(arrives) >= self.start
@@ -158,19 +177,21 @@ impl Recorder {
             n: self.size,
             command,
             entries: self.entries,
+            overtakings: Vec::new(),
             start: self.start.min(self.end),
             end: self.end,
             ending: String::new(),
             clock: self.clock,
         };
-        // A server comes on top of the N processes, and shows itself by its messages.
+        // A server comes on top of the N processes, and shows itself by the events that name it.
         let mut n = self.size;
-        recording.for_each(|_, event| {
-            if let Event::Sent { from, to, .. } = event {
-                n = n.max(from.max(to) + 1);
-            }
+        recording.for_each(|_, event| match event {
+            Event::Sent { from: a, to: b, .. } | Event::Link { ends: [a, b], .. } => n = n.max(a.max(b) + 1),
+            Event::Role(process, _) => n = n.max(process + 1),
+            _ => {}
         });
         recording.n = n;
+        add_overtakings(&mut recording);
         recording
     }
 }
@@ -182,11 +203,14 @@ struct Backlog {
     latest: BTreeMap<Subject, RecordedEvent>,
     /// The messages that arrive after the start.
     in_flight: Vec<RecordedEvent>,
+    /// The messages that wait at each paused process.
+    waiting: BTreeMap<usize, Vec<RecordedEvent>>,
 }
 
 impl Backlog {
     fn into_entries(self) -> Vec<RecordedEvent> {
-        let mut entries: Vec<RecordedEvent> = self.latest.into_values().chain(self.in_flight).collect();
+        let messages = self.in_flight.into_iter().chain(self.waiting.into_values().flatten());
+        let mut entries: Vec<RecordedEvent> = self.latest.into_values().chain(messages).collect();
         entries.sort_by(|a, b| a.time.total_cmp(&b.time));
         entries
     }
@@ -196,20 +220,34 @@ impl Backlog {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Subject {
     Tokens,
+    /// It follows the tokens, as its events do.
+    States,
     Role(usize),
     Link([usize; 2]),
     Place(usize),
     Safety,
+    Wiring,
+    TokenMessage,
+    BlockedLinks,
+    Value {
+        process: usize,
+        name: &'static str,
+    },
 }
 
 impl Subject {
     fn of(event: Event<'_>) -> Option<Self> {
         match event {
-            Event::Tokens(_) => Some(Self::Tokens),
+            Event::Tokens(_) | Event::Visual(Visual::TokenHolders(_)) => Some(Self::Tokens),
+            Event::States(_) | Event::Bits(_) => Some(Self::States),
             Event::Role(process, _) => Some(Self::Role(process)),
             Event::Link { ends, .. } => Some(Self::Link(ends)),
             Event::Place(process, _) => Some(Self::Place(process)),
             Event::Violation(_) => Some(Self::Safety),
+            Event::Visual(Visual::Wiring(_)) => Some(Self::Wiring),
+            Event::Visual(Visual::TokenMessage(_)) => Some(Self::TokenMessage),
+            Event::Visual(Visual::Blocked(_)) => Some(Self::BlockedLinks),
+            Event::Visual(Visual::Value { process, name, .. }) => Some(Self::Value { process, name }),
             _ => None,
         }
     }

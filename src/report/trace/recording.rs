@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Debug, Display};
 
+use super::overtaking::Overtaking;
 use crate::model::{Event, Number, OwnedEvent};
 use crate::report::digits::significant;
 
@@ -16,6 +17,8 @@ pub struct Recording {
     pub command: String,
     /// In the order of time. Those before the `start` are the ones that are still in effect then.
     pub entries: Vec<RecordedEvent>,
+    /// In the order of time. Each is among the entries too.
+    pub overtakings: Vec<Overtaking>,
     pub start: f64,
     pub end: f64,
     /// How the trial ended, or why the recording did.
@@ -75,4 +78,8 @@ pub fn format_message(message: &dyn Debug) -> String {
 /// The states of the processes, as one digit or letter each.
 pub fn format_states(states: &[u8]) -> String {
     states.iter().filter_map(|&state| char::from_digit(state.into(), 32)).collect()
+}
+
+pub fn format_bits(bits: &[bool]) -> String {
+    bits.iter().map(|&bit| if bit { '1' } else { '0' }).collect()
 }

@@ -75,17 +75,20 @@ impl TokenLine {
                 has_token: holders.binary_search(&process).is_ok(),
                 state,
             };
-            event.show(|event| match event {
-                Event::Tokens(new_holders) => {
-                    holders = new_holders.to_vec();
-                    lines.extend(holders.iter().map(|&process| line(&holders, process, None)));
-                }
+            event.show(|event| {
+                let states = match event {
+                    Event::Tokens(new_holders) => {
+                        holders = new_holders.to_vec();
+                        lines.extend(holders.iter().map(|&process| line(&holders, process, None)));
+                        return;
+                    }
+                    Event::States(states) => states.to_vec(),
+                    Event::Bits(bits) => bits.iter().copied().map(u8::from).collect(),
+                    _ => return,
+                };
                 // The states come just after their tokens, and the lines of all processes replace those of the holders.
-                Event::States(states) => {
-                    lines.truncate(lines.len() - holders.len());
-                    lines.extend((0..states.len()).map(|process| line(&holders, process, Some(states[process]))));
-                }
-                _ => {}
+                lines.truncate(lines.len() - holders.len());
+                lines.extend((0..states.len()).map(|process| line(&holders, process, Some(states[process]))));
             });
         }
     }
@@ -133,6 +136,7 @@ impl EventLine {
                 ..of_pair("sent", from, to, &format_message(message))
             },
             Event::Dropped { from, to } => of_pair("dropped", from, to, ""),
+            Event::Overtook { from, to, words } => of_pair("overtaking", from, to, words),
             Event::Role(process, role) => of_process("role", process, &role.to_string()),
             Event::Note(process, note) => of_process("note", process, &note.to_string()),
             // These links are the graph at the start.
@@ -140,8 +144,8 @@ impl EventLine {
             Event::Link { ends: [a, b], up } => of_pair(if up { "link-up" } else { "link-down" }, a, b, ""),
             Event::Remark(remark) => of_network("remark", remark),
             Event::Violation(violation) => of_network("violation", violation),
-            Event::Tokens(_) | Event::States(_) | Event::Moved { .. } => return None,
-            Event::Place(..) | Event::Declared(_) | Event::Step(_) => return None,
+            Event::Tokens(_) | Event::States(_) | Event::Bits(_) | Event::Moved { .. } => return None,
+            Event::Place(..) | Event::Visual(_) | Event::Declared(_) | Event::Step(_) => return None,
         })
     }
 

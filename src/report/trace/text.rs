@@ -1,6 +1,6 @@
 //! A trace with a line for each event.
 
-use super::recording::{MAX_PROCESSES_IN_LINE, Recording, Rounded, format_message, format_states};
+use super::recording::{MAX_PROCESSES_IN_LINE, Recording, Rounded, format_bits, format_message, format_states};
 use crate::model::Event;
 use crate::report::Markup;
 
@@ -26,7 +26,7 @@ pub fn render(recording: &Recording, title: Option<&str>) -> String {
             text += &line_at(recording.start, "(the events above are those still in effect now)");
         }
         let Some(words) = describe(recording, time, event) else { return };
-        if let Event::States(_) = event {
+        if let Event::States(_) | Event::Bits(_) = event {
             // The states go on the line of the tokens that come just before them, so its line break is taken back.
             text.pop();
             text += &format!(", {words}\n");
@@ -40,7 +40,7 @@ pub fn render(recording: &Recording, title: Option<&str>) -> String {
 /// An event in words, unless it is only for pictures.
 pub fn describe(recording: &Recording, time: f64, event: Event<'_>) -> Option<String> {
     Some(match event {
-        Event::Moved { .. } | Event::Place(..) => return None,
+        Event::Moved { .. } | Event::Place(..) | Event::Visual(_) => return None,
         // These belong to a trace of variables.
         Event::Declared(_) | Event::Step(_) => return None,
         // These links are the graph at the start, and no news.
@@ -48,6 +48,8 @@ pub fn describe(recording: &Recording, time: f64, event: Event<'_>) -> Option<St
         Event::Link { ends: [a, b], up: true } => format!("the link {a}–{b} comes up"),
         Event::Link { ends: [a, b], up: false } => format!("the link {a}–{b} fails"),
         Event::Tokens(holders) => describe_tokens(holders, recording.n),
+        Event::States(_) | Event::Bits(_) if recording.n > MAX_PROCESSES_IN_LINE => return None,
+        Event::Bits(bits) => format!("bits {}", format_bits(bits)),
         Event::States(states) => format!("states {}", format_states(states)),
         Event::Note(process, note) => format!("{process} {note}"),
         Event::Role(process, role) => format!("{process} is {role}"),
@@ -59,7 +61,7 @@ pub fn describe(recording: &Recording, time: f64, event: Event<'_>) -> Option<St
             format!("{from} → {to}  {}, arrives at {arrival}", format_message(message))
         }
         Event::Dropped { from, to } => format!("a message from {from} does not reach {to}"),
-        Event::Remark(remark) => remark.to_owned(),
+        Event::Overtook { words, .. } | Event::Remark(words) => words.to_owned(),
         Event::Violation(violation) => format!("VIOLATION: {violation}"),
     })
 }

@@ -73,7 +73,7 @@ impl Tracked for RingTable {
 }
 
 impl Reporter for RingTable {
-    /// Shows the tokens, and the states too if they are more than bits.
+    /// Shows the tokens, and the states.
     fn report_configuration(
         &self,
         _: &mut Self::Tracker,
@@ -86,6 +86,9 @@ impl Reporter for RingTable {
         if self.states() > 2 {
             let states: Vec<u8> = configuration.iter().map(|&state| state as u8).collect();
             observer.see(time, Event::States(&states));
+        } else {
+            let bits: Vec<bool> = configuration.iter().map(|&state| state == 1).collect();
+            observer.see(time, Event::Bits(&bits));
         }
     }
 

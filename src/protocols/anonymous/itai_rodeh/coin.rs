@@ -48,6 +48,7 @@ impl Election for CoinElection {
     const NAME: &str = NAME;
     const SUMMARY: &str = SUMMARY;
     const NEEDS: Needs = NEEDS;
+    const SHOWN_VALUE: Option<&str> = Some("drawn bit");
 
     type State = Process;
     type Message = Message;
@@ -68,6 +69,10 @@ impl Election for CoinElection {
             (Role::Candidate, Message::Counter { passives }, None) => process.on_counter(passives, net),
             _ => net.note(format_args!("ignores a message that is out of turn")),
         }
+    }
+
+    fn shown_value(&self, process: &Process) -> Option<u64> {
+        process.bit.map(u64::from)
     }
 
     fn check_final_state(&self, _: &[Process], world: &mut World) {

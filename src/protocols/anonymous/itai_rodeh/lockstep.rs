@@ -5,7 +5,16 @@
 
 use std::fmt::Debug;
 
-use crate::model::{Event, Observer, Trial};
+use crate::model::variables::Wiring;
+use crate::model::{Event, Observer, Role, Trial, Visual};
+
+/// Shows the observer a ring of `n` candidates.
+pub(super) fn show_start<O: Observer>(trial: &mut Trial<'_, O>, n: usize) {
+    trial.observer.see(0, Event::Visual(Visual::Wiring(Wiring::Ring)));
+    for process in 0..n {
+        trial.observer.see(0, Event::Role(process, Role::Candidate));
+    }
+}
 
 /// Shows the observer, if there is one, every hop of a lap that begins at step `start`.
 ///

@@ -77,6 +77,7 @@ impl Election for MaxIdElection {
     const NAME: &str = NAME;
     const SUMMARY: &str = SUMMARY;
     const NEEDS: Needs = NEEDS;
+    const SHOWN_VALUE: Option<&str> = Some("drawn id");
 
     type State = Process;
     type Message = Bid;
@@ -111,6 +112,10 @@ impl Election for MaxIdElection {
         if let Some(bid) = relayed {
             net.send_to_successor(Bid { hops: bid.hops.saturating_add(1), ..bid });
         }
+    }
+
+    fn shown_value(&self, process: &Process) -> Option<u64> {
+        (process.round > 0).then_some(process.id)
     }
 
     fn check_final_state(&self, _: &[Process], world: &mut World) {

@@ -8,8 +8,8 @@
 
 use std::fmt::{self, Debug};
 
-use super::lockstep::show_lap;
-use crate::model::{Event, Observer, Outcome, Role, Trial, is_users_cut};
+use super::lockstep::{show_lap, show_start};
+use crate::model::{Event, Observer, Outcome, Role, Trial, Visual, is_users_cut};
 use crate::random::below;
 
 /// An election is hopeless if a trial is expected to take the kernel more random draws than this.
@@ -50,15 +50,18 @@ impl UniqueId {
         let processes = 0..n as usize;
         let cut = self.effective_cut(trial.cut());
         let messages = |rounds: u64| rounds.saturating_mul(n * n);
-        for process in processes.clone() {
-            trial.observer.see(0, Event::Role(process, Role::Candidate));
-        }
+        show_start(trial, n as usize);
 
         let mut round = 1;
         while round * n <= cut && !trial.must_stop(round * n) {
             let end = round * n;
             draws.clear();
             draws.extend(processes.clone().map(|process| Draw { id: below(&mut trial.rng, self.ids), process }));
+            for &Draw { id, process } in draws.iter() {
+                trial
+                    .observer
+                    .see(end - n, Event::Visual(Visual::Value { process, name: "drawn id", value: Some(id) }));
+            }
             show_lap(trial, end - n, n, draws.iter().map(|draw| (draw.process, draw)));
 
             if let Some(winner) = owner_of_greatest_unique_id(draws) {

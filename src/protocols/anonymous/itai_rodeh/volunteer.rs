@@ -4,7 +4,7 @@
 //! ring, so after N steps every process has counted them. The volunteers are the candidates of the next round, unless
 //! there are none, in which case the round is played again. A lone volunteer has won.
 
-use super::lockstep::show_lap;
+use super::lockstep::{show_lap, show_start};
 use crate::model::{Event, Observer, Outcome, Role, Trial};
 use crate::random::below;
 
@@ -34,9 +34,7 @@ pub(super) fn elect<O: Observer>(n: u64, candidates: &mut Candidates, trial: &mu
     let shows_roles = O::WATCHING && n <= MAX_SIZE_WITH_ROLES;
     standing.reset(n as usize);
     if shows_roles {
-        for process in standing.iter() {
-            trial.observer.see(0, Event::Role(process, Role::Candidate));
-        }
+        show_start(trial, n as usize);
     }
 
     let mut rounds = 0;

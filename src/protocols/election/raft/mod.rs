@@ -34,6 +34,7 @@ impl Election for Raft {
     const NAME: &str = "raft";
     const SUMMARY: &str = "Raft's election by terms, votes and random timeouts";
     const NEEDS: Needs = settings::NEEDS;
+    const SHOWN_VALUE: Option<&str> = Some("term");
 
     type State = Server;
     type Message = Message;
@@ -70,6 +71,10 @@ impl Election for Raft {
     /// A server keeps its term and its vote through a crash.
     fn restart(&self, server: &mut Server, net: &mut Net) {
         server.start(&self.settings, net);
+    }
+
+    fn shown_value(&self, server: &Server) -> Option<u64> {
+        Some(server.term())
     }
 
     fn safety(&self) -> Safety {

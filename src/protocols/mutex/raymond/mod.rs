@@ -55,6 +55,7 @@ impl Exclusion for Raymond {
     const NAME: &str = "raymond";
     const SUMMARY: &str = "Raymond's mutual exclusion, by a token on a tree";
     const NEEDS: Needs = Needs::on(Shape::Tree);
+    const TOKEN_MESSAGE: Option<&str> = Some("Token");
 
     type State = Site;
     type Message = Message;
@@ -96,6 +97,10 @@ impl Exclusion for Raymond {
             Message::Token => site.holder = net.me(),
         }
         site.serve_queue(net);
+    }
+
+    fn keeps_token(&self, site: &Site, me: usize) -> bool {
+        site.holder == me
     }
 
     fn reenters(&self) -> bool {

@@ -97,6 +97,7 @@ impl Exclusion for TokenRing {
     const NAME: &str = "token-ring";
     const SUMMARY: &str = "mutual exclusion by a token on a one-way ring, with an election if it is lost";
     const NEEDS: Needs = Needs::on(Shape::Ring);
+    const TOKEN_MESSAGE: Option<&str> = Some("Token");
 
     type State = Site;
     type Message = Message;

@@ -18,7 +18,7 @@ use crate::error::{InputError, Result};
 use crate::model::Relation::AtMost;
 use crate::model::{
     Assertion, Cancel, Choice, Claim, Description, Domain, Event, Exact, Fallback, Formula, Kernel, Measure, Observer,
-    Outcome, Parameter, Point, Protocol, Reach, SIZE, Statistic, TIME, Trial, WatchValues, needs_rules,
+    Outcome, Parameter, Point, Protocol, Reach, SIZE, Statistic, TIME, Trial, Visual, WatchValues, needs_rules,
 };
 use crate::random::{Stream, below};
 use crate::rules::{ProcessSet, predecessor_state, successor};
@@ -153,12 +153,18 @@ fn holders(states: &[u32]) -> impl Iterator<Item = usize> {
     (0..states.len()).filter(|&process| holds_token(states, process))
 }
 
+/// The event that makes an animation write a state in its process.
+fn shown_state(process: usize, state: u32) -> Event<'static> {
+    Event::Visual(Visual::Value { process, name: "state", value: Some(state.into()) })
+}
+
 impl Dijkstra {
     /// The plain trial. It also tells the `course` of its tokens, which costs far less than reporting their holders.
     fn run<O: Observer>(&self, ring: &mut Ring, trial: &mut Trial<'_, O>, course: &mut TrialCourse<'_>) -> Outcome {
         self.draw_start(&mut trial.rng, &mut ring.states);
-        for (process, state) in ring.states.iter().enumerate() {
+        for (process, &state) in ring.states.iter().enumerate() {
             trial.observer.see(0, Event::Note(process, format_args!("starts in state {state}")));
+            trial.observer.see(0, shown_state(process, state));
         }
         ring.holders.reset(self.n, holders(&ring.states));
         let mut time = 0;
@@ -227,6 +233,7 @@ impl Dijkstra {
 
     fn report_move<O: Observer>(&self, ring: &Ring, mover: usize, time: u64, trial: &mut Trial<'_, O>) {
         trial.observer.see(time, Event::Note(mover, format_args!("takes state {}", ring.states[mover])));
+        trial.observer.see(time, shown_state(mover, ring.states[mover]));
         trial.observer.see(time, Event::Moved { from: mover, to: successor(mover, self.n) });
     }
 

@@ -67,6 +67,10 @@ impl Ring {
         loop {
             self.find_holders();
             trial.observer.see(time, Event::Tokens(&self.holders));
+            if matches!(passes_when, PassesWhen::BitStays) {
+                // Only these rules are stated in bits. In the others the bits merely stand for the tokens.
+                trial.observer.see(time, Event::Bits(&self.bits));
+            }
             if self.holders.len() == 1 || trial.must_stop(time) {
                 return Outcome::settled([time, moves]).censored_if(self.holders.len() > 1);
             }

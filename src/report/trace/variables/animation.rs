@@ -1,61 +1,73 @@
-//! A trace as a page that plays it.
-//!
-//! The page carries its script, `player.js`, and the history as JSON in an attribute of its canvas.
+//! The page for a history of variables, and the data that `player.js` reads.
 
-use maud::{PreEscaped, html};
+use maud::html;
 use serde_json::{Value, json};
 
 use super::history::{History, TimedStep};
 use super::palette::{Classing, Palette};
 use super::placement::Placement;
-use super::words::describe_moves;
+use super::words::{describe_moves, list};
 use crate::model::variables::{ValueSet, VariableKind};
 use crate::report::figure::sheet::{Colour, ink_on, scale_colour};
-use crate::report::html::document;
-use crate::report::trace::animation::{PLAYBACK, controls};
-use crate::report::trace::recording::Rounded;
+use crate::report::trace::animation::incidents::{Failure, Incident, Timeline};
+use crate::report::trace::animation::page::{self, Heading, Player};
+use crate::report::trace::ending::FailedEnding;
 
-const PLAYER: &str = include_str!("player.js");
+const SCRIPTS: [&str; 1] = [include_str!("player.js")];
 
 /// The number of colours in a scale.
 const SCALE_STEPS: u8 = 64;
 
 /// The whole page.
-pub fn render(history: &History, title: &str) -> String {
-    let body = html! {
-        @if !history.steps.is_empty() { (player(history)) }
-        p { (history.ending) }
+pub fn render(history: &History, heading: &Heading) -> String {
+    let footer = html! {
+        p #ending { (history.ending) }
         @if !history.notes.is_empty() {
             details { summary { "The processes" } pre { (history.notes.join("\n")) } }
         }
         pre { (history.command) }
     };
-    document(title, &body)
+    let player = (!history.steps.is_empty()).then(|| player(history));
+    page::render(heading, player.as_ref(), &footer)
 }
 
-fn player(history: &History) -> maud::Markup {
+fn player(history: &History) -> Player {
     let placement = Placement::new(history);
     let first_shown = first_shown(history);
-    html! {
-        canvas #stage role="img" aria-label="The processes, with their variables"
-            data-trace=(history_to_json(history, &placement)) {}
-        p #detail.note {}
-        p {
-            label {
-                "Colour by "
-                select #shown {
-                    @for (index, variable) in history.variables().iter().enumerate() {
-                        option value=(index) selected[index == first_shown] { (variable.name) }
-                    }
+    let choices = html! {
+        label.entry {
+            "Colour by "
+            select #shown {
+                @for (index, variable) in history.variables().iter().enumerate() {
+                    option value=(index) selected[index == first_shown] { (variable.name) }
                 }
             }
-            " "
-            span #key {}
         }
-        (controls())
-        @if let Some(caveat) = placement.caveat(history) { p.note { (caveat) } }
-        script { (PreEscaped(PLAYBACK)) (PreEscaped(PLAYER)) }
+        " "
+    };
+    Player {
+        data: history_to_json(history, &placement),
+        scripts: &SCRIPTS,
+        picture_label: "The processes, with their variables",
+        choices,
+        caveat: placement.caveat(history),
+        timeline: timeline(history),
     }
+}
+
+fn timeline(history: &History) -> Timeline {
+    let corruptions = history.steps.iter().filter(|timed| !timed.step.corrupted.is_empty());
+    let incidents: Vec<Incident> = corruptions
+        .map(|timed| Incident::new(timed.time, "corruption", format!("{} corrupted", list(&timed.step.corrupted))))
+        .collect();
+    let failure = history.failure.as_ref().map(|failure| {
+        let (kind, words) = match failure {
+            FailedEnding::DeadEnd => ("Dead end", "it is not stable, and no rule applies".to_owned()),
+            FailedEnding::Fault(message) => ("Fault of the rules", message.clone()),
+        };
+        Failure { time: history.end(), kind, words, incidents_before: incidents.len() }
+    });
+    Timeline { start: history.start(), end: history.end(), incidents, failure }
 }
 
 /// The variable that colours the processes at first. A formula, such as a token, is what the author thought worth a name.
@@ -121,7 +133,6 @@ fn step_to_json(history: &History, TimedStep { time, step }: &TimedStep) -> Valu
     let is_meeting = step.firings.iter().any(|firing| firing.partner.is_some());
     let changes: Value =
         step.changes.iter().map(|change| json!([change.variable, change.process, number(change.value)])).collect();
-    let time = Rounded(*time).to_string();
     json!([time, describe_moves(history, step), movers, is_meeting, step.corrupted, changes, step.watch_texts()])
 }
 

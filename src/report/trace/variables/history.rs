@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::model::Event;
 use crate::model::variables::{Declaration, Step, ValueSet, Variable, VariableKind, Wiring};
 use crate::report::figure::chart::Position;
+use crate::report::trace::ending::FailedEnding;
 
 /// More links than this would only blacken a drawing.
 const MAX_DRAWN_LINKS: usize = 10_000;
@@ -32,6 +33,7 @@ pub struct History {
     pub command: String,
     /// How the trial ended, or why the recording did.
     pub ending: String,
+    pub failure: Option<FailedEnding>,
 }
 
 pub struct TimedStep {
@@ -151,6 +153,7 @@ impl HistoryRecorder {
             steps: Vec::new(),
             command: String::new(),
             ending: String::new(),
+            failure: None,
         };
         Self { history, from, capacity, used_items: 0, has_overflowed: false }
     }

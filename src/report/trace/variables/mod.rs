@@ -25,3 +25,4 @@ pub mod text;
 mod words;
 
 pub use history::{History, HistoryCapacity, HistoryRecorder};
+pub use placement::{UNDRAWN_CLIQUE, fitted_layout, on_circle, radius_among};

@@ -10,6 +10,9 @@ use crate::report::figure::chart::Position;
 /// A larger complete graph is drawn in rows, without its links.
 const MAX_DRAWN_CLIQUE: usize = 16;
 
+/// What a drawing says if it leaves out the links of a complete graph.
+pub const UNDRAWN_CLIQUE: &str = "Every two processes are linked, and the links are not drawn.";
+
 const MAX_RADIUS: f64 = 0.04;
 const MIN_RADIUS: f64 = 0.004;
 
@@ -57,10 +60,15 @@ impl Placement {
     pub fn caveat(&self, history: &History) -> Option<&'static str> {
         match (&self.links, history.declaration.wiring) {
             (Some(_), _) => None,
-            (None, Wiring::Complete) => Some("Every two processes are linked, and the links are not drawn."),
+            (None, Wiring::Complete) => Some(UNDRAWN_CLIQUE),
             (None, _) => Some("The links are too many to draw."),
         }
     }
+}
+
+/// Positions that untangle a graph of `n` processes, and fill the square.
+pub fn fitted_layout(n: usize, links: &[[usize; 2]]) -> Vec<Position> {
+    fitted(&lay_out(n, links), 0.0)
 }
 
 fn drawn_links(history: &History) -> Option<Vec<[usize; 2]>> {
@@ -79,7 +87,7 @@ fn pairs(n: usize) -> impl Iterator<Item = [usize; 2]> {
 }
 
 /// Process 0 is at the top, and the others follow clockwise.
-fn on_circle(process: usize, n: usize) -> Position {
+pub fn on_circle(process: usize, n: usize) -> Position {
     let (sin, cos) = libm::sincos(TAU * process as f64 / n as f64);
     (0.5 + sin / 2.0, 0.5 - cos / 2.0)
 }
@@ -109,7 +117,7 @@ fn fitted(positions: &[Position], border: f64) -> Vec<Position> {
 }
 
 /// A radius at which three in four processes are well clear of all others.
-fn radius_among(positions: &[Position]) -> f64 {
+pub fn radius_among(positions: &[Position]) -> f64 {
     let clearance = |process: usize| {
         let others = positions.iter().enumerate().filter(|&(other, _)| other != process);
         others.map(|(_, &other)| distance(positions[process], other)).fold(f64::INFINITY, f64::min)
