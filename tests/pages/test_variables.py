@@ -43,7 +43,7 @@ def test_the_animation_shows_the_steps_of_the_text(selfstab, visit):
 
     for time, bits, tokens, _, count, *moves in rows:
         assert page.inner_text("#status") == f"time {time} of {rows[-1][0]}, {count} enabled, tokens = {count}"
-        assert page.inner_text("#log").splitlines()[-1].split() == ["time", f"{time}:", *moves]
+        assert page.locator("#log div:not(.ending)").last.inner_text().split() == ["time", f"{time}:", *moves]
         page.select_option("#shown", label="token")
         assert marked("true") == [symbol == "●" for symbol in tokens]
         page.select_option("#shown", label="bit")
@@ -76,11 +76,11 @@ def test_the_animation_plays_to_the_end_on_a_phone(selfstab, visit, title, point
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
     first = page.evaluate("stage.toDataURL()")
-    page.select_option("#speed", "256")
+    page.select_option("#speed", "16")
     page.click("#play")
-    expect(page.locator("#step")).to_be_disabled()
+    expect(page.locator("#step")).to_be_disabled(timeout=15_000)
     assert page.evaluate("stage.toDataURL()") != first
-    page.fill("#position", "0")
+    page.click("#restart")
     assert page.evaluate("stage.toDataURL()") == first
 
 

@@ -121,6 +121,7 @@ fn change_to_json(event: Event<'_>) -> Option<Value> {
         Event::Bits(bits) => json!(["digits", "bit", format_bits(bits)]),
         Event::Moved { from, to } => json!(["moved", from, to]),
         Event::Role(process, role) => json!(["role", process, role.to_string()]),
+        Event::Note(process, _) => json!(["acted", process]),
         Event::Dropped { from, to } => json!(["dropped", from, to]),
         Event::Link { ends, up } => json!(["link", ends, up]),
         Event::Place(process, position) => json!(["place", process, position]),

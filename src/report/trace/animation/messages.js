@@ -27,7 +27,7 @@ const isInOvertaking = (message) => message.overtakes || isOvertaken(message);
 const isGone = (message) => message.isLost && state.time >= lostAt(message);
 
 // Where a message is after a `share` of its way, with unit vectors that point `ahead` and to the `right`.
-function locate({ from, to, lane = 0 }, share) {
+function locate({ from, to, lane }, share) {
   const sender = state.positions[from];
   // A message from a process to itself comes down on it from above.
   const origin = from === to ? [sender[0], sender[1] - 3 * radius] : sender;

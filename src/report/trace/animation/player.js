@@ -5,7 +5,7 @@ const moments = findMoments();
 const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 // Whether the violation, if there is one, has processes to mark.
-function hasRivals() {
+function violationHasRivals() {
   const [violation] = changesNamed("violation");
   if (!violation) return false;
   // They may have parted by the end of that very moment, so the state is taken just at the violation.
@@ -15,6 +15,8 @@ function hasRivals() {
   rewind();
   return found;
 }
+
+const hasRivals = violationHasRivals();
 
 // Where the token of a message protocol is, or how many there are.
 function describeToken() {
@@ -55,10 +57,8 @@ function render(now, index) {
   writeLog(countUntil(logLines, now), isOver, lineAt);
 }
 
-const marksRivals = hasRivals();
-
 function writeKey() {
-  addProcessesToKey(marksRivals);
+  addProcessesToKey(hasRivals);
   addMessagesToKey();
 }
 

@@ -6,7 +6,7 @@ const ROLES = new Map([
   ["candidate", { fill: "#0072b2", ink: "#fff", sign: "?", meaning: "candidate" }],
   ["leader", { fill: "#d55e00", ink: "#fff", sign: "★", meaning: "leader" }],
   ["waiting", { fill: "#009e73", ink: "#fff", sign: "…", meaning: "waiting for the critical section" }],
-  ["inside", { fill: "#cc79a7", ink: "#fff", sign: "■", meaning: "inside the critical section" }],
+  ["inside", { fill: "#cc79a7", ink: "#fff", sign: "▪", meaning: "inside the critical section" }],
   ["paused", { fill: "#e69f00", ink: "#000", sign: "‖", meaning: "paused" }],
   ["crashed", { fill: "#000", ink: "#fff", sign: "×", meaning: "crashed" }],
 ]);
@@ -18,6 +18,9 @@ const FAILURE_COLOUR = colourInStyleSheet("--failure");
 
 const usedRoles = new Set(changesNamed("role").map((change) => change.details[1]));
 const hasTokens = trace.tokenKind !== null || changesNamed("holders").length > 0;
+
+// Where there are neither messages nor tokens, the notes on what the processes do are all that there is to show.
+const showsActors = !hasTokens && messages.length === 0 && changesNamed("acted").length > 0;
 
 // The greatest value of each name, which decides how much room its values need.
 function findGreatestValues() {
@@ -45,14 +48,10 @@ function paintOf(process) {
   return shadedName ? shade((valueOf(shadedName, process) ?? 0) / darkestValue) : ROLES.get(state.roles[process]);
 }
 
-// The values that are written in the processes, which are as many as fit, and the size of their text.
-function chooseLabels() {
-  for (let count = valueNames.length; count > 0; count--) {
-    const names = valueNames.slice(0, count);
-    const size = sizeInside(radius, names.map((name) => greatestValues.get(name)).join(",").length);
-    if (size) return { names, size };
-  }
-  return { names: [] };
+// The names of the values that are written in the processes, which are as many as always fit.
+function writtenNames() {
+  const fit = (names) => sizeInside(radius, names.map((name) => greatestValues.get(name)).join(",").length) > 0;
+  return valueNames.filter((_, index) => fit(valueNames.slice(0, index + 1)));
 }
 
 function drawLinks() {
@@ -72,26 +71,29 @@ function drawSign([x, y], { sign, fill, ink }, isBadge) {
   label(centre, sign, (isBadge ? 1.6 : 1.3) * room, ink);
 }
 
-function drawProcess(process, labels) {
+function drawProcess(process, names) {
   const position = state.positions[process];
   const look = paintOf(process);
   // A process of which there should be only one stays visible however small the others are.
   const size = isPrivileged(state.roles[process]) ? Math.max(radius, ofPixels(5)) : radius;
-  const needsOutline = look.fill === "#fff" || radius > ofPixels(3);
+  const needsOutline = look.ink !== "#fff" || radius > ofPixels(3);
   disc(position, size, { fill: look.fill, outline: needsOutline ? "#888" : undefined });
-  const texts = labels.names.map((name) => valueOf(name, process)).filter((text) => text !== undefined);
-  if (texts.length) label(position, texts.join(","), labels.size, look.ink);
-  drawSign(position, look, labels.names.length > 0);
+  const text = names.flatMap((name) => valueOf(name, process) ?? []).join(",");
+  if (text) label(position, text, sizeInside(radius, text.length), look.ink);
+  drawSign(position, look, names.length > 0);
 }
 
 function drawProcesses() {
-  const labels = chooseLabels();
+  const names = writtenNames();
+  if (showsActors) {
+    for (const process of state.actors) disc(state.positions[process], radius + ofPixels(5), { fill: MOVED_COLOUR });
+  }
   for (const process of state.rivals) {
     disc(state.positions[process], radius + ofPixels(6), { fill: "#fff", outline: FAILURE_COLOUR, thickness: 4 });
   }
   const isOnTop = (process) => isPrivileged(state.roles[process]);
-  processes.filter((process) => !isOnTop(process)).forEach((process) => drawProcess(process, labels));
-  processes.filter(isOnTop).forEach((process) => drawProcess(process, labels));
+  processes.filter((process) => !isOnTop(process)).forEach((process) => drawProcess(process, names));
+  processes.filter(isOnTop).forEach((process) => drawProcess(process, names));
   if (hasNumbers(trace.isCircle, radius)) drawNumbers(state.positions, trace.isCircle, radius + ofPixels(4));
 }
 
@@ -121,13 +123,13 @@ function drawHeldTokens(moves, share) {
 // The key and the line about a process
 
 function addColoursToKey() {
-  const disc = ({ fill, ink, sign }) => ({ style: `background: ${fill}; color: ${ink}`, sign });
+  const sample = ({ fill, ink, sign }) => ({ style: `background: ${fill}; color: ${ink}`, sign });
   if (!shadedName) {
     for (const [role, look] of ROLES) {
-      if (role === "passive" || usedRoles.has(role)) addKeyEntry(usedRoles.size ? look.meaning : "process", disc(look));
+      if (role === "passive" || usedRoles.has(role)) addKeyEntry(usedRoles.size ? look.meaning : "process", sample(look));
     }
   } else if (darkestValue === 1) {
-    for (const value of [0, 1]) addKeyEntry(`${shadedName} ${value}`, disc(shade(value)));
+    for (const value of [0, 1]) addKeyEntry(`${shadedName} ${value}`, sample(shade(value)));
   } else {
     addKeyScale(`${shadedName} 0`, [shade(0).fill, shade(1).fill], String(darkestValue));
   }
@@ -139,8 +141,9 @@ function addProcessesToKey(hasRivals) {
     const role = usedRoles.has("inside") ? "inside" : "leader";
     addKeyEntry(`${role} at the violation`, { style: `border: 3px solid ${FAILURE_COLOUR}` });
   }
+  if (showsActors) addKeyEntry("was the last to act", haloSample(MOVED_COLOUR));
   if (hasTokens) addKeyEntry("token", { shape: "diamond", style: `background: ${TOKEN_COLOUR}` });
-  const written = chooseLabels().names;
+  const written = writtenNames();
   const unwritten = valueNames.slice(written.length);
   if (written.length) addKeyEntry(`inside a process: its ${written.join(", then any ")}`);
   if (unwritten.length) addKeyEntry(`point at a process for its ${unwritten.join(" and ")}`);

@@ -11,6 +11,7 @@ const processes = [...Array(n).keys()];
 
 const INK = "#222";
 const LINK_COLOUR = "#bbb";
+const MOVED_COLOUR = "#ffe066";
 const CENTRE = [0.5, 0.5];
 const LOG_LINES = 60;
 
@@ -126,6 +127,8 @@ function addKeyEntry(text, sample) {
   entry.after(" ");
   return entry;
 }
+
+const haloSample = (colour) => ({ style: `background: ${colour}; border-color: ${colour}` });
 
 // A bar that runs through some colours, between the values at its ends.
 function addKeyScale(low, colours, high) {

@@ -79,6 +79,9 @@ function rewind() {
     flying: [],
     waiting: [],
     drops: [],
+    // The processes that have notes at the time `actedAt`, which is the latest with any.
+    actors: [],
+    actedAt: -Infinity,
   };
 }
 
@@ -117,10 +120,16 @@ const CHANGES = {
     state.blockedLinks = new Set(links.map(linkKey));
   },
   waiting(from, to, text) {
-    state.waiting.push({ from, to, text, kind: kindOf(text) });
+    const before = state.waiting.filter((message) => message.from === from && message.to === to);
+    state.waiting.push({ from, to, text, kind: kindOf(text), lane: before.length % LANES });
+  },
+  acted(process) {
+    if (state.actedAt < state.time) state.actors = [];
+    state.actors.push(process);
+    state.actedAt = state.time;
   },
   dropped(from, to) {
-    state.drops.push({ from, to, time: state.time });
+    state.drops.push({ from, to, lane: 0, time: state.time });
   },
 };
 

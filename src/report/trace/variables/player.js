@@ -7,7 +7,6 @@ const steps = trace.steps.map(([time, moves, movers, isMeeting, corrupted, chang
 const shownChoice = byId("shown");
 
 const NO_VALUE = -1;
-const MOVED_COLOUR = "#ffe066";
 const CORRUPTED_COLOUR = "#ff8fa3";
 
 // Round the graph there is this much room, for the numbers of the processes.
@@ -139,15 +138,14 @@ function draw() {
 
 function writeKey() {
   const shown = variables[shownIndex()];
-  const halo = (colour) => ({ style: `background: ${colour}; border-color: ${colour}` });
   for (const { paint, meaning } of shown.categories) addKeyEntry(meaning, { style: `background: ${paint.fill}` });
   if (shown.scale) {
     const colours = trace.scale.map((paint) => paint.fill);
     addKeyScale(formatValue(shown, shown.scale.low), colours, formatValue(shown, shown.scale.high));
   }
   if (trace.enabled !== null) addKeyEntry("enabled", { style: `border: 2px solid ${INK}` });
-  addKeyEntry(steps.some((step) => step.isMeeting) ? "have just met" : "has just moved", halo(MOVED_COLOUR));
-  if (steps.some((step) => step.corrupted.length)) addKeyEntry("corrupted", halo(CORRUPTED_COLOUR));
+  addKeyEntry(steps.some((step) => step.isMeeting) ? "have just met" : "has just moved", haloSample(MOVED_COLOUR));
+  if (steps.some((step) => step.corrupted.length)) addKeyEntry("corrupted", haloSample(CORRUPTED_COLOUR));
   if (trace.links.length) addKeyEntry("link", { shape: "line", style: `border-color: ${LINK_COLOUR}` });
   if (pointerIndex() >= 0) addKeyEntry(`→ to its ${variables[pointerIndex()].name}`);
   const written = chooseLabels().indices.map((index) => variables[index].name);
@@ -156,7 +154,8 @@ function writeKey() {
 }
 
 function describeProcess(process) {
-  return variables.map((variable, index) => `${variable.name} = ${formatValue(variable, values[index][process])}`).join(", ");
+  const describe = (variable, index) => `${variable.name} = ${formatValue(variable, values[index][process])}`;
+  return variables.map(describe).join(", ");
 }
 
 function counts() {
