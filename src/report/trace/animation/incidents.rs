@@ -74,7 +74,11 @@ impl Timeline {
                 span.entry { i.incident {} "on the slider: " (Vec::from_iter(kinds).join(", ")) } " "
             }
             @if let Some(failure) = self.marked_failure() {
-                span.entry { i.failure {} "on the slider: " (failure.kind.to_lowercase()) ", after which the picture has a red frame" } " "
+                span.entry {
+                    i.failure {}
+                    "on the slider: " (failure.kind.to_lowercase()) ", after which the picture has a red frame"
+                }
+                " "
             }
         }
     }

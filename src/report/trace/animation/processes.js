@@ -160,7 +160,9 @@ function addProcessesToKey(hasRivals) {
 function describeProcess(process) {
   const names = valueNames.filter((name) => valueOf(name, process) !== undefined);
   const parts = names.map((name) => `${name} ${valueOf(name, process)}`);
-  if (usedRoles.size) parts.push(ROLES.get(state.roles[process]).meaning);
+  // A paused process has two roles.
+  const roles = new Set([state.rolesUnlessPaused[process], state.roles[process]]);
+  if (usedRoles.size) parts.push(...[...roles].map((role) => ROLES.get(role).meaning));
   if (hasTokens) parts.push(state.holders.includes(process) ? "holds a token" : "holds no token");
   return parts.join(", ") || ROLES.get("passive").meaning;
 }
