@@ -4,7 +4,7 @@
 //! measure grows, or how large it is.
 
 use super::claim_text::short_source;
-use super::digits::{estimate_text, significant, to_error, with_limits};
+use super::digits::{estimate_text, significant, value_and_error, with_limits};
 use super::factors::titles::measure_title;
 use super::factors::{Design, Entry, group_by};
 use crate::analysis::{Estimate, Findings, Judgement, SeriesFit, Verdict};
@@ -78,8 +78,7 @@ fn constants_in_unit<'a>(findings: &'a Findings, bound: &Judgement, formula: &Fo
 fn constant(fit: &SeriesFit, factor: f64) -> Option<Finding<'_>> {
     let interval = fit.interval()?.map(|limit| limit * factor);
     let value = factor * fit.fit.leading.value;
-    let error = value - interval.low;
-    let text = format!("{} ± {}", to_error(value, error), to_error(error, error));
+    let text = value_and_error(value, value - interval.low);
     Some(Finding { row: &fit.row, text, low: interval.low, high: interval.high? })
 }
 
@@ -131,6 +130,15 @@ fn describe_findings(findings: &[Finding<'_>], ignored: &[&str], noun: &str) -> 
     // The limits choose the extremes, so that a noisy value does not stand for all.
     let highest = all.clone().max_by(|&a, &b| finding(a).low.total_cmp(&finding(b).low)).unwrap_or(0);
     let lowest = all.clone().min_by(|&a, &b| finding(a).high.total_cmp(&finding(b).high)).unwrap_or(0);
+    if finding(highest).low <= finding(lowest).high {
+        let width = |entry: usize| finding(entry).high - finding(entry).low;
+        let most_precise = all.clone().min_by(|&a, &b| width(a).total_cmp(&width(b))).unwrap_or(0);
+        return format!(
+            "is {}, and the intervals of the other {} {noun} overlap with that",
+            describe(most_precise),
+            all.len() - 1
+        );
+    }
     format!("reaches {} among {} {noun}, and is as low as {}", describe(highest), all.len(), describe(lowest))
 }
 

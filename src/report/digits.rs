@@ -162,6 +162,16 @@ fn plus_or_minus(estimate: Option<f64>, Interval { low, high }: Interval) -> Str
     }
 }
 
+/// Formats a value and its error for a sentence, as in `0.14815 ± 0.00007`. An error that starts with 4 to 9 gets one digit.
+pub fn value_and_error(value: f64, error: f64) -> String {
+    let precision = 3.0 * error;
+    let value = to_error(value, precision);
+    match value.split_once('.').filter(|_| !value.contains('e')) {
+        Some((_, decimals)) if error > 0.0 => format!("{value} ± {error:.*}", decimals.len()),
+        _ => format!("{value} ± {}", to_error(error, precision)),
+    }
+}
+
 /// Formats an estimate for one cell: a sampled one as [`plus_or_minus`] does, and an exact one with up to eight digits.
 pub fn estimate_text(estimate: Estimate) -> Option<String> {
     if estimate.is_infinite() {

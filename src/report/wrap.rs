@@ -9,10 +9,22 @@ const PROGRAM: &str = "selfstab ";
 /// What ends each line of a command but its last, so that a shell reads on.
 const CONTINUATION: &str = " \\";
 
+const BOUND_EQUALS: &str = "\u{a0}=\u{a0}";
+
 /// The lines of a `text`, none wider than `width`. Each after the first starts with the `indent`.
 pub fn wrapped_lines(text: &str, width: usize, indent: &str) -> Vec<String> {
     let options = Options::new(width).subsequent_indent(indent).word_splitter(WordSplitter::NoHyphenation);
-    textwrap::wrap(text, options).into_iter().map(String::from).collect()
+    textwrap::wrap(&bind_equations(text), options).iter().map(|line| unbind_equations(line)).collect()
+}
+
+/// A text with no-break spaces round each `=`, so that no line ends within `r = 0.5`.
+pub fn bind_equations(text: &str) -> String {
+    text.replace(" = ", BOUND_EQUALS)
+}
+
+/// The same text with its ordinary spaces again.
+pub fn unbind_equations(text: &str) -> String {
+    text.replace(BOUND_EQUALS, " = ")
 }
 
 /// A `text` in which each line that is wider than `width` has been broken. Without a width it stays as it is.

@@ -1,6 +1,7 @@
 //! Measuring text, and breaking it into lines. Lengths are in points.
 
 use super::font;
+use crate::report::wrap::{bind_equations, unbind_equations};
 
 /// The distance between lines of text, in font sizes.
 pub const LINE_SPACING: f64 = 1.35;
@@ -59,14 +60,14 @@ fn wrap(text: &str, font_size: f64, max_width: f64) -> Vec<String> {
     let separates_words = |c: char| (c.is_whitespace() && c != NO_BREAK_SPACE) || !is_printable(c);
     let fits = |line: &str| text_width(line, font_size) <= max_width;
     let mut lines: Vec<String> = Vec::new();
-    for word in text.split(separates_words).filter(|word| !word.is_empty()) {
+    for word in bind_equations(text).split(separates_words).filter(|word| !word.is_empty()) {
         match lines.last_mut() {
             Some(line) if fits(&format!("{line} {word}")) => *line = format!("{line} {word}"),
             _ if fits(word) => lines.push(word.to_owned()),
             _ => lines.extend(break_word(word, fits)),
         }
     }
-    lines
+    lines.iter().map(|line| unbind_equations(line)).collect()
 }
 
 /// Breaks a word that is too long for one line into pieces that each fit.

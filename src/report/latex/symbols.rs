@@ -19,7 +19,8 @@ const TEXT_COMMANDS: &[(char, &str)] = &[
 const MATH_COMMANDS: &[(char, &str)] = &[
     ('≤', r"\le"),
     ('≥', r"\ge"),
-    ('→', r"\to"),
+    // The shorter `\to` breaks a legend of pgfplots.
+    ('→', r"\rightarrow"),
     ('±', r"\pm"),
     ('·', r"\cdot"),
     ('−', r"-"),

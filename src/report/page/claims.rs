@@ -4,19 +4,10 @@ use maud::{Markup, html};
 
 use super::download::csv_link;
 use super::tables;
-use super::terms::Terms;
+use super::terms::{Terms, VERDICTS};
 use crate::analysis::{Findings, Judgement, Verdict};
 use crate::report::TableForms;
 use crate::report::table::display;
-
-/// What each verdict means, in the order in which they are explained.
-const VERDICTS: [(Verdict, &str); 5] = [
-    (Verdict::Violated, "an interval lies outside the claim"),
-    (Verdict::Holds, "every interval lies inside the claim"),
-    (Verdict::Consistent, "no interval lies outside the claim, but some reach across it, as they must for an equality"),
-    (Verdict::Undecided, "the claim needs a good fit over more sizes"),
-    (Verdict::NotApplicable, "no point meets the conditions of the claim"),
-];
 
 /// The section, if any claim applies. The bounds that tighter ones make needless are only in its file.
 pub fn section(findings: &Findings, terms: &mut Terms<'_>) -> Option<Markup> {

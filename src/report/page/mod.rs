@@ -137,13 +137,19 @@ fn are_alike(row: &Row, other: &Row) -> bool {
     row.point.description().name == other.point.description().name
 }
 
-/// A table for each protocol's rows. The names of their files start with `kind`.
+/// For each protocol, a table of its sampled rows and one of its exact ones, which fill other columns.
+/// The names of their files start with `kind`.
 fn row_tables(rows: &[Row], kind: &str, terms: &mut Terms<'_>) -> Markup {
     html! {
         @for rows in rows.chunk_by(are_alike) {
             @let protocol = &rows[0].point.description().name;
-            h3 { (protocol) }
-            (tables::table(&ArrangedRows::plain(rows), &format!("{kind}-{protocol}"), &Caption::default(), terms))
+            @let (sampled, exact): (Vec<Row>, Vec<Row>) = rows.iter().cloned().partition(Row::is_sampled);
+            @for (rows, method) in [(sampled, "sampled"), (exact, "exact")] {
+                @if !rows.is_empty() {
+                    h3 { (protocol) ", " (method) }
+                    (tables::table(&ArrangedRows::plain(&rows), &format!("{kind}-{protocol}-{method}"), &Caption::default(), terms))
+                }
+            }
         }
     }
 }

@@ -24,10 +24,6 @@ pub fn section(findings: &Findings, terms: &mut Terms<'_>) -> Markup {
             @if is_watched && unsafe_points.is_empty() { " No trial broke a safety property." }
         }
         (terms.in_text(&answer))
-        @if answer.contains('±') { p.terms { b { "±" } ": the longer side of a confidence interval." } }
-        @if answer.contains("consistent") || answer.contains("holds") {
-            p.terms { "A bound " b { "holds" } " if every interval lies inside it, and is " b { "consistent" } " if some reach across it, as they must if it is tight." }
-        }
     }
 }
 

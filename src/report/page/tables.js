@@ -65,8 +65,9 @@ class ReportTable {
 
   // Adds a menu of values for each key, a field for words, and the count of the rows that are shown.
   addFilters() {
-    this.menus = this.keys.map((column) => ({ column, select: this.menuFor(column) }));
-    this.search = element("input", { type: "search", placeholder: "Find, as in n=99 full", ariaLabel: "Find rows" });
+    const hasMenus = this.table.classList.contains("numbers");
+    this.menus = (hasMenus ? this.keys : []).map((column) => ({ column, select: this.menuFor(column) }));
+    this.search = element("input", { type: "search", placeholder: "Find: words, or column=value", ariaLabel: "Find rows" });
     this.count = element("output");
     const labels = this.menus.map(({ column, select }) => element("label", {}, `${column.name} `, select));
     const filters = element("div", { className: "filters" }, ...labels, this.search, this.count);

@@ -31,10 +31,14 @@ pub fn without_files(display: &DisplayTable, terms: &mut Terms<'_>) -> Markup {
     let is_records = layout.content == Content::Records;
     let has_values = |column: &Column| column.cells.iter().take(MAX_ROWS).any(|cell| !cell_text(cell).is_empty());
     let shown = table.columns.iter().enumerate().filter(|(_, column)| has_values(column));
-    // Rows that differ in their trials differ in something else too.
-    let is_key = |index: usize, column: &Column| index < layout.key_columns && column.name != "trials";
-    let columns: Vec<_> =
-        shown.map(|(index, column)| PageColumn { column, is_key: is_key(index, column), is_records }).collect();
+    let role = |index: usize, column: &Column| match column.name.as_str() {
+        _ if index >= layout.key_columns => Role::Value,
+        name if name == "trials" || name.ends_with(" value") => Role::Detail,
+        _ => Role::Key,
+    };
+    let mut columns: Vec<_> =
+        shown.map(|(index, column)| PageColumn { column, role: role(index, column), is_records }).collect();
+    columns.sort_by_key(|column| column.role);
     html! {
         @if !heading.is_empty() { p.heading { (heading) } }
         div.scroll tabindex="0" {
@@ -56,9 +60,19 @@ pub fn without_files(display: &DisplayTable, terms: &mut Terms<'_>) -> Markup {
     }
 }
 
+/// What a column is for. The columns stand in this order, so that a phone shows the values next to the keys.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    /// It tells the rows apart.
+    Key,
+    Value,
+    /// It describes a row, but follows from its keys.
+    Detail,
+}
+
 struct PageColumn<'a> {
     column: &'a Column,
-    is_key: bool,
+    role: Role,
     /// Whether the lines of its table become cards on a phone.
     is_records: bool,
 }
@@ -66,7 +80,8 @@ struct PageColumn<'a> {
 impl PageColumn<'_> {
     /// The classes that tell the script and the style sheet what it holds.
     fn classes(&self) -> Option<&'static str> {
-        match (self.is_key, self.column.kind != ColumnType::Text) {
+        match (self.role == Role::Key, self.column.kind != ColumnType::Text) {
+            (false, true) if self.column.name == "constant" => Some("number constant"),
             (true, true) => Some("key number"),
             (true, false) => Some("key"),
             (false, true) => Some("number"),

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use maud::{Markup, html};
 
+use crate::analysis::Verdict;
 use crate::model::{Description, Domain, SIZE};
 use crate::report::digits::cell_text;
 use crate::report::glossary::has_symbol;
@@ -34,6 +35,18 @@ const COLUMNS: [(&str, &str); 20] = [
     ("lower-order terms", "the other fitted terms"),
 ];
 
+/// What each verdict means, in the order in which they are explained.
+pub const VERDICTS: [(Verdict, &str); 5] = [
+    (Verdict::Violated, "an interval lies outside the claim"),
+    (Verdict::Holds, "every interval lies inside the claim"),
+    (
+        Verdict::Consistent,
+        "no interval lies outside the claim, but some reach across it, as they must if it is an equality or a tight bound",
+    ),
+    (Verdict::Undecided, "the claim needs a good fit over more sizes"),
+    (Verdict::NotApplicable, "no point meets the conditions of the claim"),
+];
+
 /// The terms that a page has explained so far.
 pub struct Terms<'a> {
     protocols: &'a [&'a Description],
@@ -59,7 +72,12 @@ impl<'a> Terms<'a> {
 
     /// Explains the terms in a `text` that are new.
     pub fn in_text(&mut self, text: &str) -> Markup {
-        let definitions = self.declared_in(text, &BTreeSet::new());
+        let mut definitions = self.declared_in(text, &BTreeSet::new());
+        if text.contains('±') {
+            definitions.push(Definition::new("±", "the longer side of a confidence interval"));
+        }
+        let verdicts = VERDICTS.map(|(verdict, meaning)| Definition::new(&verdict.to_string(), meaning));
+        definitions.extend(verdicts.into_iter().filter(|verdict| text.contains(&verdict.term)));
         self.explain(definitions)
     }
 

@@ -7,7 +7,7 @@ use textwrap::core::display_width;
 
 use super::display::{Content, DisplayTable};
 use super::markup::Markup;
-use super::text::{self, COLUMN_GAP, line_width, terminal_widths};
+use super::text::{self, line_width, terminal_widths};
 use crate::model::Cell;
 use crate::report::digits::cell_text;
 use crate::report::wrap::wrapped_lines;
@@ -69,7 +69,7 @@ fn without_optional_columns(display: &DisplayTable, widths: &[usize], width: usi
         kept.remove(place);
         dropped.insert(0, name);
         if fits(&kept, widths, width) {
-            let note = format!("No room for: {}. A pipe or --format markdown shows all.", dropped.join(", "));
+            let note = format!("No room for: {}. --format markdown or csv shows all.", dropped.join(", "));
             return Some(Fitted { text: plain(&select(&display.table, &kept)), note: Some(note) });
         }
     }
@@ -123,7 +123,7 @@ fn as_cards(DisplayTable { table, layout, .. }: &DisplayTable, width: usize) -> 
             let text = text_in(column)?;
             Some(if column.kind == ColumnType::Text { text } else { format!("{} = {text}", column.name) })
         };
-        let title = Vec::from_iter(keys.iter().filter_map(key)).join(&" ".repeat(COLUMN_GAP));
+        let title = Vec::from_iter(keys.iter().filter_map(key)).join(", ");
         lines.extend(wrapped_lines(&title, width, ""));
         let fields = others.iter().filter_map(|column| Some(format!("{}: {}", column.name, text_in(column)?)));
         lines.extend(flow(fields, width));

@@ -12,7 +12,7 @@ use crate::sweep::{Column, ColumnType, Table};
 const MIN_MARKDOWN_WIDTH: usize = 3;
 
 /// The spaces between the columns on a terminal.
-pub const COLUMN_GAP: usize = 2;
+const COLUMN_GAP: usize = 2;
 
 /// Writes a table: the names of its columns, a rule, and a line for each row.
 ///

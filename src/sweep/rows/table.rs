@@ -104,7 +104,7 @@ impl Table {
             let name = column.name.clone();
             table.columns.push(column);
             if items.iter().any(|item| point(item).expression(&name).is_some()) {
-                let value = |item| point(item).get(&name).map(ToString::to_string);
+                let value = |item| point(item).expression(&name).and(point(item).get(&name)).map(ToString::to_string);
                 table.add(&format!("{name} value"), ColumnType::Real, items, value);
             }
         }

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 
 use super::curve::{ClaimCurve, PlacedSeries};
 use super::words::DrawnClaim;
-use crate::model::{Claim, MeasureKind};
+use crate::model::{Assertion, Claim, MeasureKind, SIZE};
 use crate::report::claim_text::published;
 use crate::report::figure::caption::ExplainedChart;
 use crate::report::figure::chart::{PanelShape, Position};
@@ -97,12 +97,15 @@ impl<'a> ClaimLines<'a> {
                 claim_indices.clone().filter_map(|index| ClaimCurve::new(self.data, index, series)).collect();
             curves.iter_mut().for_each(|curve| curve.claim_index = self.first_equal[curve.claim_index]);
             for curve in &curves {
-                self.series_of_claim.entry(curve.claim_index).or_default().insert(series.index);
                 let is_selected = match &self.data.options.claims {
                     ClaimSelection::All => true,
                     ClaimSelection::Named(ids) => ids.contains(curve.id()),
                     ClaimSelection::Tightest => self.is_informative(curve, series, &curves, &near_the_data),
                 };
+                // A series with 8 ids meets a claim about N ids at N = 8, but that claim is not about the series.
+                let is_about_series = is_selected || !self.is_about_one_point(curve);
+                let covered = self.series_of_claim.entry(curve.claim_index).or_default();
+                covered.extend(is_about_series.then_some(series.index));
                 if is_selected {
                     self.add_curve(&mut distinct, curve, series);
                 }
@@ -132,6 +135,10 @@ impl<'a> ClaimLines<'a> {
         min / MAX_DISTANCE..=max * MAX_DISTANCE
     }
 
+    fn is_about_one_point(&self, curve: &ClaimCurve<'_>) -> bool {
+        !self.is_categorical && curve.known().count() == 1
+    }
+
     /// Whether a curve is worth drawing unasked, beside the `rivals` for the same series.
     fn is_informative(
         &self,
@@ -140,8 +147,10 @@ impl<'a> ClaimLines<'a> {
         rivals: &[ClaimCurve<'_>],
         near_the_data: &RangeInclusive<f64>,
     ) -> bool {
-        let is_about_one_point = !self.is_categorical && curve.known().count() == 1;
-        !is_about_one_point
+        // A limit for large N says nothing of a curve at one size.
+        let is_limit = matches!(curve.claim.assertion, Assertion::Limit(..));
+        !self.is_about_one_point(curve)
+            && (!is_limit || self.x == SIZE)
             && curve.known().all(|(_, y)| near_the_data.contains(&y))
             && !curve.repeats_exact_values(self.data, series)
             && !rivals.iter().any(|rival| rival.is_tighter_than(curve))
@@ -207,6 +216,11 @@ impl<'a> ClaimLines<'a> {
 
     /// Gives each claim that was drawn its label and its sentence, in a figure that has these `series`.
     pub fn explain(&self, ExplainedChart { chart, explanation }: &mut ExplainedChart, series: &SeriesSet) {
+        match self.drawn.len() {
+            0 => {}
+            1 => explanation.details.push("The labelled broken line is a claim.".to_owned()),
+            _ => explanation.details.push("The labelled broken lines are claims.".to_owned()),
+        }
         for claim_index in &self.drawn {
             let drawn = DrawnClaim {
                 claim: &self.data.material.claims[*claim_index],

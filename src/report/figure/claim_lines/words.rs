@@ -61,11 +61,11 @@ impl DrawnClaim<'_> {
         format!("{} {unit}", significant(formula.constant, LABEL_DIGITS)).trim_end().to_owned()
     }
 
-    /// What the line with this `label` stands for, and who says so.
+    /// What the claim with this `label` says, and who says so.
     pub fn sentence(&self, label: &str, all: &SeriesSet) -> String {
-        let Claim { statement, source, .. } = self.claim;
-        let mut sentence =
-            format!("\"{label}\" is the claim {} {}: {statement}", self.claim.measure, published(self.claim));
+        let Claim { id, statement, source, .. } = self.claim;
+        let name = if label.contains(id) { format!(" ({id})") } else { String::new() };
+        let mut sentence = format!("{statement}{name}: mean {}", published(self.claim));
         if !source.is_empty() {
             sentence += &format!(" [{}]", short_source(source));
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::SeriesFit;
-use crate::report::digits::{significant, to_error};
+use crate::report::digits::{significant, to_error, value_and_error};
 use crate::report::figure::caption::ExplainedChart;
 use crate::report::figure::chart::Position;
 use crate::report::figure::data::PlotData;
@@ -111,9 +111,7 @@ impl FoundFit {
 
     /// Such as `(0.1481 ± 0.0002) N²`.
     fn in_full(&self) -> String {
-        // An error of 0.004 gets one digit here, where a table would give it two.
-        let precision = 3.0 * self.half_width;
-        let constant = format!("{} ± {}", to_error(self.constant, precision), to_error(self.half_width, precision));
+        let constant = value_and_error(self.constant, self.half_width);
         if self.unit.is_empty() { constant } else { format!("({constant}) {}", self.unit) }
     }
 }

@@ -1,6 +1,6 @@
 //! Marking the minima that searches found, in a figure that has their parameter along x.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::report::factors::Factor;
 use crate::report::figure::caption::ExplainedChart;
@@ -26,7 +26,8 @@ pub struct Minima<'a> {
     x: &'a Factor,
     /// The minima along x, by the key of their point and by their measure.
     optima: HashMap<(String, &'a str), &'a Row>,
-    has_best: bool,
+    /// The best values of each series that has any, by its index.
+    best_values: BTreeMap<usize, Vec<String>>,
     has_local: bool,
     has_contender: bool,
 }
@@ -40,7 +41,7 @@ impl<'a> Minima<'a> {
         };
         let minima = data.material.optima.iter().filter(is_minimum_along_x);
         let optima = minima.map(|row| ((row.point.key(), row.measure.as_str()), row)).collect();
-        Self { data, x, optima, has_best: false, has_local: false, has_contender: false }
+        Self { data, x, optima, best_values: BTreeMap::new(), has_local: false, has_contender: false }
     }
 
     /// The row of the minimum that a search found at an entry, if it found one.
@@ -67,7 +68,7 @@ impl<'a> Minima<'a> {
                 let text = self.x.levels[placed.entry].to_string();
                 let label = Label { ends: [position; 2], text, colour: series.style.colour };
                 if optimum.search_rank.as_ref().is_some_and(|rank| rank.best) {
-                    self.has_best = true;
+                    self.best_values.entry(series.index).or_default().push(label.text.clone());
                     best.push(position);
                     // Where labels compete for room, the earlier ones win.
                     labels.insert(0, label);
@@ -95,11 +96,22 @@ impl<'a> Minima<'a> {
             (false, true) => Some("indistinguishable from the best"),
             (false, false) => None,
         };
-        let best = self.has_best.then(|| LegendKey::glyph(best_pointer(DARK_GREY), &format!("best {}", self.x.symbol)));
+        let has_best = !self.best_values.is_empty();
+        let best = has_best.then(|| LegendKey::glyph(best_pointer(DARK_GREY), &format!("best {}", self.x.symbol)));
         let rival = rival_label.map(|label| LegendKey::glyph(rival_pointer(DARK_GREY), label));
         explained.chart.legend.push(best.into_iter().chain(rival).collect());
+        let series = &explained.chart.series;
+        let describe = |(&index, values): (&usize, &Vec<String>)| match series[index].label.as_str() {
+            "" => values.join(" and "),
+            label => format!("{} for {label}", values.join(" and ")),
+        };
+        let mut sentence = format!("A filled pointer marks the best {}", self.x.symbol);
+        // With several panels, a series has other values in each.
+        if explained.chart.panels.len() == 1 {
+            sentence += &format!(": {}", Vec::from_iter(self.best_values.iter().map(describe)).join("; "));
+        }
         let details = &mut explained.explanation.details;
-        details.extend(self.has_best.then(|| format!("A filled pointer marks the best {}.", self.x.symbol)));
+        details.extend(has_best.then(|| sentence + "."));
         details.extend(rival_label.map(|label| format!("A hollow pointer means: {label}.")));
     }
 }

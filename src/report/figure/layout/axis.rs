@@ -11,7 +11,7 @@ const PADDING: f64 = 12.0;
 const MAX_PADDING_SHARE: f64 = 0.12;
 
 /// A category's name is cut to this many characters.
-const MAX_NAME_LENGTH: usize = 28;
+const MAX_NAME_LENGTH: usize = 22;
 
 /// An axis aims for at most this many ticks, and for fewer until their labels fit.
 const MAX_TICKS: usize = 9;

@@ -55,22 +55,21 @@ impl Legend {
         self.grid(self.sections.iter().flat_map(|keys| keys.chunks(1)), max_width)
     }
 
-    /// The keys in as few rows as `max_width` allows. If one row is not enough, each section starts a new one.
+    /// The keys in as few rows as `max_width` allows. Each section starts a new row, unless that takes more rows.
     pub fn as_rows(&self, max_width: f64) -> PlacedLegend {
-        let all = self.sections.concat();
-        let one_row = self.grid([&all[..]], f64::INFINITY);
-        if one_row.area.width() <= max_width {
-            return one_row;
-        }
-        let longest = self.sections.iter().map(Vec::len).max().unwrap_or(1);
-        for row_count in 1..longest {
-            let columns = longest.div_ceil(row_count);
-            let grid = self.grid(self.sections.iter().flat_map(|keys| keys.chunks(columns)), f64::INFINITY);
-            if grid.area.width() <= max_width {
-                return grid;
-            }
-        }
-        self.as_column(max_width)
+        let by_section = self.widest_grid(&self.sections, max_width);
+        let run_together = self.widest_grid(&[self.sections.concat()], max_width);
+        if run_together.rows.len() < by_section.rows.len() { run_together } else { by_section }
+    }
+
+    /// The grid with the most columns that fits `max_width`, in which each of the `sections` starts a row.
+    fn widest_grid(&self, sections: &[Vec<LegendKey>], max_width: f64) -> PlacedLegend {
+        let longest = sections.iter().map(Vec::len).max().unwrap_or(1);
+        let with_rows = |count: usize| {
+            self.grid(sections.iter().flat_map(|keys| keys.chunks(longest.div_ceil(count))), f64::INFINITY)
+        };
+        let fitting = (1..longest).map(with_rows).find(|grid| grid.area.width() <= max_width);
+        fitting.unwrap_or_else(|| self.as_column(max_width))
     }
 
     /// Some `rows` of keys in aligned columns, with the top left corner at the origin. No key is wider than `max_width`.

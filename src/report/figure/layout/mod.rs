@@ -78,6 +78,9 @@ const LEGEND_SPOTS: [Position; 13] = [
     (0.5, 0.5),
 ];
 
+/// So many of those lie along the top or the bottom. A legend in rows tries only these, or it would divide the data.
+const EDGE_SPOTS: usize = 6;
+
 /// The place of every part of a figure.
 #[derive(Default)]
 pub struct FigureLayout {
@@ -168,7 +171,7 @@ impl Planner<'_> {
                 _ => None,
             })?;
             let frames = self.chart.panels.iter().zip(&layout.panels);
-            let mut obstacles: Vec<_> = frames.map(|(panel, placed)| Obstacles::new(panel, &placed.frame)).collect();
+            let mut obstacles: Vec<_> = frames.map(|(panel, placed)| Obstacles::new(panel, placed)).collect();
             if let Some((legend, corner)) = legend.as_ref().zip(place.corner()) {
                 put_legend_in_corner(&mut layout, legend, corner, &mut obstacles)?;
             }
@@ -292,8 +295,11 @@ fn put_legend_in_corner(
 fn find_free_spot(layout: &FigureLayout, legend: &Legend, obstacles: &[Obstacles]) -> Option<PlacedLegend> {
     for (placed, obstacles) in layout.panels.iter().zip(obstacles) {
         let panel = placed.frame.area;
-        for mut form in [legend.as_column(f64::INFINITY), legend.as_rows(panel.width() - 2.0 * LEGEND_INSET)] {
-            for spot in LEGEND_SPOTS {
+        let as_rows = legend.as_rows(panel.width() - 2.0 * LEGEND_INSET);
+        for (mut form, spots) in
+            [(legend.as_column(f64::INFINITY), &LEGEND_SPOTS[..]), (as_rows, &LEGEND_SPOTS[..EDGE_SPOTS])]
+        {
+            for &spot in spots {
                 let Some(moved) = at_spot(form, panel, spot) else { break };
                 if obstacles.has_room(moved.area) {
                     return Some(moved);

@@ -1,6 +1,6 @@
 //! What a panel has drawn, as far as a label or a legend must keep clear of it.
 
-use super::frame::Frame;
+use super::{MAX_MARKER_RADIUS, PlacedPanel};
 use crate::report::figure::chart::{Panel, PanelShape, Position};
 use crate::report::figure::geometry::Rectangle;
 use crate::report::figure::style::{DASH_RADIUS, Glyph, POINTER_OFFSET, Stroke};
@@ -18,7 +18,7 @@ pub struct Obstacles {
 }
 
 impl Obstacles {
-    pub fn new(panel: &Panel, frame: &Frame) -> Self {
+    pub fn new(panel: &Panel, PlacedPanel { frame, marker_radius, .. }: &PlacedPanel) -> Self {
         let mut obstacles = Self::default();
         for shape in &panel.shapes {
             match shape {
@@ -36,7 +36,11 @@ impl Obstacles {
                 PanelShape::Marks(series, marks) => {
                     for mark in marks {
                         obstacles.segments.extend(frame.bars(mark).iter().map(|bar| [bar.start, bar.end]));
-                        if let Some(centre) = mark.y.and_then(|y| frame.visible((mark.x, y))) {
+                        let Some(centre @ (x, y)) = mark.y.and_then(|y| frame.visible((mark.x, y))) else { continue };
+                        if *marker_radius < MAX_MARKER_RADIUS {
+                            // Markers that crowd are read as a line.
+                            obstacles.segments.push([(x, y - marker_radius), (x, y + marker_radius)]);
+                        } else {
                             obstacles.add_glyph(Glyph::Marker(*series), centre);
                         }
                     }

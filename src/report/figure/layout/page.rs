@@ -138,7 +138,7 @@ impl Page<'_> {
         let room = AxisRoom::vertical(panel_height, self.font_size());
         let y_axes: Vec<Axis> = self.extents.iter().map(|extents| Axis::new(extents.y, &chart.y, room)).collect();
         // The label may reach a little beyond the panels, beside the ticks below them.
-        let label_room = (panel_height + 2.0 * self.font_size()) * self.row_count() as f64;
+        let label_room = (panel_height + 3.5 * self.font_size()) * self.row_count() as f64;
         let label_x = MARGIN / 2.0 + self.axis_font_size() * LINE_SPACING / 2.0;
         layout.y_label = Paragraph::new(&chart.y.label, self.axis_font_size(), label_room, label_x, 0.0);
 

@@ -8,7 +8,7 @@ mod options;
 mod plots;
 
 use super::chart::{Chart, LegendKey, Panel, Position, Tick};
-use super::layout::{Axis, ColourBar, FigureLayout, MAX_MARKER_RADIUS, PlacedLabel, PlacedLegend, PlacedPanel};
+use super::layout::{Axis, ColourBar, FigureLayout, MARGIN, MAX_MARKER_RADIUS, PlacedLabel, PlacedLegend, PlacedPanel};
 use super::plot::Drawing;
 use super::style::{DARK_GREY, LIGHT_GREY};
 use super::text::Paragraph;
@@ -73,8 +73,8 @@ impl<'a> Writer<'a> {
         for (index, (panel, placed)) in chart.panels.iter().zip(&layout.panels).enumerate() {
             self.axis(panel, placed, index == 0);
         }
-        let text_width = length(layout.width - 2.0 * super::layout::MARGIN);
-        let title_options = format!(r"font=\small, align=center, text width={text_width}");
+        let text_width = length(layout.width - 2.0 * MARGIN);
+        let title_options = format!(r"font=\small, align=flush center, text width={text_width}");
         self.node(&layout.title, &title_options, &escape(&chart.title));
         if chart.panels.len() > 1 {
             self.node(&layout.x_label, "align=center", &self.broken_like(&layout.x_label, &chart.x.label));
@@ -88,9 +88,14 @@ impl<'a> Writer<'a> {
                 ));
             }
         }
-        let grey = self.palette.name(DARK_GREY);
-        let note_options = format!(r"anchor=north west, font=\scriptsize, {grey}, align=left, text width={text_width}");
-        self.node(&layout.note, &note_options, &self.latex(&chart.note));
+        if !chart.note.is_empty() {
+            let grey = self.palette.name(DARK_GREY);
+            self.lines.push(format!(
+                "\\node[anchor=north west, inner sep=0, yshift=-2pt, font=\\scriptsize, {grey}, align=flush left, \
+                 text width={text_width}]\n  at (current bounding box.south west) {{{}}};",
+                self.latex(&chart.note)
+            ));
+        }
     }
 
     /// Writes a text where the layout has a `paragraph`, unless it is empty.
@@ -180,10 +185,11 @@ impl<'a> Writer<'a> {
             let at_coordinate =
                 |tick: &Tick| Tick { value: plots::colour_coordinate(axis, tick.value), ..tick.clone() };
             let ticks: Vec<Tick> = axis.ticks.iter().map(at_coordinate).collect();
+            // pgfplots lowers the bar by 3 mm, which `yshift` undoes.
             let area = frame.area;
             let text = self.chart.colour_scale.as_ref().map_or("", |scale| &scale.label);
             options.push(format!(
-                "colorbar horizontal, colorbar style={{at={{{}}}, anchor=north west, width={}, height={},\n    \
+                "colorbar horizontal, colorbar style={{at={{{}}}, anchor=north west, yshift=3mm, width={}, height={},\n    \
                  scaled ticks=false, {}, xlabel={{{}}}, xlabel near ticks, label style={{align=center}}}}",
                 on_page((area.left, area.top)),
                 length(area.width()),
