@@ -15,6 +15,7 @@ pub(crate) const DUPLICATE_SUFFIX: &str = " again";
 ///
 /// Processes are given by their numbers, from 0.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Event<'a> {
     /// These processes, in increasing order, now hold the tokens.
     Tokens(&'a [usize]),

@@ -1,5 +1,6 @@
 """The tests here open what selfstab writes in the programs that readers use. They need it on the PATH."""
 
+import functools
 import shutil
 import subprocess
 
@@ -7,13 +8,14 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 
+def run_selfstab(folder, words, *more):
+    command = ["selfstab", *words.split(), *more]
+    return subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
+
+
 @pytest.fixture
 def selfstab(tmp_path):
-    def run(words, *more):
-        command = ["selfstab", *words.split(), *more]
-        return subprocess.run(command, cwd=tmp_path, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
-
-    return run
+    return functools.partial(run_selfstab, tmp_path)
 
 
 @pytest.fixture

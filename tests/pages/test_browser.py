@@ -1,5 +1,4 @@
 import pytest
-from playwright.sync_api import expect
 
 # The texts of an SVG that leave the picture or cover each other.
 MISPLACED = """() => {
@@ -19,6 +18,8 @@ AWKWARD = [
     ("herman --n 5..41:4 --censor-at 400 --beyond 400", ["", "--where measure=time>400", "--kind histogram"]),
     ("herman --n 21 --start full,random,flip:1..9,tokens:0/1/2/3/4/5/6/7/8/9/10/11/12", [""]),
     ("itai-rodeh --n 4..256:x2 --ids 2,8,n", ["--facet measure"]),
+    ("herman --n 9..99:10 --r 0.1,0.5 --start full,random", ["--legend right", "--facet r", "--x-range 10..100"]),
+    ("herman --n 31,101 --start full --at 0..400:5", ["", "--legend below --log-x false"]),
 ]
 
 
@@ -26,7 +27,7 @@ AWKWARD = [
 def test_no_text_is_covered_or_cut_off(selfstab, visit, title, sweep, plots):
     selfstab(f"run {sweep} --trials 2000 --out results")
     for options in plots:
-        for width in ["column", "page"]:
+        for width in ["column", "slide", "page"]:
             selfstab(f"plot results {options} --width {width} --out a.svg --title", " ".join([title] * 8))
             page = visit("a.svg")
             assert page.evaluate("document.fonts.ready.then((all) => [...all].map((f) => f.status))") == ["loaded"]
@@ -34,59 +35,16 @@ def test_no_text_is_covered_or_cut_off(selfstab, visit, title, sweep, plots):
             assert title in page.locator("text").first.text_content()
 
 
-def test_the_report_has_its_verdicts_first_and_fits_a_phone(selfstab, visit, title):
-    selfstab("run herman,itai-rodeh --n 3..31 --trials 5000 --out results")
-    selfstab("report results --title", title)
-    for width in [1100, 360]:
-        page = visit("results/report.html", width)
-        assert page.title() == page.inner_text("h1") == title
-        assert page.locator("h2").all_inner_texts() == ["Verdicts", "Figures", "Fits", "Results", "Method", "Rerun"]
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        assert (
-            page.locator("img:visible").evaluate_all("(all) => all.map((image) => image.naturalWidth)")
-            == [624 if width > 640 else 320] * 3
-        )
-    page.click("nav >> text=Rerun")
-    expect(page.get_by_text("selfstab run herman --n 3,5,7")).to_be_in_viewport()
+def test_an_svg_names_a_generic_font_for_editors_that_ignore_its_own(selfstab, visit):
+    selfstab("run herman --n 3..9 --trials 100 --out results")
+    selfstab("plot results --out a.svg")
+    families = visit("a.svg").evaluate("getComputedStyle(document.querySelector('text')).fontFamily")
+    assert families.startswith('"DejaVu Sans"') and families.endswith("sans-serif")
 
 
-@pytest.mark.parametrize(
-    ("point", "last"),
-    [
-        ("herman --n 31", "1 token"),
-        ("herman --schedule async", "1 token"),
-        ("itai-rodeh --schedule async", "is leader"),
-        ("link-reversal --n 8 --speed 0.2 --travel 9 --faults crash:0@4", "Height"),
-        ("raft --n 5 --loss 0.2 --faults crash:leader", "is leader"),
-    ],
-)
-def test_the_animation_plays_pauses_and_steps(selfstab, visit, title, point, last):
-    selfstab(f"trace {point} --out a.html --title", title)
-    page = visit("a.html", 360)
-    status = page.locator("#status")
-    assert page.inner_text("h1") == title
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-
-    def picture():
-        return status.inner_text(), page.evaluate("document.getElementById('stage').toDataURL()")
-
-    first = picture()
-    page.click("#step")
-    assert all(now != before for now, before in zip(picture(), first, strict=True))
-    page.click("#back")
-    assert picture() == first
-
-    page.click("text=Play")
-    expect(status).not_to_have_text(first[0])
-    page.click("text=Pause")
-    paused = picture()
-    page.wait_for_timeout(200)
-    assert picture() == paused
-
-    page.select_option("#speed", "256")
-    page.click("text=Play")
-    expect(page.locator("#step")).to_be_disabled()
-    expect(page.locator("#play")).to_have_text("Play")
-    assert last in page.inner_text("#log")
-    page.fill("#position", "0")
-    assert picture() == first
+def test_an_author_s_texts_stay_text(selfstab, visit, title):
+    selfstab("run herman --n 3..21 --start full,random --trials 100 --out results")
+    texts = [f"{place} {title}" for place in ["across", "up", "series"]]
+    selfstab("plot results --out a.svg --x-label", texts[0], "--y-label", texts[1], "--name", f"full={texts[2]}")
+    shown = " ".join(visit("a.svg").locator("text").all_text_contents())
+    assert all(text in shown for text in texts)

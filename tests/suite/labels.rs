@@ -1,6 +1,6 @@
 //! Headings, legends, verdicts and traces say what is so.
 
-use crate::reports::{results, succeed, texts};
+use crate::reports::{results, succeed};
 use crate::support::{number, records, records_in, rows, selfstab, study};
 
 fn read(folder: &tempfile::TempDir, file: &str) -> String {
@@ -77,28 +77,6 @@ fn a_published_value_is_the_tightest_in_the_unit_of_its_cell() {
         let run = crate::support::selfstab_in(folder.path(), &format!("table r {options}"));
         assert!(run.status == 2 && run.stderr.contains(problem), "{}", run.stderr);
     }
-}
-
-#[test]
-fn a_legend_gives_a_fit_in_the_unit_of_the_axis() {
-    let folder = results(&["run herman --n 7..567:x3 --schedule async --start gaps:1/1/5,full --trials 3e4"]);
-    let legend = texts(folder.path(), "--where start=full --scale n^2/4d").join("\n");
-    assert!(legend.contains("fit: 4D · mean / N² → 0.10"), "{legend}");
-}
-
-/// The bound N²/27D has its least value at r = 1/2, where nothing was run.
-#[test]
-fn a_bound_is_drawn_as_the_curve_that_it_is() {
-    let folder = results(&["run herman --n 9 --r 0.1,0.9 --start full --trials 1000"]);
-    succeed(folder.path(), "plot r --x r --claims worst-case --out a.svg");
-    let svg = read(&folder, "a.svg");
-    let heights = |line: &str| -> Vec<f64> {
-        let places = line.split("points=\"").nth(1).unwrap_or("").split('"').next().unwrap().split_whitespace();
-        places.map(|place| place.split_once(',').unwrap().1.parse().unwrap()).collect()
-    };
-    // Dashes are short lines of their own, and those of a straight bound would all be level.
-    let slopes = svg.lines().map(heights).filter(|ys| ys.len() >= 2 && (1.0..200.0).contains(&(ys[0] - ys[1]).abs()));
-    assert!(slopes.count() > 10, "{svg}");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use selfstab::model::Event;
 
+use crate::figures::Figure;
 use crate::support::{Run, job, number, records, replay, selfstab, selfstab_in, study};
 
 #[track_caller]
@@ -22,9 +23,7 @@ pub fn results(commands: &[&str]) -> tempfile::TempDir {
 
 /// The texts of a figure, from the top of its file.
 pub fn texts(folder: &Path, options: &str) -> Vec<String> {
-    succeed(folder, &format!("plot r {options} --out a.svg"));
-    let svg = std::fs::read_to_string(folder.join("a.svg")).unwrap();
-    svg.split("</text>").filter_map(|part| Some(part.rsplit_once(">\n")?.1.trim().to_owned())).collect()
+    Figure::of(folder, options).texts
 }
 
 #[test]
@@ -81,41 +80,6 @@ fn a_small_chart_labels_its_messages_or_steps() {
         selfstab_in(folder.path(), &format!("trace {point} --out a.svg"));
         assert!(std::fs::read_to_string(folder.path().join("a.svg")).unwrap().contains(label), "{point}");
     }
-}
-
-#[test]
-fn a_figure_is_chosen_by_what_varies() {
-    for (sweep, expected) in [
-        ("herman --n 9", &["T", "probability density"][..]),
-        (
-            "herman --n 3..31",
-            &[
-                "N",
-                "E[T] / N²",
-                "exact value",
-                "≤ 0.148148 N²: Any start (4/27) [Bruna et al. 2015; Csóka et al. 2015]",
-            ],
-        ),
-        ("herman --n 9,21 --r 0.1..0.9:0.1", &["r", "N = 9", "N = 21"]),
-        ("herman --n 9 --start full,random", &["start", "full", "random"]),
-        ("herman --n 3..31 --r 0.05..0.95:0.05", &["N", "r", "0.95", "E[T] / N²"]),
-        ("itai-rodeh --n 2..16:x2 --ids 4,n", &["ids = 4", "ids = N"]),
-    ] {
-        let shown = texts(results(&[&format!("run {sweep} --trials 2000")]).path(), "");
-        for text in expected {
-            assert!(
-                shown.iter().any(|one| one == text || one.starts_with(&format!("{text} (fit"))),
-                "{sweep}: {text} in {shown:?}"
-            );
-        }
-    }
-}
-
-#[test]
-fn a_figure_says_what_it_leaves_out_and_whom_a_claim_is_about() {
-    let folder = results(&["run herman --variant bit --n 9..21 --r 0.3,0.5 --trials 2000"]);
-    assert!(texts(folder.path(), "").join(" ").contains("[Bruna et al. 2015; Csóka et al. 2015], for r = 0.5"));
-    assert!(texts(folder.path(), "--scale n^2/d").join(" ").contains("Left out: 7 point(s) with no d."));
 }
 
 #[test]

@@ -110,11 +110,14 @@ pub struct Run {
 
 /// Runs the binary in `folder`. The arguments are separated by spaces.
 pub fn selfstab_in(folder: &Path, arguments: &str) -> Run {
-    let output = Command::new(env!("CARGO_BIN_EXE_selfstab"))
-        .args(arguments.split_whitespace())
-        .current_dir(folder)
-        .output()
-        .unwrap();
+    selfstab_with(folder, &Vec::from_iter(arguments.split_whitespace()), None)
+}
+
+/// Runs the binary with some `words`, which may have spaces in them, for a terminal of so many `columns` or for a pipe.
+pub fn selfstab_with(folder: &Path, words: &[&str], columns: Option<usize>) -> Run {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_selfstab"));
+    command.env_remove("COLUMNS").envs(columns.map(|columns| ("COLUMNS", columns.to_string())));
+    let output = command.args(words).current_dir(folder).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
 }

@@ -123,6 +123,8 @@ class ReportTable {
       const given = this.keys.filter((column) => texts[column.index] !== "");
       line.prepend(element("th", { className: "keys", scope: "row" }, given.map(describe).join(", ")));
     }
+    const longest = Math.max(...this.rows.map(({ line }) => line.cells[0].textContent.length));
+    this.table.style.setProperty("--longest-keys", `${0.85 * longest}ch`);
     const frame = this.table.parentElement;
     const pinIfTooWide = () => {
       this.table.classList.remove("pinned");

@@ -4,11 +4,15 @@ use maud::{Markup, html};
 
 use super::download::{MAX_ROWS, csv_link, link};
 use super::terms::Terms;
+use crate::model::Cell;
 use crate::report::digits::cell_text;
 use crate::report::table::Caption;
 use crate::report::table::display::{Content, DisplayTable};
 use crate::report::{self, TableForms};
 use crate::sweep::{Column, ColumnType};
+
+/// A column with a longer text than this wraps its cells.
+const MAX_UNWRAPPED_LENGTH: usize = 24;
 
 /// A table with its heading and its notes, and links that save it in files that have a `name`.
 pub fn table(forms: &dyn TableForms, name: &str, caption: &Caption, terms: &mut Terms<'_>) -> Markup {
@@ -36,8 +40,14 @@ pub fn without_files(display: &DisplayTable, terms: &mut Terms<'_>) -> Markup {
         name if name == "trials" || name.ends_with(" value") => Role::Detail,
         _ => Role::Key,
     };
-    let mut columns: Vec<_> =
-        shown.map(|(index, column)| PageColumn { column, role: role(index, column), is_records }).collect();
+    let mut columns: Vec<_> = shown
+        .map(|(index, column)| PageColumn {
+            column,
+            role: role(index, column),
+            has_long_texts: has_long_texts(column),
+            is_records,
+        })
+        .collect();
     columns.sort_by_key(|column| column.role);
     html! {
         @if !heading.is_empty() { p.heading { (heading) } }
@@ -60,6 +70,10 @@ pub fn without_files(display: &DisplayTable, terms: &mut Terms<'_>) -> Markup {
     }
 }
 
+fn has_long_texts(column: &Column) -> bool {
+    column.cells.iter().any(|cell| matches!(cell, Cell::Text(text) if text.chars().count() > MAX_UNWRAPPED_LENGTH))
+}
+
 /// What a column is for. The columns stand in this order, so that a phone shows the values next to the keys.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Role {
@@ -73,6 +87,7 @@ enum Role {
 struct PageColumn<'a> {
     column: &'a Column,
     role: Role,
+    has_long_texts: bool,
     /// Whether the lines of its table become cards on a phone.
     is_records: bool,
 }
@@ -85,7 +100,7 @@ impl PageColumn<'_> {
             (true, true) => Some("key number"),
             (true, false) => Some("key"),
             (false, true) => Some("number"),
-            (false, false) => None,
+            (false, false) => self.has_long_texts.then_some("long"),
         }
     }
 

@@ -8,8 +8,8 @@ use crate::analysis::Verdict;
 use crate::model::{Description, Domain, SIZE};
 use crate::report::digits::cell_text;
 use crate::report::glossary::has_symbol;
-use crate::report::table::display::DisplayTable;
-use crate::sweep::ColumnType;
+use crate::report::table::display::{Content, DisplayTable};
+use crate::sweep::{Column, ColumnType};
 
 /// The columns of selfstab's own tables whose names do not say it all.
 const COLUMNS: [(&str, &str); 20] = [
@@ -72,7 +72,7 @@ impl<'a> Terms<'a> {
 
     /// Explains the terms in a `text` that are new.
     pub fn in_text(&mut self, text: &str) -> Markup {
-        let mut definitions = self.declared_in(text, &BTreeSet::new());
+        let mut definitions = self.declared_in(text, text, &BTreeSet::new());
         if text.contains('±') {
             definitions.push(Definition::new("±", "the longer side of a confidence interval"));
         }
@@ -82,26 +82,30 @@ impl<'a> Terms<'a> {
     }
 
     /// Explains the columns of a table, and the terms in its heading and its cells, that are new.
-    pub fn in_table(&mut self, DisplayTable { heading, table, .. }: &DisplayTable) -> Markup {
+    pub fn in_table(&mut self, DisplayTable { heading, table, layout, .. }: &DisplayTable) -> Markup {
         let names: BTreeSet<&str> = table.columns.iter().map(|column| column.name.as_str()).collect();
-        let words =
-            table.columns.iter().filter(|column| column.kind == ColumnType::Text).flat_map(|column| &column.cells);
-        let mut texts: BTreeSet<String> = words.map(cell_text).collect();
-        texts.extend(names.iter().copied().chain([heading.as_str()]).map(str::to_owned));
-
-        let mut definitions = self.declared_in(&Vec::from_iter(texts).join(", "), &names);
+        let text_of = |columns: &[Column]| {
+            let cells =
+                columns.iter().filter(|column| column.kind == ColumnType::Text).flat_map(|column| &column.cells);
+            let mut texts: BTreeSet<String> = cells.map(cell_text).collect();
+            texts.extend(names.iter().copied().chain([heading.as_str()]).map(str::to_owned));
+            Vec::from_iter(texts).join(", ")
+        };
+        // The keys of a claim are its statement and its source, which have no labels.
+        let labelled = if layout.content == Content::Numbers { &table.columns[..layout.key_columns] } else { &[] };
+        let mut definitions = self.declared_in(&text_of(&table.columns), &text_of(labelled), &names);
         let own = COLUMNS.iter().filter(|(name, _)| names.contains(name));
         definitions.extend(own.map(|(name, meaning)| Definition::new(name, meaning)));
         self.explain(definitions)
     }
 
-    /// What the protocols declare of the terms in a `text`, and of the `columns` of a table.
-    fn declared_in(&self, text: &str, columns: &BTreeSet<&str>) -> Vec<Definition> {
+    /// What the protocols declare of the terms in a `text`, of the choices among its `labels`, and of the `columns` of a table.
+    fn declared_in(&self, text: &str, labels: &str, columns: &BTreeSet<&str>) -> Vec<Definition> {
         let is_separator = |character: char| !character.is_alphanumeric() && !"_-".contains(character);
         let words: BTreeSet<&str> = text.split(is_separator).collect();
         // A choice such as `full` is also an ordinary word, so it counts only where it is a whole label.
         let labels =
-            text.split([',', '(', ')', ';', '.', '=', ':']).map(|label| label.trim().trim_start_matches("for "));
+            labels.split([',', '(', ')', ';', '.', '=', ':']).map(|label| label.trim().trim_start_matches("for "));
         let labels: BTreeSet<&str> = labels.collect();
         // Where a text names some of the protocols, the others have no part in it.
         let is_named = |protocol: &&&Description| text.contains(&protocol.name);
