@@ -43,7 +43,7 @@ impl From<Law> for Scale {
 impl Scale {
     /// The help text of an option that takes a scale.
     pub(crate) const HELP: &str =
-        "Divide by a law such as n^2, n^1.5 or n log n, or by one over a column such as n^2/4d";
+        "Divide by a law such as n^2 or n log n, by one over a column such as n^2/4d, or by none";
 
     /// The same law over a `multiple` of a `column`.
     #[must_use]
@@ -53,6 +53,9 @@ impl Scale {
 
     /// Reads a scale, which can name a column of these `protocols`. The error gives the remedy.
     pub fn parse(text: &str, protocols: &[&Description]) -> Result<Self, String> {
+        if text.trim().eq_ignore_ascii_case("none") {
+            return Ok(Self::default());
+        }
         let problem = match Law::parse(text) {
             Ok(law) => return Ok(law.into()),
             Err(problem) => problem,

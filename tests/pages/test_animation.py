@@ -299,7 +299,7 @@ def test_processes_without_links_are_not_drawn_as_a_ring(animate):
 
 def test_one_id_is_seen_to_overtake_another(animate):
     page = animate(OVERTAKING)
-    words = "Id(3) overtakes Id(4) on the link from 3 to 4"
+    words = "Id(3) overtakes Id(4) on the link from process 3 to process 4"
     page.click(f"#failure >> text={words}")
     places = {text["text"]: text["place"] for text in page.evaluate(TEXTS)}
     receiver = centres(page)[4]

@@ -147,7 +147,7 @@ def test_a_column_sorts_as_numbers_up_down_and_back(visit, study_report):
     table = table_under(visit(study_report, 1600), "results", "herman, sampled")
     before = [float(row["mean"]) for row in shown_rows(table)]
     for expected in [sorted(before), sorted(before, reverse=True), before]:
-        table.get_by_role("button", name="mean", exact=True).click()
+        table.get_by_role("button", name=re.compile("^mean( .)?$")).click()
         assert [float(row["mean"]) for row in shown_rows(table)] == expected
 
 

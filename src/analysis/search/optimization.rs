@@ -150,6 +150,15 @@ impl Optimization {
         Ok(searches)
     }
 
+    /// Whether it is the very search that found an `optimum`.
+    #[cfg(feature = "study")]
+    pub(crate) fn has_found(&self, optimum: &Row) -> bool {
+        let own = self.search.arguments(&self.grid[0].point, &self.sampling);
+        let has_same_trials = self.sampling.method == Method::Exact || self.sampling.trials == optimum.sampling.trials;
+        has_same_trials
+            && optimum.search().is_some_and(|search| search.arguments(&optimum.point, &optimum.sampling) == own)
+    }
+
     /// The points that it tries first.
     pub fn grid(&self) -> &[Job] {
         &self.grid

@@ -27,7 +27,7 @@ pub fn declare(command: Command, _: &Registry) -> Command {
     let settings = Plot::SETTINGS.map(|SettingHelp { name, placeholder, help }| {
         let option = options::valued(name, placeholder, help);
         match name {
-            "log-x" | "log-y" => option.num_args(0..=1).default_missing_value("true"),
+            "log-x" | "log-y" | "latex-texts" => option.num_args(0..=1).default_missing_value("true"),
             "by" | "facet" | "claims" | "hide" => option.action(ArgAction::Append).value_delimiter(','),
             "name" => option.action(ArgAction::Append).allow_hyphen_values(true),
             "relative-to" | "match" => option.action(ArgAction::Append),

@@ -27,7 +27,8 @@ type Net = Context<Id>;
 
 impl Election for LeLann {
     const NAME: &str = "le-lann";
-    const SUMMARY: &str = "Le Lann's election on a one-way ring, in which every id goes all the way round";
+    const SUMMARY: &str =
+        "Le Lann's election on a one-way ring: an id wins if it comes home before a greater one passes there";
     const NEEDS: Needs = Needs::on(Shape::Ring);
 
     /// A process needs only its role: a starter is a candidate until it sees a greater id.

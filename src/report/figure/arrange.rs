@@ -138,7 +138,7 @@ impl Arrangement {
         };
         let mut explanation = Explanation::of(&chart);
         if let Some(caveat) = &self.caveat {
-            explanation.leave_out(caveat.clone(), CHOOSE_ROWS);
+            explanation.warn(caveat.clone(), CHOOSE_ROWS);
         }
         ExplainedChart { chart, explanation }
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::chart::Chart;
 use super::data::PlotData;
 use crate::report::digits::count;
+use crate::report::factors::Design;
 use crate::report::glossary::define_symbols;
 
 /// The remedy for rows that a figure leaves out.
@@ -25,8 +26,8 @@ pub struct Explanation {
     pub brief: String,
     /// What each mark and line stands for.
     pub details: Vec<String>,
-    /// What it leaves out.
-    pub omissions: Vec<String>,
+    /// What it leaves out, or a reader could mistake. Both the note and the caption say this.
+    pub caveats: Vec<String>,
     /// Hints for whoever makes the figure, which no reader needs.
     pub remarks: Vec<String>,
 }
@@ -34,7 +35,10 @@ pub struct Explanation {
 impl Explanation {
     /// The explanation of a chart that has one quantity against another.
     pub fn of(chart: &Chart) -> Self {
-        Self { subject: format!("{} against {}", chart.y.label, chart.x.label), ..Self::default() }
+        // A label with a clause, such as that of a ratio, needs a comma after it.
+        let comma = if chart.y.label.contains(',') { "," } else { "" };
+        let quantity = if chart.y.label == "mean" { "mean of each measure" } else { &chart.y.label };
+        Self { subject: format!("{quantity}{comma} against {}", chart.x.label), ..Self::default() }
     }
 
     /// Says that nothing in the figure was sampled.
@@ -50,17 +54,17 @@ impl Explanation {
             .push(format!("Bands are {}s at each {place}; a line may hide a narrow one.", data.interval_name()));
     }
 
-    /// Says that some rows are left out, and gives the author a `remedy`.
-    pub fn leave_out(&mut self, sentence: String, remedy: &str) {
+    /// Says on the figure itself what a reader could otherwise mistake, and gives the author a `remedy`.
+    pub fn warn(&mut self, sentence: String, remedy: &str) {
         self.remarks.push(format!("{sentence} {remedy}").trim_end().to_owned());
-        self.omissions.push(sentence);
+        self.caveats.push(sentence);
     }
 
     /// The small print: the values that the rows share, what the bars are, and what is left out.
     pub(super) fn note(&self, data: &PlotData<'_>) -> String {
         let shared = data.shared_values().join(", ");
         let shared = if shared.is_empty() { shared } else { shared + "." };
-        join([&shared, &self.brief].into_iter().chain(&self.omissions))
+        join([&shared, &self.brief].into_iter().chain(&self.caveats))
     }
 
     /// A paragraph that explains the whole figure.
@@ -70,8 +74,8 @@ impl Explanation {
         if !shared.is_empty() {
             opening += &format!(", for {}", shared.join(", "));
         }
-        let sentences = [opening + ".", describe_trials(data)];
-        let caption = join(sentences.iter().chain(&self.details).chain(&self.omissions));
+        let sentences = [opening + ".", describe_protocols(data), describe_trials(data)];
+        let caption = join(sentences.iter().chain(&self.details).chain(&self.caveats));
         let symbols = define_symbols(&caption, &data.design.protocols);
         join([&caption].into_iter().chain(&symbols))
     }
@@ -85,6 +89,22 @@ fn join<'a>(sentences: impl Iterator<Item = &'a String>) -> String {
 fn capitalised(text: &str) -> String {
     let starts_with_word = text.chars().take_while(char::is_ascii_lowercase).count() > 1;
     if starts_with_word { text[..1].to_uppercase() + &text[1..] } else { text.to_owned() }
+}
+
+/// For several protocols, a sentence on what only the rows of each share. It is empty if there is nothing to say.
+fn describe_protocols(data: &PlotData<'_>) -> String {
+    let shared = data.shared_values();
+    let mut descriptions = Vec::new();
+    for protocol in data.design.protocols.iter().filter(|_| data.design.protocols.len() > 1) {
+        let entries = data.design.entries.iter().filter(|entry| entry.row.point.description().id() == protocol.id());
+        let mut labels = Design::new(entries.copied().collect(), &[]).shared;
+        let name = labels.remove(0);
+        labels.retain(|label| !shared.contains(label));
+        if !labels.is_empty() {
+            descriptions.push(format!("{name} has {}", labels.join(", ")));
+        }
+    }
+    if descriptions.is_empty() { String::new() } else { format!("Here {}.", descriptions.join("; ")) }
 }
 
 /// A sentence on how many trials lie behind the samples. It is empty if there are none.

@@ -29,8 +29,12 @@ pub struct Chart {
     pub colour_scale: Option<Dimension>,
     /// The line of small print at the bottom.
     pub note: String,
-    /// The labels and names that the author wrote. No format may set these as mathematics.
-    pub authors_texts: Vec<String>,
+    /// The names that the author gave to series. They can be parts of any label.
+    pub authors_names: Vec<String>,
+    /// Whether the author's title, labels and names are LaTeX code, which pgfplots takes as it is.
+    pub has_latex_texts: bool,
+    /// The statements and the sources of claims, which no format may set as mathematics.
+    pub quotations: Vec<String>,
 }
 
 /// The style of a series, with its whole label.
@@ -46,6 +50,10 @@ pub struct Dimension {
     pub label: String,
     pub spacing: Spacing,
     pub range: AxisRange,
+    /// The values of a parameter that has only a few. They are the ticks, if their labels fit.
+    pub natural_ticks: Vec<f64>,
+    /// Whether the author wrote the label.
+    pub is_authors: bool,
 }
 
 /// How values are spaced along an axis.
@@ -151,7 +159,7 @@ impl LegendKey {
 
 impl Dimension {
     pub fn new(label: impl Into<String>, spacing: Spacing) -> Self {
-        Self { label: label.into(), spacing, range: AxisRange::default() }
+        Self { label: label.into(), spacing, ..Self::default() }
     }
 
     /// Whether its range leaves out a `coordinate`.

@@ -10,7 +10,7 @@ use crate::error::InputError;
 use crate::model::{Claim, MeasureKind, Number, SIZE, Statistic};
 use crate::report::Scale;
 use crate::report::comparison::Comparison;
-use crate::report::digits::shared_confidence;
+use crate::report::digits::{count, shared_confidence};
 use crate::report::factors::titles::{axis_title, measure_title};
 use crate::report::factors::{Design, Entry, Factor, Level};
 use crate::stats::Law;
@@ -189,6 +189,11 @@ impl<'a> PlotData<'a> {
         self.design.factor("measure").is_some_and(|measures| measures.distinct().len() > 1)
     }
 
+    /// Whether the values are divided by a law that the author did not ask for.
+    pub fn has_default_scale(&self) -> bool {
+        self.options.scale.is_none() && self.scale != Scale::default()
+    }
+
     /// The label of a `quantity` that is divided by the scale or by its baseline.
     pub fn scaled_label(&self, quantity: &str) -> String {
         match &self.comparison {
@@ -244,6 +249,15 @@ impl<'a> PlotData<'a> {
         let mut labels = self.design.shared.clone();
         labels.extend(columns.filter_map(|column| self.design.constant_label(column)));
         labels
+    }
+
+    /// A sentence about the trials that broke the safety property, if any did.
+    pub fn unsafe_trials(&self) -> Option<String> {
+        // The rows of one run at one point share their trials.
+        let of_run = |row: &Row| Some(((row.point.key(), row.run()), row.violations.filter(|&count| count > 0)?));
+        let runs: BTreeMap<_, u64> = self.design.rows().filter_map(of_run).collect();
+        let trials: u128 = runs.values().copied().map(u128::from).sum();
+        (trials > 0).then(|| format!("{} trial(s) broke the safety property.", count(trials)))
     }
 
     /// A sentence about the rows that could not be shown, if there are any.

@@ -8,6 +8,9 @@ use crate::report::factors::{Factor, Level};
 /// The values of a factor get a logarithmic axis only if they span this ratio.
 pub const MIN_LOG_RATIO: f64 = 12.0;
 
+/// With at most this many whole values, each gets a tick. Round ticks could name sizes that the protocol does not have.
+const MAX_NATURAL_TICKS: usize = 10;
+
 /// A factor along an axis.
 pub struct FactorAxis {
     pub dimension: Dimension,
@@ -29,8 +32,10 @@ impl FactorAxis {
             Some(false) => linear_spacing(&numbers),
             None => spacing_for(&numbers),
         };
+        let has_few_whole_values = numbers.len() <= MAX_NATURAL_TICKS && linear_spacing(&numbers) == Spacing::Whole;
+        let natural_ticks = if has_few_whole_values { numbers } else { Vec::new() };
         Ok(Self {
-            dimension: Dimension::new(data.axis_title(factor), spacing),
+            dimension: Dimension { natural_ticks, ..Dimension::new(data.axis_title(factor), spacing) },
             coordinates: factor.levels.iter().map(|level| factor.number(level).unwrap_or(f64::NAN)).collect(),
         })
     }

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use krilla::configure::{ConfigurationBuilder, PdfVersion};
 use krilla_svg::SurfaceExt;
 use resvg::{tiny_skia, usvg};
 
@@ -57,6 +58,9 @@ impl Image {
             let height = Length::in_millimetres(layout.height).ceil();
             remarks.push(format!("at {height} mm this is too high for a slide; show fewer panels or series"));
         }
+        if layout.legend_covers_data {
+            remarks.push("the legend covers some of the data; without --legend it finds a free spot".to_owned());
+        }
         Ok(Self { drawing: svg::draw(&source.chart, &layout), caption: source.caption.clone(), remarks, source, size })
     }
 
@@ -71,6 +75,12 @@ impl Image {
             caption: String::new(),
             remarks: Vec::new(),
         }
+    }
+
+    /// How wide it is, in points.
+    #[cfg(feature = "study")]
+    pub(in crate::report) fn width(&self) -> f64 {
+        self.size.width.points()
     }
 
     fn title(&self) -> String {
@@ -165,7 +175,11 @@ impl Image {
             .title(self.title())
             .description(self.description())
             .creator(CREATOR.to_owned());
-        let mut document = krilla::Document::new();
+        // pdfLaTeX warns of any later version.
+        let configuration = ConfigurationBuilder::new().with_version(PdfVersion::Pdf15).finish();
+        let configuration = configuration.map_err(|cause| format!("{cause:?}"))?;
+        let mut document =
+            krilla::Document::new_with(krilla::SerializeSettings { configuration, ..Default::default() });
         document.set_metadata(metadata);
         let mut page = document.start_page_with(krilla::page::PageSettings::new(size));
         page.surface().draw_svg(&tree, size, krilla_svg::SvgSettings::default());

@@ -72,7 +72,7 @@ fn name_in<'r>(request: &'r str, label: &str) -> Option<&'r str> {
 
 /// A label as it can be typed.
 fn plain(label: &str) -> String {
-    label.to_lowercase().replace(char::is_whitespace, "").replace('²', "^2")
+    label.to_lowercase().replace(|character: char| character.is_whitespace() || character == '_', "").replace('²', "^2")
 }
 
 #[cfg(test)]

@@ -21,6 +21,7 @@ use crate::model::protocols_of;
 use crate::report::Scale;
 use crate::report::comparison::ComparisonSpec;
 use crate::report::factors::names::first_repeated;
+use crate::report::latex::validate_code;
 use crate::sweep::{AT_TIME, Distribution, Filter, Row, commands};
 
 /// The most commands that a figure lists as its origin.
@@ -50,7 +51,7 @@ pub struct Plot {
     /// The rows to show. Without a condition on the measure, they are those of any time course, or else of `time`.
     pub filter: Filter,
     presentation: Presentation,
-    size: Size,
+    pub(in crate::report) size: Size,
     kind: Option<PlotKind>,
     pub(super) options: Options,
 }
@@ -212,6 +213,13 @@ impl Plot {
         self
     }
 
+    /// Says whether the title, the labels and the names are LaTeX code. pgfplots then takes them as they are.
+    #[must_use]
+    pub fn latex_texts(mut self, are_latex: bool) -> Self {
+        self.presentation.has_latex_texts = are_latex;
+        self
+    }
+
     /// Chooses where the legend stands.
     #[must_use]
     pub fn legend(mut self, place: LegendPlace) -> Self {
@@ -292,6 +300,11 @@ impl Plot {
         x_range.validate(*log_x)?;
         // In a heat map it is the colours that are logarithmic.
         y_range.validate(log_y.filter(|_| self.options.y.is_none() && self.kind != Some(PlotKind::Heat)))?;
+        if self.presentation.has_latex_texts {
+            for text in self.presentation.texts().chain(&self.options.names) {
+                validate_code(text).map_err(|problem| format!("in the LaTeX {text}, {problem}"))?;
+            }
+        }
         if first_repeated(&self.options.named_columns()).is_some() {
             return Err("x, y, by and facet share a column; name it once".to_owned());
         }
@@ -309,23 +322,35 @@ impl Plot {
         let data = PlotData::new(material, entries, &options)?;
         let ExplainedChart { mut chart, mut explanation } = kinds::chart(kind, &data)?;
         data.renamer.validate()?;
-        chart.authors_texts = data.renamer.given_names();
+        chart.authors_names = data.renamer.given_names();
+        let scaled_label = data.scaled_label("");
+        let had_scale = |chart: &Chart| [&chart.x, &chart.y].iter().any(|axis| axis.label.ends_with(&scaled_label));
+        let showed_scale = had_scale(&chart);
         self.presentation.apply(&mut chart);
+        if data.has_default_scale() && showed_scale && !had_scale(&chart) {
+            // The author's label may take the values for what they were before the division.
+            let sentence = format!("The values are divided by {}.", data.scale.unit(&data.design.protocols));
+            explanation.warn(sentence, "--scale none leaves them as they are.");
+        }
+        if let Some(sentence) = data.unsafe_trials() {
+            explanation.warn(sentence, "`table` has the commands that replay them.");
+        }
 
         if apply_ranges(&mut chart, options.x_range, options.y_range)? {
             explanation.details.push("What lies beyond the axes is cut off.".to_owned());
         }
         if let Some(caveat) = data.caveat() {
-            explanation.leave_out(caveat, CHOOSE_ROWS);
+            explanation.warn(caveat, CHOOSE_ROWS);
         }
         if let Some(comparison) = &data.comparison {
             explanation.details.extend(comparison.notes());
-            comparison.omissions().into_iter().for_each(|omission| explanation.leave_out(omission, ""));
+            comparison.omissions().into_iter().for_each(|omission| explanation.warn(omission, ""));
         }
         if !options.hides(Part::Note) {
             chart.note = explanation.note(&data);
         }
-        let missing = font::missing(&(chart.authors_texts.concat() + &chart.title));
+        let missing =
+            font::missing(&self.presentation.texts().chain(&chart.authors_names).cloned().collect::<String>());
         if !missing.is_empty() {
             explanation.remarks.push(format!("the font lacks {missing}, which PNG and PDF cannot show"));
         }

@@ -17,6 +17,10 @@ pub enum LegendPlace {
     Below,
     /// To the right of the panels.
     Right,
+    /// At the top of the panels, in the middle, whatever it covers.
+    Top,
+    /// At the bottom of the panels, in the middle, whatever it covers.
+    Bottom,
     /// In this corner of the panels, whatever it covers.
     TopLeft,
     /// In this corner of the panels, whatever it covers.
@@ -30,10 +34,12 @@ pub enum LegendPlace {
 }
 
 impl LegendPlace {
-    const NAMED: [(&str, Self); 8] = [
+    const NAMED: [(&str, Self); 10] = [
         ("auto", Self::Auto),
         ("below", Self::Below),
         ("right", Self::Right),
+        ("top", Self::Top),
+        ("bottom", Self::Bottom),
         ("top-left", Self::TopLeft),
         ("top-right", Self::TopRight),
         ("bottom-left", Self::BottomLeft),
@@ -43,16 +49,18 @@ impl LegendPlace {
 
     /// The help text of the setting `legend`.
     pub(super) const HELP: &str =
-        "below, right, top-left, top-right, bottom-left, bottom-right or none [default: a free spot, or below]";
+        "below, right, none, or within the panel: top, bottom, top-left and so on [default: a free spot, or below]";
 
     /// Reads a name. The error gives the remedy.
     pub(super) fn parse(text: &str) -> Result<Self, String> {
         find_named(text, &Self::NAMED, "place")
     }
 
-    /// If it is a corner, its shares of the way across and down.
-    pub(super) fn corner(self) -> Option<Position> {
+    /// If it is a fixed spot within the panels, its shares of the way across and down.
+    pub(super) fn spot(self) -> Option<Position> {
         match self {
+            Self::Top => Some((0.5, 0.0)),
+            Self::Bottom => Some((0.5, 1.0)),
             Self::TopLeft => Some((0.0, 0.0)),
             Self::TopRight => Some((1.0, 0.0)),
             Self::BottomLeft => Some((0.0, 1.0)),
@@ -69,18 +77,27 @@ pub(super) struct Presentation {
     pub x_label: Option<String>,
     pub y_label: Option<String>,
     pub legend: LegendPlace,
+    pub has_latex_texts: bool,
 }
 
 impl Presentation {
     pub fn apply(&self, chart: &mut Chart) {
         chart.title.clone_from(&self.title);
-        chart.legend_place = self.legend;
+        chart.has_latex_texts = self.has_latex_texts;
+        if self.legend != LegendPlace::Auto {
+            chart.legend_place = self.legend;
+        }
         for (label, dimension) in [(&self.x_label, &mut chart.x), (&self.y_label, &mut chart.y)] {
             if let Some(label) = label {
                 dimension.label.clone_from(label);
-                chart.authors_texts.push(label.clone());
+                dimension.is_authors = true;
             }
         }
+    }
+
+    /// The title and the labels that the author wrote.
+    pub fn texts(&self) -> impl Iterator<Item = &String> {
+        self.x_label.iter().chain(&self.y_label).chain([&self.title])
     }
 }
 
@@ -92,8 +109,11 @@ pub(super) fn apply_ranges(chart: &mut Chart, x_range: AxisRange, y_range: AxisR
     let mut positions: Vec<Position> = chart.panels.iter().flat_map(|panel| panel.data_positions()).collect();
     let count = positions.len();
     set_range(&mut chart.x, "x-range", x_range, positions.iter().map(|&(x, _)| x))?;
+    let all = positions.clone();
     positions.retain(|&(x, _)| !chart.x.excludes(x));
-    set_range(&mut chart.y, "y-range", y_range, positions.iter().map(|&(_, y)| y))?;
+    // A range of x between two points shows a piece of a line, which lies among the values of all.
+    let heights = if positions.is_empty() { &all } else { &positions };
+    set_range(&mut chart.y, "y-range", y_range, heights.iter().map(|&(_, y)| y))?;
     positions.retain(|&(_, y)| !chart.y.excludes(y));
     Ok(positions.len() < count)
 }

@@ -102,6 +102,10 @@ impl<'a> Selection<'a> {
             return Err(InputError::setting("x", over, "no search varied this; leave it out"));
         }
         self.options.x = Some(over);
+        if self.options.claims == ClaimSelection::Tightest {
+            // A search is about its minima, which claims would only crowd.
+            self.options.claims = ClaimSelection::Named(Vec::new());
+        }
         Ok(Self { kind: Some(PlotKind::Search), ..self })
     }
 }

@@ -128,7 +128,7 @@ impl<'a> Crossing<'a> {
     fn keys(&self, data: &PlotData<'_>) -> Vec<Vec<LegendKey>> {
         let colour_key = |group: &Group| {
             let example = group.entries[0];
-            LegendKey::stroke(Stroke::Series(self.style_of(example)), &data.group_label(&[self.colour_factor], example))
+            LegendKey::stroke(Stroke::Swatch(self.style_of(example)), &data.group_label(&[self.colour_factor], example))
         };
         let marker_key = |group: &Group| {
             let example = group.entries[0];
@@ -139,11 +139,17 @@ impl<'a> Crossing<'a> {
     }
 }
 
+/// The label of an entry's level. The name of a measure has spaces for its underscores.
+fn in_words(factor: &Factor, entry: usize) -> String {
+    let label = factor.label(&factor.levels[entry]);
+    if matches!(factor.levels[entry], Level::Measure(..)) { label.replace('_', " ") } else { label }
+}
+
 impl PlotData<'_> {
     /// The label of an entry's level in each of some factors, under any name that the author has given it.
     fn level_labels(&self, factors: &[&Factor], entry: usize) -> Vec<String> {
         let applying = factors.iter().filter(|factor| factor.levels[entry] != Level::Omitted);
-        let labels = applying.map(|factor| self.renamer.name(&factor.label(&factor.levels[entry])));
+        let labels = applying.map(|factor| self.renamer.name(&in_words(factor, entry)));
         labels.filter(|label| !label.is_empty()).collect()
     }
 

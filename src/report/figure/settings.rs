@@ -16,7 +16,7 @@ use crate::sweep::SettingHelp;
 
 impl Plot {
     /// The settings that a command line or a study file can give.
-    pub(crate) const SETTINGS: [SettingHelp; 21] = [
+    pub(crate) const SETTINGS: [SettingHelp; 22] = [
         SettingHelp { name: "kind", placeholder: "KIND", help: PlotKind::HELP },
         SettingHelp { name: "x", placeholder: "COLUMN", help: "The parameter along the horizontal axis" },
         SettingHelp { name: "y", placeholder: "COLUMN", help: "The second parameter of a heat map" },
@@ -49,6 +49,11 @@ impl Plot {
             name: "name",
             placeholder: "LABEL=NAME",
             help: "Rename a series or a panel, as in full=Crowded; it may be repeated",
+        },
+        SettingHelp {
+            name: "latex-texts",
+            placeholder: "BOOL",
+            help: "Whether the title, the labels and the names are LaTeX, for a .tex file",
         },
         SettingHelp { name: "legend", placeholder: "PLACE", help: LegendPlace::HELP },
         SettingHelp { name: "hide", placeholder: "PARTS", help: "Leave out any of exact, fit, claims and note" },
@@ -128,6 +133,7 @@ impl Plot {
                 self.options.names = items.to_vec();
                 self
             }
+            "latex-texts" => self.latex_texts(switch(&text)?),
             "legend" => self.legend(LegendPlace::parse(&text)?),
             "hide" => {
                 self.options.hidden = text.split(',').map(Part::parse).collect::<Result<_, _>>()?;

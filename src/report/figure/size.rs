@@ -33,7 +33,7 @@ pub struct Length {
 pub enum Width {
     /// One column of two: 240 points, or 85 mm.
     Column,
-    /// A slide of the beamer class: 307 points, or 108 mm. The figure is also low enough to fit below the slide's title.
+    /// A slide of the beamer class: 306 points, or 108 mm. The figure is also low enough to fit below the slide's title.
     Slide,
     /// The text of a page: 468 points, or 165 mm.
     #[default]
@@ -101,7 +101,7 @@ impl Width {
     pub(super) fn points(self) -> f64 {
         match self {
             Self::Column => 240.0,
-            Self::Slide => 307.0,
+            Self::Slide => 306.0,
             Self::Page => 468.0,
             Self::Given(length) => length.points,
         }
@@ -113,7 +113,11 @@ impl Width {
 
     /// The size of ordinary text, in points.
     pub(super) fn font_size(self) -> f64 {
-        if self.is_wide() { 8.5 } else { 7.5 }
+        match self {
+            Self::Slide => 8.0,
+            _ if self.is_wide() => 8.5,
+            _ => 7.5,
+        }
     }
 
     /// The points that a figure's height should stay within, unless the author chooses another.

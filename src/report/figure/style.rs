@@ -85,6 +85,8 @@ pub enum Stroke {
     Guide(SeriesStyle),
     /// The dashed line of a fitted law.
     Fit(SeriesStyle),
+    /// A short, wide line that shows a colour in the legend, and says nothing of the lines that have it.
+    Swatch(SeriesStyle),
     /// A wide, pale bar.
     Bar(SeriesStyle),
     /// A line of the claim with this index among those that are drawn. It may have the colour of its series.
@@ -194,6 +196,7 @@ impl Stroke {
             Self::Series(series) => LineStyle::solid(series.colour, 0.9),
             Self::Guide(series) => LineStyle { opacity: 0.35, ..LineStyle::solid(series.colour, 0.6) },
             Self::Fit(series) => LineStyle { dashes: FIT_DASHES, ..LineStyle::solid(series.colour, 0.9) },
+            Self::Swatch(series) => LineStyle::solid(series.colour, 4.0),
             Self::Bar(series) => LineStyle { opacity: 0.3, ..LineStyle::solid(series.colour, 3.0) },
             Self::Claim { index, colour } => {
                 let style = Self::Broken(index).style();

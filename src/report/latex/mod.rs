@@ -37,3 +37,30 @@ pub fn escape(text: &str) -> String {
     }
     escaped
 }
+
+/// Checks that some LaTeX code cannot swallow what follows it. The error gives the remedy.
+pub fn validate_code(code: &str) -> Result<(), &'static str> {
+    let mut depth = 0_i32;
+    let mut dollars = 0;
+    let mut characters = code.chars();
+    while let Some(character) = characters.next() {
+        match character {
+            '\\' if characters.next().is_none() => return Err("it ends in a backslash; remove that"),
+            '\t' | '\u{8}' | '\u{c}' | '\r' | '\n' | '\u{1b}' => {
+                return Err(
+                    "a backslash has become a tab or a line break; in a study file, put LaTeX in single quotes",
+                );
+            }
+            '%' => return Err("a % starts a comment in LaTeX; write \\%"),
+            '$' => dollars += 1,
+            '{' => depth += 1,
+            '}' if depth > 0 => depth -= 1,
+            '}' => return Err("a } closes no {; add that, or write \\}"),
+            _ => {}
+        }
+    }
+    if depth > 0 {
+        return Err("a { is never closed; add its }, or write \\{");
+    }
+    if dollars % 2 == 1 { Err("a $ is never closed; add the other, and in a shell use single quotes") } else { Ok(()) }
+}

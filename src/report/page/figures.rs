@@ -16,6 +16,9 @@ use crate::sweep::{Row, Search};
 /// The most figures that a report chooses for itself.
 const MAX_DEFAULT_FIGURES: usize = 12;
 
+/// On a screen, a figure is this much larger than on paper, so that its text is about as large as the page's.
+const PIXELS_PER_POINT: f64 = 1.7;
+
 /// A figure that a study asks for.
 pub struct PageFigure {
     /// The name of its files, without an ending.
@@ -74,20 +77,20 @@ fn default_plots(material: Material<'_>) -> Vec<Plot> {
     plots
 }
 
-/// One figure at two widths, with its caption and its files.
+/// One figure at its own size and at the width of a phone, with its caption and its files.
 ///
 /// The style sheet shows the narrow one on a phone, where its text is still legible. `figures.js` fills in two links.
 fn draw(PageFigure { name, plot }: &PageFigure, material: Material<'_>) -> Result<DrawnFigure> {
     let prepared = plot.prepare(material)?;
     let chart = &prepared.drawing.chart;
-    let wide = Image::new(prepared.drawing.clone(), Width::Page)?;
+    let wide = Image::new(prepared.drawing.clone(), plot.size)?;
     // A place for the legend that was chosen for a page may have no room on a phone.
     let narrow = Image::new(prepared.drawing.clone(), Width::Column).unwrap_or_else(|_| wide.clone());
     let address = |image: &Image| data_address("image/svg+xml", image.svg().as_bytes());
     let description = format!("{} {} against {}", chart.title, chart.y.label, chart.x.label);
     let rows: Vec<Row> = prepared.rows.iter().take(MAX_ROWS + 1).copied().cloned().collect();
     let markup = html! {
-        img.wide src=(address(&wide)) alt=(description.trim());
+        img.wide style={ "max-width: " ((PIXELS_PER_POINT * wide.width()).round()) "px" } src=(address(&wide)) alt=(description.trim());
         img.narrow src=(address(&narrow)) alt=(description.trim());
         figcaption { (wide.caption) }
         p.save {

@@ -68,7 +68,7 @@ impl ReportPage<'_> {
     /// The page, which needs no other file.
     pub fn html(&self) -> String {
         let protocols = protocols_of(self.findings.points());
-        let mut terms = Terms::new(&protocols);
+        let mut terms = Terms::new(&protocols, self.findings);
         let opening = opening::section(self.findings, &mut terms);
         let mut sections = self.sections(&mut terms);
         sections.extend(rules::section(&protocols).map(|content| Section { heading: "Rules", content }));

@@ -4,9 +4,12 @@ use maud::{Markup, html};
 
 use super::terms::Terms;
 use crate::analysis::{Findings, Judgement, Verdict};
-use crate::report::answer::answer;
+use crate::report::answer::{answer, outcome};
 use crate::report::digits::count;
 use crate::sweep::Row;
+
+/// With more claims of the user's own than this, the opening leaves them to their table.
+const MAX_OWN_CLAIMS: usize = 3;
 
 pub fn section(findings: &Findings, terms: &mut Terms<'_>) -> Markup {
     // Each point has one row for the mean of its first measure.
@@ -16,15 +19,24 @@ pub fn section(findings: &Findings, terms: &mut Terms<'_>) -> Markup {
     let judgements: Vec<&Judgement> =
         findings.judgements.iter().filter(|judgement| judgement.is_worth_showing()).collect();
     let answer = answer(findings).join(" ");
+    let own_claims = describe_own_claims(&judgements);
     html! {
         @if !unsafe_points.is_empty() { (unsafe_trials(&unsafe_points)) }
         @if !answer.is_empty() { p.lead #answer { (answer) } }
         p.lead {
             strong { (headline(&judgements, unsafe_points.is_empty())) }
+            (own_claims)
             @if is_watched && unsafe_points.is_empty() { " No trial broke a safety property." }
         }
-        (terms.in_text(&answer))
+        (terms.in_text(&format!("{answer}{own_claims}")))
     }
+}
+
+/// A sentence on each of the user's own claims that is not violated, each after a space, unless they are many.
+fn describe_own_claims(judgements: &[&Judgement]) -> String {
+    let own = judgements.iter().filter(|judgement| judgement.is_users_own() && judgement.verdict != Verdict::Violated);
+    let sentences: Vec<_> = own.map(|own| format!(" \"{}\" {}.", own.claim.statement, outcome(own.verdict))).collect();
+    if sentences.len() <= MAX_OWN_CLAIMS { sentences.concat() } else { String::new() }
 }
 
 fn unsafe_trials(points: &[&Row]) -> Markup {
@@ -49,7 +61,7 @@ fn headline(judgements: &[&Judgement], is_safe: bool) -> String {
         [only] => format!("A claim is violated: {only}."),
         [first, ..] => format!("{} claims are violated, among them {first}.", violated.len()),
         [] if with(Verdict::NotApplicable).next().is_some() => {
-            "A claim of the study matches no point. No other is violated.".to_owned()
+            "No claim is violated, but not all could be tested.".to_owned()
         }
         [] if is_safe => "No claim is violated.".to_owned(),
         [] => "No claim about a mean is violated.".to_owned(),

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use maud::{Markup, html};
 
-use crate::analysis::Verdict;
-use crate::model::{Description, Domain, SIZE};
-use crate::report::digits::cell_text;
+use crate::analysis::{Estimate, Findings, Verdict};
+use crate::model::{Description, Domain, Point, SIZE};
+use crate::report::digits::{cell_text, shared_confidence};
 use crate::report::glossary::has_symbol;
 use crate::report::table::display::{Content, DisplayTable};
 use crate::sweep::{Column, ColumnType};
@@ -50,31 +50,45 @@ pub const VERDICTS: [(Verdict, &str); 5] = [
 /// The terms that a page has explained so far.
 pub struct Terms<'a> {
     protocols: &'a [&'a Description],
-    explained: BTreeSet<Definition>,
+    /// The choices that some point has, each after its parameter. Another parameter may have a choice of the same name.
+    chosen: BTreeSet<[&'a str; 2]>,
+    /// What `±` means.
+    error: String,
+    explained: Vec<Definition>,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone)]
 struct Definition {
     term: String,
     meaning: String,
+    /// The protocol or the parameter that it belongs to, which is named if the term has another meaning elsewhere.
+    owner: String,
 }
 
 impl Definition {
     fn new(term: &str, meaning: &str) -> Self {
-        Self { term: term.to_owned(), meaning: meaning.to_owned() }
+        Self { term: term.to_owned(), meaning: meaning.to_owned(), owner: String::new() }
+    }
+
+    fn of(self, owner: &str) -> Self {
+        Self { owner: owner.to_owned(), ..self }
     }
 }
 
 impl<'a> Terms<'a> {
-    pub fn new(protocols: &'a [&'a Description]) -> Self {
-        Self { protocols, explained: BTreeSet::new() }
+    pub fn new(protocols: &'a [&'a Description], findings: &'a Findings) -> Self {
+        let settings = findings.points().flat_map(Point::settings);
+        let chosen = settings.map(|(parameter, value)| [parameter.name.as_str(), value.name()]).collect();
+        let confidence = shared_confidence(findings.rows.iter().filter_map(Estimate::of));
+        let error = format!("the longer side of the {} interval", confidence.as_deref().unwrap_or("confidence"));
+        Self { protocols, chosen, error, explained: Vec::new() }
     }
 
     /// Explains the terms in a `text` that are new.
     pub fn in_text(&mut self, text: &str) -> Markup {
         let mut definitions = self.declared_in(text, text, &BTreeSet::new());
         if text.contains('±') {
-            definitions.push(Definition::new("±", "the longer side of a confidence interval"));
+            definitions.push(Definition::new("±", &self.error));
         }
         let verdicts = VERDICTS.map(|(verdict, meaning)| Definition::new(&verdict.to_string(), meaning));
         definitions.extend(verdicts.into_iter().filter(|verdict| text.contains(&verdict.term)));
@@ -117,29 +131,46 @@ impl<'a> Terms<'a> {
             definitions.push(Definition::new("N or n", "the number of processes"));
         }
         for protocol in protocols {
+            let define = |term: &str, meaning: &str| Definition::new(term, meaning).of(&protocol.name);
             let symbols = protocol.symbols.iter().filter(|symbol| has_symbol(text, &symbol.name));
-            definitions.extend(symbols.map(|symbol| Definition::new(&symbol.name, &symbol.meaning)));
+            definitions.extend(symbols.map(|symbol| define(&symbol.name, &symbol.meaning)));
             let measures = protocol.measures.iter().filter(|measure| words.contains(measure.name.as_str()));
-            definitions.extend(measures.map(|measure| Definition::new(&measure.name, &measure.help)));
+            definitions.extend(measures.map(|measure| define(&measure.name, &measure.help)));
             for parameter in protocol.parameters.iter().filter(|parameter| parameter.name != SIZE) {
                 if columns.contains(parameter.name.as_str()) || text.contains(&format!(" {} = ", parameter.name)) {
-                    definitions.push(Definition::new(&parameter.name, &parameter.help));
+                    definitions.push(define(&parameter.name, &parameter.help));
                 }
                 let Domain::Choices(choices) = &parameter.domain else { continue };
-                let used = choices.iter().filter(|choice| labels.contains(choice.name.as_str()));
-                definitions.extend(used.map(|choice| Definition::new(&choice.to_string(), &choice.help)));
+                let is_used =
+                    |name: &str| labels.contains(name) && self.chosen.contains(&[parameter.name.as_str(), name]);
+                let used = choices.iter().filter(|choice| is_used(&choice.name));
+                definitions
+                    .extend(used.map(|choice| Definition::new(&choice.to_string(), &choice.help).of(&parameter.name)));
             }
             let derived = protocol.derived.iter().filter(|derived| columns.contains(derived.name.as_str()));
-            definitions.extend(derived.map(|derived| Definition::new(&derived.name, &derived.help)));
+            definitions.extend(derived.map(|derived| define(&derived.name, &derived.help)));
         }
         definitions
     }
 
-    fn explain(&mut self, mut definitions: Vec<Definition>) -> Markup {
-        definitions.retain(|definition| self.explained.insert(definition.clone()));
+    /// A paragraph with those `definitions` that are new, if any are.
+    fn explain(&mut self, definitions: Vec<Definition>) -> Markup {
+        let known_count = self.explained.len();
+        for new in definitions {
+            if !self.explained.iter().any(|old| old.term == new.term && old.meaning == new.meaning) {
+                self.explained.push(new);
+            }
+        }
+        let is_ambiguous = |term: &str| self.explained.iter().filter(|other| other.term == term).count() > 1;
         html! {
-            @if !definitions.is_empty() {
-                p.terms { @for Definition { term, meaning } in &definitions { b { (term) } ": " (meaning) ". " } }
+            @if self.explained.len() > known_count {
+                p.terms {
+                    @for Definition { term, meaning, owner } in &self.explained[known_count..] {
+                        b { (term) }
+                        @if is_ambiguous(term) && !owner.is_empty() { " (" (owner) ")" }
+                        ": " (meaning) ". "
+                    }
+                }
             }
         }
     }

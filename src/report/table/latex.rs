@@ -3,7 +3,8 @@
 use super::display::DisplayTable;
 use super::markup::Markup;
 use super::text;
-use crate::report::latex::{escape, with_math};
+use crate::model::Cell;
+use crate::report::latex::{escape, validate_code, with_math};
 use crate::sweep::{Column, ColumnType, SettingHelp};
 
 /// A table whose lines have more characters than this is scaled to the width of the text.
@@ -24,6 +25,11 @@ const COLUMNS_IN_WORDS: [(&str, &str); 9] = [
     ("censor-at", "cut"),
     ("at_time", "t"),
 ];
+
+const PLUS_MINUS: &str = " ± ";
+
+/// The two columns of a `tabular` for a value and its error, with the sign between them.
+pub const ALIGNED_ERRORS: &str = r"r@{${}\pm{}$}l";
 
 /// What stands above a table.
 #[derive(Clone, Debug, Default)]
@@ -88,28 +94,6 @@ impl Caption {
     }
 }
 
-/// Checks that some LaTeX code cannot swallow the rest of the table. The error gives the remedy.
-fn validate_code(code: &str) -> Result<(), &'static str> {
-    let mut depth = 0_i32;
-    let mut dollars = 0;
-    let mut characters = code.chars();
-    while let Some(character) = characters.next() {
-        match character {
-            '\\' if characters.next().is_none() => return Err("it ends in a backslash; remove that"),
-            '%' => return Err("a % starts a comment in LaTeX; write \\%, or give plain text as the title"),
-            '$' => dollars += 1,
-            '{' => depth += 1,
-            '}' if depth > 0 => depth -= 1,
-            '}' => return Err("a } closes no {; add that, or write \\}"),
-            _ => {}
-        }
-    }
-    if depth > 0 {
-        return Err("a { is never closed; add its }, or write \\{");
-    }
-    if dollars % 2 == 1 { Err("a $ is never closed; add the other, and in a shell use single quotes") } else { Ok(()) }
-}
-
 /// A label such as `tab:mean-times`.
 fn label_for(name: &str) -> String {
     let words = name.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
@@ -141,6 +125,25 @@ pub fn cell(text: &str, column: &Column, is_key: bool) -> String {
     }
 }
 
+/// Whether a column of numbers has any with an error.
+pub fn has_errors(column: &Column) -> bool {
+    let has_error = |cell: &Cell| matches!(cell, Cell::Text(text) if text.contains(PLUS_MINUS));
+    column.kind != ColumnType::Text && column.cells.iter().any(has_error)
+}
+
+/// LaTeX for a cell of such a column.
+pub fn value_and_error(text: &str) -> String {
+    match text.split_once(PLUS_MINUS) {
+        Some((value, error)) => format!("{} & {}", with_math(value), with_math(error)),
+        None => spanning(&with_math(text)),
+    }
+}
+
+/// Some LaTeX in the middle of both parts of such a column.
+pub fn spanning(latex: &str) -> String {
+    format!(r"\multicolumn{{2}}{{c}}{{{latex}}}")
+}
+
 /// A bare `tabular`, with the heading and the notes as comments. With a caption it is a `table`, which has them below.
 pub fn write(display: &DisplayTable, caption: &Caption) -> String {
     let DisplayTable { heading, notes, table, .. } = display;
@@ -158,7 +161,8 @@ pub fn write(display: &DisplayTable, caption: &Caption) -> String {
         None => escape(&caption.title),
     };
     let key = caption.label.clone().unwrap_or_else(|| label_for(caption.latex.as_ref().unwrap_or(&caption.title)));
-    let mut output = format!("\\begin{{table}}\n\\centering\n\\caption{{{text}}}\n\\label{{{key}}}\n{body}");
+    let mut output =
+        format!("\\begin{{table}}\n\\centering\n\\caption{{{text}}}\n\\label{{{key}}}\n\\smallskip\n{body}");
     for paragraph in small_print.iter().filter(|paragraph| !paragraph.is_empty()) {
         output += &format!("\\par\\smallskip{{\\footnotesize {paragraph}\\par}}\n");
     }

@@ -80,12 +80,15 @@ fn without_optional_columns(display: &DisplayTable, widths: &[usize], width: usi
 fn in_blocks(display: &DisplayTable, widths: &[usize], width: usize) -> Option<String> {
     let keys: Vec<usize> = (0..display.layout.key_columns).collect();
     let mut blocks = vec![keys.clone()];
-    for column in keys.len()..widths.len() {
-        let block = blocks.last_mut()?;
-        block.push(column);
-        if !fits(block, widths, width) {
-            block.pop();
-            blocks.push([&keys[..], &[column]].concat());
+    // A column such as `r = 0.5, published` stays beside the one that it is about.
+    let name = |index: usize| &display.table.columns[index].name;
+    let others: Vec<usize> = (keys.len()..widths.len()).collect();
+    for group in others.chunk_by(|&column, &next| name(next).starts_with(&format!("{}, ", name(column)))) {
+        let longer = [&blocks.last()?[..], group].concat();
+        if fits(&longer, widths, width) {
+            *blocks.last_mut()? = longer;
+        } else {
+            blocks.push([&keys[..], group].concat());
         }
     }
     let all_fit = blocks.iter().all(|block| fits(block, widths, width));

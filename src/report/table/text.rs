@@ -26,7 +26,7 @@ pub fn render(table: &Table, markup: Markup, key_columns: usize) -> String {
         Markup::Terminal => names + &line(&|column| "─".repeat(column.width.max(1))),
         Markup::Markdown => names + &line(&markdown_rule),
         Markup::Latex => {
-            let alignments: String = columns.iter().map(|column| if column.is_text() { 'l' } else { 'r' }).collect();
+            let alignments: String = columns.iter().map(WrittenColumn::latex_alignment).collect();
             format!("\\begin{{tabular}}{{{alignments}}}\n\\toprule\n{names}\\midrule\n")
         }
     };
@@ -54,6 +54,8 @@ struct WrittenColumn<'a> {
     column: &'a Column,
     markup: Markup,
     is_key: bool,
+    /// Whether it is LaTeX with cells such as `1.3 ± 0.1`, which then take two columns and line up at the sign.
+    has_errors: bool,
     /// In characters.
     width: usize,
 }
@@ -61,7 +63,8 @@ struct WrittenColumn<'a> {
 impl<'a> WrittenColumn<'a> {
     fn new(column: &'a Column, markup: Markup, is_key: bool) -> Self {
         let min_width = if markup == Markup::Markdown { MIN_MARKDOWN_WIDTH } else { 0 };
-        let written = Self { column, markup, is_key, width: 0 };
+        let has_errors = markup == Markup::Latex && latex::has_errors(column);
+        let written = Self { column, markup, is_key, has_errors, width: 0 };
         let texts = (0..column.cells.len()).map(|row| written.cell(row)).chain([written.name()]);
         Self { width: texts.map(|text| display_width(&text)).fold(min_width, usize::max), ..written }
     }
@@ -70,20 +73,28 @@ impl<'a> WrittenColumn<'a> {
         self.column.kind == ColumnType::Text
     }
 
+    fn latex_alignment(&self) -> &'static str {
+        match (self.has_errors, self.is_text()) {
+            (true, _) => latex::ALIGNED_ERRORS,
+            (false, true) => "l",
+            (false, false) => "r",
+        }
+    }
+
     fn name(&self) -> String {
-        if self.markup == Markup::Latex {
-            latex::label(&self.column.name)
-        } else {
-            self.markup.escape(&self.column.name)
+        match self.markup {
+            Markup::Latex if self.has_errors => latex::spanning(&latex::label(&self.column.name)),
+            Markup::Latex => latex::label(&self.column.name),
+            markup => markup.escape(&self.column.name),
         }
     }
 
     fn cell(&self, row: usize) -> String {
         let text = cell_text(&self.column.cells[row]);
-        if self.markup == Markup::Latex {
-            latex::cell(&text, self.column, self.is_key)
-        } else {
-            self.markup.escape(&text)
+        match self.markup {
+            Markup::Latex if self.has_errors => latex::value_and_error(&text),
+            Markup::Latex => latex::cell(&text, self.column, self.is_key),
+            markup => markup.escape(&text),
         }
     }
 }

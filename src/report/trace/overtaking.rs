@@ -24,7 +24,7 @@ pub struct Overtaking {
     pub time: f64,
     pub from: usize,
     pub to: usize,
-    /// Such as "Id(3) overtakes Id(4) on the link from 3 to 4".
+    /// Such as "Id(3) overtakes Id(4) on the link from process 3 to process 4".
     pub words: String,
 }
 
@@ -116,7 +116,7 @@ impl Overtaking {
             time: flight.arrives_at,
             from,
             to,
-            words: format!("{text} overtakes {} on the link from {from} to {to}", texts.join(" and ")),
+            words: format!("{text} overtakes {} on the link from process {from} to process {to}", texts.join(" and ")),
         }
     }
 }

@@ -110,6 +110,8 @@ impl Study {
         inputs.read()?;
         // Without its folder, so that a figure has the same bytes wherever it is made.
         let name = Path::new(name).file_name().unwrap_or_default().to_string_lossy().into_owned();
+        // A name that starts with a hyphen would be taken for an option.
+        let name = if name.starts_with('-') { format!("./{name}") } else { name };
         let command = format!("selfstab run {}", quoted(&name));
         let has_tables_first = root.keys().find(|&key| key == "table" || key == "figure") == Some("table");
         let file = StudyFile { name, text: text.to_owned(), inputs, has_tables_first, is_built_in: false };

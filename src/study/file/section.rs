@@ -42,6 +42,7 @@ fn remedy_for(line: &str) -> &'static str {
         Some(value) if !value.starts_with(['"', '\'', '[', '{']) => {
             "put names, ranges and fractions in straight double quotes"
         }
+        Some(value) if value.contains('"') && value.contains('\\') => "put a text with backslashes in single quotes",
         _ => "a study file is TOML, with one key = value to a line",
     }
 }

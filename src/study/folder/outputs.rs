@@ -7,7 +7,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use crate::analysis::Findings;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::Claim;
 use crate::report::figure::{Material, Plot, PlotKind};
 use crate::report::page::{PageFigure, PageTable, ReportPage};
@@ -237,7 +237,11 @@ impl Study {
         let claims = self.all_claims(findings.rows.iter().map(|row| &*row.point));
         let distribution = |row: &Row| archive.distribution(row);
         let draft_figure = |figure: &FigureRequest| -> Result<Vec<Draft>> {
-            let image = figure.plot.draw(self.material(findings, &claims, &distribution))?;
+            let image =
+                figure.plot.draw(self.material(findings, &claims, &distribution)).map_err(|error| match error {
+                    Error::Input(error) => error.at(format!("the figure {}", figure.files[0].name)).into(),
+                    other => other,
+                })?;
             figure.files.par_iter().map(|output| files.draft_of(&output.name, &image.encode(output.ending)?)).collect()
         };
         let figures: Vec<Vec<Draft>> = self.figures.par_iter().map(draft_figure).collect::<Result<_>>()?;

@@ -29,6 +29,7 @@ impl Study {
         // Folders of format 1 did not store the values of their searches.
         let is_repeatable = |optimum: &&Row| optimum.search().is_some_and(|search| !search.has_unknown_values());
         let mut others: Vec<&Row> = findings.rows.iter().collect();
+        // A search tries its points again.
         others.retain(|row| curves.search_through(row).is_none_or(|search| search.has_unknown_values()));
         others.extend(findings.optima.iter().filter(is_repeatable));
 
@@ -43,7 +44,10 @@ impl Study {
                 lines.extend(write_study(file, Path::new(&file.name)));
             }
             lines.push(format!("{} --out {FOLDER}", self.command));
-            others.retain(|row| !own.contains(&request(&row.point, &row.sampling)) && !self.has_search_for(row));
+            others.retain(|row| match row.search() {
+                Some(_) => !self.searches.iter().any(|search| search.has_found(row)),
+                None => !own.contains(&request(&row.point, &row.sampling)),
+            });
         }
         lines.extend(inputs_of(&others).iter().map(|(path, text)| write_unless_large(path, text.as_bytes())));
         lines.extend(commands(others).iter().map(|command| format!("{command} --out {FOLDER}")));
@@ -54,13 +58,6 @@ impl Study {
         let title = if self.title.is_empty() { String::new() } else { format!(" --title {}", quoted(&self.title)) };
         lines.push(format!("selfstab report {FOLDER}{title}\n"));
         lines.join("\n")
-    }
-
-    /// Whether a row is an optimum that one of its own searches finds.
-    fn has_search_for(&self, row: &Row) -> bool {
-        let Some(search) = row.search() else { return false };
-        let rest_of = |point: &Point| point.command_at_sizes(&point.n().to_string(), Some(&search.over));
-        self.grids().filter_map(<[_]>::first).any(|job| rest_of(&job.point) == rest_of(&row.point))
     }
 }
 

@@ -71,7 +71,7 @@ impl Protocol for Herman {
         let time = Measure::stabilization_time("steps, or continuous time, until one token is left");
         Description {
             name: "herman".to_owned(),
-            summary: "Herman's self-stabilizing token ring".to_owned(),
+            summary: "Herman's self-stabilizing ring, in which a bit that equals the one before is a token".to_owned(),
             stream_version: 1,
             stream_revision: Self::stream_revision,
             requirement: Some(Arc::new(Start::check_room)),

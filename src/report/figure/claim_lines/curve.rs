@@ -3,7 +3,6 @@
 use crate::model::{Assertion, Claim, Domain, Number, Point, Relation};
 use crate::report::figure::chart::Position;
 use crate::report::figure::data::PlotData;
-use crate::report::figure::options::Part;
 use crate::report::figure::style::{Colour, SeriesStyle};
 
 /// Values that differ by less than this share are drawn as one.
@@ -33,6 +32,8 @@ pub(super) struct ClaimCurve<'a> {
     /// The index of the claim among those that can be drawn.
     pub claim_index: usize,
     pub claim: &'a Claim,
+    /// The indices of the series that it is for.
+    pub series: Vec<usize>,
     /// The colour of the series that it is for, unless those have several.
     pub colour: Option<Colour>,
     /// The value is NaN where the claim does not apply, which breaks the line.
@@ -45,7 +46,13 @@ impl<'a> ClaimCurve<'a> {
         let claim = &data.material.claims[claim_index];
         let position = |at: &PlacedEntry| (at.x, value_at_entry(data, claim, at.entry).unwrap_or(f64::NAN));
         let colour = Some(series.style.colour);
-        let curve = Self { claim_index, claim, colour, positions: series.entries.iter().map(position).collect() };
+        let curve = Self {
+            claim_index,
+            claim,
+            series: vec![series.index],
+            colour,
+            positions: series.entries.iter().map(position).collect(),
+        };
         let applies = curve.known().next().is_some();
         applies.then_some(curve)
     }
@@ -65,14 +72,12 @@ impl<'a> ClaimCurve<'a> {
         self.positions.iter().all(|&(_, y)| nearly_equal(y, first)).then_some(first)
     }
 
-    /// Whether the claim is an equality that only repeats the exact values of its `series`, which are shown already.
+    /// Whether the claim is an equality that only repeats the exact values of its `series`.
     pub fn repeats_exact_values(&self, data: &PlotData<'_>, series: &PlacedSeries) -> bool {
         let is_equality = matches!(self.claim.assertion, Assertion::Mean(Relation::Equals, _));
         let is_exact = |entry, y| data.scaled_exact(entry).is_some_and(|exact| nearly_equal(y, exact));
         let mut pairs = series.entries.iter().zip(&self.positions);
-        is_equality
-            && !data.options.hides(Part::Exact)
-            && pairs.all(|(at, &(_, y))| y.is_nan() || is_exact(at.entry, y))
+        is_equality && pairs.all(|(at, &(_, y))| y.is_nan() || is_exact(at.entry, y))
     }
 
     /// Whether this is a tighter bound than `other`, of the same series, wherever `other` applies.
@@ -140,7 +145,7 @@ impl<'a> ClaimCurve<'a> {
             }
             positions.push((right_x, right_y));
         }
-        Self { positions, ..*self }
+        Self { positions, ..self.clone() }
     }
 }
 

@@ -6,10 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
+use super::bend::{Scales, keep_to_own_side};
 use super::curve::{ClaimCurve, PlacedSeries};
 use super::words::DrawnClaim;
 use crate::model::{Assertion, Claim, MeasureKind, SIZE};
-use crate::report::claim_text::published;
+use crate::report::claim_text::{published, short_source};
 use crate::report::figure::caption::ExplainedChart;
 use crate::report::figure::chart::{PanelShape, Position};
 use crate::report::figure::data::PlotData;
@@ -44,6 +45,10 @@ pub struct ClaimLines<'a> {
     series_of_claim: BTreeMap<usize, BTreeSet<usize>>,
     /// The indices of the claims that have several lines in one panel.
     with_several_lines: BTreeSet<usize>,
+    /// The curves of the latest panel.
+    in_panel: Vec<ClaimCurve<'a>>,
+    /// Whether the line of some series has been bent.
+    has_bent: bool,
 }
 
 impl<'a> ClaimLines<'a> {
@@ -60,6 +65,8 @@ impl<'a> ClaimLines<'a> {
             drawn: Vec::new(),
             series_of_claim: BTreeMap::new(),
             with_several_lines: BTreeSet::new(),
+            in_panel: Vec::new(),
+            has_bent: false,
         }
     }
 
@@ -71,6 +78,7 @@ impl<'a> ClaimLines<'a> {
     /// The lines of one panel.
     pub fn shapes(&mut self, panel: &[PlacedSeries]) -> Vec<PanelShape> {
         let curves = self.distinct_curves(panel);
+        self.in_panel.clear();
         let mut shapes = Vec::new();
         for curve in &curves {
             let line_count = curves.iter().filter(|other| other.claim_index == curve.claim_index).count();
@@ -83,8 +91,19 @@ impl<'a> ClaimLines<'a> {
             let colour = curve.colour.filter(|_| line_count > 1);
             let stroke = Stroke::Claim { index: self.place_among_drawn(curve.claim_index), colour };
             shapes.extend(self.shapes_of_curve(curve, stroke, panel));
+            self.in_panel.push(curve.clone());
         }
         shapes
+    }
+
+    /// Bends the `lines` that join the values of a `series` in the latest panel, where they would seem to break a claim.
+    pub fn bend(&mut self, series: usize, lines: &mut [PanelShape], scales: Scales) {
+        for line in lines {
+            let PanelShape::Line(Stroke::Series(_) | Stroke::Guide(_), path) = line else { continue };
+            for curve in self.in_panel.iter().filter(|curve| curve.series.contains(&series)) {
+                self.has_bent |= keep_to_own_side(path, &curve.positions, scales);
+            }
+        }
     }
 
     /// The selected curves of all the series in a panel, with those that coincide taken as one.
@@ -163,6 +182,7 @@ impl<'a> ClaimLines<'a> {
             let is_same_claim = other.claim_index == curve.claim_index;
             // A claim that was asked for is drawn even on top of another.
             if (is_same_claim || self.is_automatic()) && curve.coincides_with(other) {
+                other.series.push(series.index);
                 if is_same_claim {
                     other.merge(&filled_in());
                 }
@@ -216,10 +236,13 @@ impl<'a> ClaimLines<'a> {
 
     /// Gives each claim that was drawn its label and its sentence, in a figure that has these `series`.
     pub fn explain(&self, ExplainedChart { chart, explanation }: &mut ExplainedChart, series: &SeriesSet) {
-        match self.drawn.len() {
-            0 => {}
-            1 => explanation.details.push("The labelled broken line is a claim.".to_owned()),
-            _ => explanation.details.push("The labelled broken lines are claims.".to_owned()),
+        if self.has_bent {
+            explanation
+                .details
+                .push("Where a straight line would seem to cross a claim, it bends with that.".to_owned());
+        }
+        if !self.drawn.is_empty() {
+            explanation.details.push("Each claim is labelled once, on a broken line.".to_owned());
         }
         for claim_index in &self.drawn {
             let drawn = DrawnClaim {
@@ -233,6 +256,8 @@ impl<'a> ClaimLines<'a> {
             }
             explanation.details.push(drawn.sentence(&label, series));
             chart.claim_labels.push(label);
+            let Claim { id, statement, source, .. } = drawn.claim;
+            chart.quotations.extend([id.clone(), statement.clone(), short_source(source)]);
         }
         explanation.remarks.extend(self.remark());
     }

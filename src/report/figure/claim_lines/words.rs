@@ -42,6 +42,11 @@ impl DrawnClaim<'_> {
         let formula = self.claim.formula().map(|formula| self.brief_formula(data, formula));
         let formula = formula.filter(|text| text.chars().count() <= MAX_FORMULA_LENGTH);
         let mut label = format!("{kind} {}", formula.as_ref().unwrap_or(&self.claim.id));
+        // A study's own claim has its name as both.
+        let Claim { id, statement, .. } = self.claim;
+        if id == statement && formula.is_some() && id.chars().count() <= MAX_SCOPE_LENGTH {
+            label = format!("{id}: {label}");
+        }
         if self.series.len() < all.count() {
             let scope = all.common_label(&self.series).filter(|scope| scope.chars().count() <= MAX_SCOPE_LENGTH);
             label += &format!(" ({})", scope.as_deref().unwrap_or("some series"));
@@ -64,7 +69,7 @@ impl DrawnClaim<'_> {
     /// What the claim with this `label` says, and who says so.
     pub fn sentence(&self, label: &str, all: &SeriesSet) -> String {
         let Claim { id, statement, source, .. } = self.claim;
-        let name = if label.contains(id) { format!(" ({id})") } else { String::new() };
+        let name = if label.contains(id) && id != statement { format!(" ({id})") } else { String::new() };
         let mut sentence = format!("{statement}{name}: mean {}", published(self.claim));
         if !source.is_empty() {
             sentence += &format!(" [{}]", short_source(source));

@@ -48,20 +48,20 @@ pub fn chart(data: &PlotData<'_>) -> Result<ExplainedChart, InputError> {
     panels.explain_intervals(&mut explained.explanation, &entries);
     panels.lines.explain(&mut explained, None);
     if panels.has_exact_curves {
-        explain_exact_curves(&mut explained);
+        explain_exact_curves(data, &mut explained);
     }
 
     let explanation = &mut explained.explanation;
     if entries.len() < count_with_start {
-        explanation.leave_out("A logarithmic axis has no t = 0.".to_owned(), "");
+        explanation.warn("A logarithmic axis has no t = 0.".to_owned(), "");
     }
     if is_log && entries.iter().any(|&entry| data.scaled_mean(entry) <= Some(0.0)) {
-        explanation.leave_out("A curve is broken where its mean is not above 0.".to_owned(), "");
+        explanation.warn("A curve is broken where its mean is not above 0.".to_owned(), "");
     }
     // A comparison says for itself which rows have no ratio.
     let hidden = unknown.iter().filter(|&&entry| data.row(entry).mean().is_none()).count();
     if hidden > 0 {
-        explanation.leave_out(format!("Left out: {hidden} mean(s) that censoring or rounding hides."), "");
+        explanation.warn(format!("Left out: {hidden} mean(s) that censoring or rounding hides."), "");
     }
     Ok(explained)
 }

@@ -7,6 +7,7 @@ use super::lines::{EXACT_CURVE, explain_exact_curves, sparse_places};
 use crate::analysis::ExactTail;
 use crate::error::InputError;
 use crate::model::Statistic;
+use crate::report::digits::significant;
 use crate::report::figure::arrange::{Arrangement, PanelEntries};
 use crate::report::figure::caption::{CHOOSE_ROWS, ExplainedChart};
 use crate::report::figure::chart::{Dimension, PanelShape, Position, Spacing};
@@ -98,7 +99,7 @@ pub fn chart(
         keys.filter(|(index, _)| !panels.with_curve.contains(index)).for_each(|(_, key)| key.label.clear());
     }
     if panels.has_exact_beside_samples {
-        explain_exact_curves(&mut explained);
+        explain_exact_curves(data, &mut explained);
     }
 
     let explanation = &mut explained.explanation;
@@ -107,16 +108,20 @@ pub fn chart(
     } else if entries.iter().any(|&entry| !data.row(entry).is_sampled()) {
         explanation.details.push("Points that were not sampled have exact curves.".to_owned());
     }
+    let censored_share = |&entry: &usize| data.row(entry).censored as f64 / data.row(entry).trials.max(1) as f64;
+    let most_censored = entries.iter().map(censored_share).fold(0.0, f64::max);
     if any_censored {
-        explanation.omissions.push("Censored trials count in the total, and a curve ends where they begin.".to_owned());
+        let extent = if entries.len() > 1 { "Up to " } else { "" };
+        let share = significant(100.0 * most_censored, 3);
+        explanation.caveats.push(format!("{extent}{share}% of the trials are censored, and not drawn."));
+        explanation.details.push("Censored trials count in the total.".to_owned());
     }
     if panels.without_curve > 0 {
-        explanation.leave_out(format!("Left out: {} point(s) with no trial above 0.", panels.without_curve), "");
+        explanation.warn(format!("Left out: {} point(s) with no trial above 0.", panels.without_curve), "");
     }
     let left_out = data.entries().len() - entries.len();
     if left_out > 0 {
-        explanation
-            .leave_out(format!("Left out: {left_out} point(s) with no stored trials or exact tail."), CHOOSE_ROWS);
+        explanation.warn(format!("Left out: {left_out} point(s) with no stored trials or exact tail."), CHOOSE_ROWS);
     }
     Ok(explained)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::SeriesFit;
-use crate::report::digits::{significant, to_error, value_and_error};
+use crate::report::digits::{to_error, value_and_error};
 use crate::report::figure::caption::ExplainedChart;
 use crate::report::figure::chart::Position;
 use crate::report::figure::data::PlotData;
@@ -13,13 +13,13 @@ use crate::report::figure::options::Part;
 const CURVE_STEPS: u32 = 50;
 
 /// The most significant digits of a constant in the legend. The caption has them all.
-const MAX_KEY_DIGITS: usize = 3;
+const MAX_KEY_DIGITS: i32 = 3;
 
 /// With more series than this, the constants would make the legend too large.
 const MAX_SERIES_WITH_CONSTANTS: usize = 4;
 
-/// The most constants in a caption.
-const MAX_STATED: usize = 12;
+/// The most constants in a caption. More belong in the table of `fit`.
+const MAX_STATED: usize = 6;
 
 /// The fits in one figure.
 pub struct Fits<'a> {
@@ -103,9 +103,9 @@ impl FoundFit {
 
     /// Such as `fit → 0.148 N²`, with no digit that the error would change by much.
     fn brief(&self) -> String {
-        let justified = to_error(self.constant, 10.0 * self.half_width);
-        let short = significant(self.constant, MAX_KEY_DIGITS);
-        let constant = if justified.len() <= short.len() { justified } else { short };
+        // `to_error` writes the second digit of the error, so this one lies a digit before the last to write.
+        let finest = self.constant * 10f64.powi(2 - MAX_KEY_DIGITS);
+        let constant = to_error(self.constant, finest.max(10.0 * self.half_width));
         format!("fit → {constant} {}", self.unit).trim_end().to_owned()
     }
 

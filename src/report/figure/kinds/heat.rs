@@ -51,7 +51,7 @@ pub fn chart(data: &PlotData<'_>, axes: &Axes<'_>) -> Result<ExplainedChart, Inp
         reasons.push("not above 0");
     }
     if !reasons.is_empty() {
-        explanation.omissions.push(format!("Grey tiles are {}.", reasons.join(" or ")));
+        explanation.caveats.push(format!("Grey tiles are {}.", reasons.join(" or ")));
     }
     Ok(ExplainedChart { chart, explanation })
 }

@@ -23,6 +23,9 @@ const MAX_BINS: f64 = 100.0;
 /// Histograms of different widths get finer bins, so that the narrow ones keep a shape, but at most this many.
 const MAX_SHARED_BINS: f64 = 200.0;
 
+/// The bins follow the possible values of a sample if those are at most this many bins apart.
+const MAX_STEP_RATIO: f64 = 2.0;
+
 /// More histograms than this in one panel are not shaded, since the shades would mix.
 const MAX_SHADED: usize = 3;
 
@@ -57,7 +60,7 @@ pub fn chart(data: &PlotData<'_>) -> Result<ExplainedChart, InputError> {
     let explanation = &mut explained.explanation;
     explanation.subject = format!("distribution of the {}", explained.chart.x.label);
     if !shows_all && data.design.rows().any(Row::is_sampled) {
-        explanation.omissions.push("The largest 0.1% may be left out.".to_owned());
+        explanation.caveats.push("Up to 0.1% of the finished trials lie further right.".to_owned());
     }
     Ok(explained)
 }
@@ -117,8 +120,11 @@ impl Bins {
         let range = samples.iter().map(|sample| sample.max - min).fold(0.0, f64::max);
         let wanted_width = least(|sample| sample.wanted_width()).max(range / MAX_SHARED_BINS);
 
-        // Every bin must hold as many of the possible values, or the outline would be a comb.
-        let coarsest = samples.iter().max_by(|a, b| a.step.total_cmp(&b.step)).expect("a panel has a sample");
+        // Every bin should hold as many of the possible values. A sample whose values lie further apart than the bins
+        // are wide spreads each over several bins, and need not coarsen all the others.
+        let widest_step = wanted_width.max(least(|sample| sample.step)) * MAX_STEP_RATIO;
+        let fine_enough = samples.iter().filter(|sample| sample.step <= widest_step);
+        let coarsest = fine_enough.max_by(|a, b| a.step.total_cmp(&b.step)).expect("the finest step is fine enough");
         let step = coarsest.step;
         let width = if wanted_width <= step { step } else { (round_up(wanted_width) / step).round() * step };
         let edge = coarsest.min - step / 2.0;
@@ -159,7 +165,8 @@ impl<'a> Sample<'a> {
 
     /// The outline of its histogram. It starts and ends at zero.
     fn outline(&self, bins: &Bins) -> Vec<Position> {
-        let edge = |bin: usize| bins.edge(bin).min(self.end);
+        // No value is negative, so the first bin is cut short where it would reach further than 0 does.
+        let edge = |bin: usize| bins.edge(bin).clamp(-self.step / 2.0, self.end);
         let first = bins.index_of(self.min - self.step / 2.0);
         let last = bins.index_of(self.max + self.step / 2.0 - MIN_OVERLAP * bins.width).max(first);
         let counts = self.count_trials(bins, last + 1);
@@ -217,7 +224,7 @@ mod tests {
         let bins = Bins::new(&samples);
         for outline in samples.iter().map(|sample| sample.outline(&bins)) {
             assert!((area(&outline) - 1.0).abs() < 1e-9, "{outline:?}");
-            let bins_from_start = outline.iter().map(|(x, _)| (x - bins.start) / bins.width);
+            let bins_from_start = outline.iter().filter(|&&(x, _)| x > 0.0).map(|(x, _)| (x - bins.start) / bins.width);
             assert!(bins_from_start.into_iter().all(|bins| (bins - bins.round()).abs() < 1e-9));
         }
     }

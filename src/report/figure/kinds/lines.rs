@@ -38,6 +38,8 @@ pub struct SeriesLines<'a> {
     has_exact_dashes: bool,
     has_fits: bool,
     has_guides: bool,
+    /// Whether solid lines join samples, as they do where there are no exact values to show.
+    joins_samples: bool,
 }
 
 impl<'a> SeriesLines<'a> {
@@ -51,6 +53,7 @@ impl<'a> SeriesLines<'a> {
             has_exact_dashes: false,
             has_fits: false,
             has_guides: false,
+            joins_samples: false,
         };
         lines.shows_exact = data.entries().any(|entry| lines.exact_value(entry).is_some() && !data.is_baseline(entry));
         lines
@@ -91,6 +94,7 @@ impl<'a> SeriesLines<'a> {
                 let path = piece.iter().map(|SeriesPoint { mark, .. }| (mark.x, mark.y.unwrap_or(f64::NAN)));
                 shapes.push(PanelShape::Line(stroke, path.collect()));
                 self.has_guides |= is_guide;
+                self.joins_samples |= !is_guide && any_sampled;
             }
         }
         self.has_fits |= fit.is_some();
@@ -134,19 +138,27 @@ impl<'a> SeriesLines<'a> {
             keys.push(LegendKey::stroke(Stroke::Fit(style), fit_label.unwrap_or("fit")));
             explanation.details.push("Coloured dashes are fits, over the sizes that they use.".to_owned());
         }
-        if self.has_guides {
-            explanation.details.push("Pale lines only join the markers.".to_owned());
+        if self.has_guides || self.joins_samples {
+            let lines = match (self.has_guides, self.joins_samples) {
+                (true, true) => "Pale and solid lines",
+                (true, false) => "Pale lines",
+                (false, _) => "Solid lines",
+            };
+            explanation.details.push(format!("{lines} only join the markers."));
         }
-        if sole_series.is_some() && !keys.is_empty() && self.data.estimates().all(|estimate| estimate.is_sampled()) {
+        let has_markers = self.data.estimates().any(|estimate| estimate.value.is_some());
+        let all_sampled = self.data.estimates().all(|estimate| estimate.is_sampled());
+        if sole_series.is_some() && !keys.is_empty() && has_markers && all_sampled {
             keys.insert(0, LegendKey::glyph(Glyph::Marker(style), "sampled"));
         }
+        keys.iter_mut().for_each(|key| key.label = self.data.renamer.name(&key.label));
         chart.legend.push(keys);
     }
 }
 
 /// Adds the key and the sentence for the [`EXACT_CURVE`].
-pub fn explain_exact_curves(ExplainedChart { chart, explanation }: &mut ExplainedChart) {
-    chart.legend.push(vec![LegendKey::stroke(EXACT_CURVE, "exact")]);
+pub fn explain_exact_curves(data: &PlotData<'_>, ExplainedChart { chart, explanation }: &mut ExplainedChart) {
+    chart.legend.push(vec![LegendKey::stroke(EXACT_CURVE, &data.renamer.name("exact"))]);
     explanation.details.push("Black dashes are exact values.".to_owned());
 }
 

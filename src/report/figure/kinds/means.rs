@@ -10,7 +10,7 @@ use crate::report::factors::Factor;
 use crate::report::figure::arrange::{Arrangement, PanelEntries, SeriesEntries};
 use crate::report::figure::caption::{ExplainedChart, Explanation};
 use crate::report::figure::chart::{Dimension, LOG_AXIS_RATIO, Mark, PanelShape, Position, Spacing, spans_ratio};
-use crate::report::figure::claim_lines::{ClaimLines, PlacedEntry, PlacedSeries};
+use crate::report::figure::claim_lines::{ClaimLines, PlacedEntry, PlacedSeries, Scales};
 use crate::report::figure::data::PlotData;
 use crate::report::figure::factor_axis::FactorAxis;
 use crate::report::figure::series::SeriesSet;
@@ -49,10 +49,16 @@ pub fn chart_against(data: &PlotData<'_>, x: &Factor, entries: &[usize]) -> Resu
             "every value here is infinite, so there is nothing to draw; choose others with where",
         ));
     }
-    let arrangement = Arrangement::with_series(data, &entries, &[x])?;
     let x_axis = FactorAxis::new(data, x)?;
-    let marks: Vec<Mark> = entries.iter().filter_map(|&entry| mark(data, entry, x_axis.coordinates[entry])).collect();
-    let is_log = suits_log_axis(data, &marks, &x_axis.dimension.spacing);
+    let marks_of = |entries: &[usize]| -> Vec<Mark> {
+        entries.iter().filter_map(|&entry| mark(data, entry, x_axis.coordinates[entry])).collect()
+    };
+    let is_log = suits_log_axis(data, &marks_of(&entries), &x_axis.dimension.spacing);
+    let has_no_place =
+        |&entry: &usize| is_log && data.estimate(entry).is_some_and(|estimate| estimate.interval.high == Some(0.0));
+    let (zeros, entries): (Vec<usize>, Vec<usize>) = entries.into_iter().partition(has_no_place);
+    let marks = marks_of(&entries);
+    let arrangement = Arrangement::with_series(data, &entries, &[x])?;
     let y_axis = Dimension::new(data.estimate_label(), Spacing::log_or_linear(is_log));
 
     let is_categorical = x_axis.dimension.spacing.is_categorical();
@@ -61,6 +67,8 @@ pub fn chart_against(data: &PlotData<'_>, x: &Factor, entries: &[usize]) -> Resu
         data,
         x_axis: &x_axis,
         series,
+        scales: Scales { is_log_x: x_axis.dimension.spacing == Spacing::Log, is_log_y: is_log },
+        has_large_markers: false,
         lines: SeriesLines::new(data, is_categorical, is_log),
         fits: Fits::new(data, x.name == SIZE && !is_categorical),
         claim_lines: ClaimLines::new(data, &x.name, is_categorical),
@@ -68,13 +76,20 @@ pub fn chart_against(data: &PlotData<'_>, x: &Factor, entries: &[usize]) -> Resu
     };
     let mut explained = arrangement.chart(x_axis.dimension.clone(), y_axis, |panel| panels.shapes(panel));
     explain_bars(&mut explained.explanation, data, &marks, is_log);
+    if panels.has_large_markers {
+        explained.explanation.details.push("A few markers are enlarged to show their shape.".to_owned());
+    }
     let fit_label = panels.fits.sole_label(&explained);
     panels.lines.explain(&mut explained, fit_label.as_deref());
     panels.fits.explain(&mut explained, series.is_crossed);
     panels.minima.explain(&mut explained);
     panels.claim_lines.explain(&mut explained, series);
     if !infinite.is_empty() {
-        explained.explanation.leave_out(format!("Left out: {} point(s) whose value is infinite.", infinite.len()), "");
+        explained.explanation.warn(format!("Left out: {} point(s) whose value is infinite.", infinite.len()), "");
+    }
+    if !zeros.is_empty() {
+        let sentence = format!("Left out: {} point(s) at 0, which a logarithmic axis lacks.", zeros.len());
+        explained.explanation.warn(sentence, "--log-y false shows them.");
     }
     Ok(explained)
 }
@@ -84,6 +99,8 @@ struct PanelMaker<'a> {
     data: &'a PlotData<'a>,
     x_axis: &'a FactorAxis,
     series: &'a SeriesSet,
+    scales: Scales,
+    has_large_markers: bool,
     lines: SeriesLines<'a>,
     fits: Fits<'a>,
     claim_lines: ClaimLines<'a>,
@@ -108,7 +125,9 @@ impl PanelMaker<'_> {
             // Values that are all exact need no fit to lead the eye.
             let is_sampled = series.entries.iter().any(|&entry| data.row(entry).is_sampled());
             let fit = self.fits.curve(series.index, &panel.label, &series.entries).filter(|_| is_sampled);
-            lines.extend(self.lines.shapes(series.style, &points, fit));
+            let mut own_lines = self.lines.shapes(series.style, &points, fit);
+            self.claim_lines.bend(series.index, &mut own_lines, self.scales);
+            lines.extend(own_lines);
             markers.push(PanelShape::Marks(series.style, points.iter().map(|point| point.mark).collect()));
             markers.extend(self.large_markers(series, &points));
         }
@@ -125,13 +144,13 @@ impl PanelMaker<'_> {
     }
 
     /// A few markers at full size, for a long series that only its markers tell from another.
-    fn large_markers(&self, series: &SeriesEntries, points: &[SeriesPoint]) -> Option<PanelShape> {
+    fn large_markers(&mut self, series: &SeriesEntries, points: &[SeriesPoint]) -> Option<PanelShape> {
         if !self.series.is_crossed || points.len() <= MAX_DISTINCT_MARKERS {
             return None;
         }
         let positions: Vec<Position> = points.iter().filter_map(|point| Some((point.mark.x, point.mark.y?))).collect();
-        let is_log = self.x_axis.dimension.spacing == Spacing::Log;
-        let sparse = sparse_markers(&positions, is_log, series.index, self.series.count());
+        let sparse = sparse_markers(&positions, self.scales.is_log_x, series.index, self.series.count());
+        self.has_large_markers = true;
         Some(PanelShape::Glyphs(Glyph::Marker(series.style), sparse))
     }
 }
@@ -174,7 +193,7 @@ pub fn explain_bars(explanation: &mut Explanation, data: &PlotData<'_>, marks: &
         details.push(format!("A bar without a marker is for censored trials{or_zero}."));
     }
     if is_log && marks.iter().any(|mark| mark.low <= 0.0) {
-        details.push("A downward arrow reaches zero.".to_owned());
-        explanation.brief += " ↓: reaches 0.";
+        details.push("A downward arrow means that the interval reaches 0.".to_owned());
+        explanation.brief += " ↓: no lower limit above 0.";
     }
 }

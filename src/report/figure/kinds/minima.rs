@@ -91,9 +91,9 @@ impl<'a> Minima<'a> {
     /// Adds the keys that explain the pointers that were drawn.
     pub fn explain(&self, explained: &mut ExplainedChart) {
         let rival_label = match (self.has_local, self.has_contender) {
-            (true, true) => Some("local minimum, or indistinguishable from the best"),
+            (true, true) => Some("local minimum, or value that is indistinguishable from the best"),
             (true, false) => Some("local minimum"),
-            (false, true) => Some("indistinguishable from the best"),
+            (false, true) => Some("value that is indistinguishable from the best"),
             (false, false) => None,
         };
         let has_best = !self.best_values.is_empty();
@@ -112,6 +112,6 @@ impl<'a> Minima<'a> {
         }
         let details = &mut explained.explanation.details;
         details.extend(has_best.then(|| sentence + "."));
-        details.extend(rival_label.map(|label| format!("A hollow pointer means: {label}.")));
+        details.extend(rival_label.map(|label| format!("A hollow one marks a {label}.")));
     }
 }

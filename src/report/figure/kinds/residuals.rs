@@ -8,6 +8,7 @@ use crate::report::figure::caption::ExplainedChart;
 use crate::report::figure::chart::{Dimension, PanelShape, Spacing};
 use crate::report::figure::data::PlotData;
 use crate::report::figure::factor_axis::FactorAxis;
+use crate::report::figure::presentation::LegendPlace;
 use crate::report::figure::style::{Glyph, Stroke};
 use crate::stats::Fit;
 use crate::sweep::Row;
@@ -20,7 +21,12 @@ pub fn chart(data: &PlotData<'_>) -> Result<ExplainedChart, InputError> {
     // The residuals of samples and of exact values have different units.
     let is_sampled = data.design.rows().any(Row::is_sampled);
     let entries: Vec<usize> = data.entries().filter(|&entry| data.row(entry).is_sampled() == is_sampled).collect();
-    let arrangement = Arrangement::with_series(data, &entries, &[&sizes])?;
+    let all = Arrangement::with_series(data, &entries, &[&sizes])?;
+    let (fitted, unfitted): (Vec<&[usize]>, Vec<_>) = all.curves().partition(|entries| data.fit(entries).is_some());
+    if fitted.is_empty() {
+        return Err(InputError::new(SeriesFit::TOO_FEW));
+    }
+    let arrangement = Arrangement::with_series(data, &fitted.concat(), &[&sizes])?;
     let x_axis = FactorAxis::new(data, &sizes)?;
     let y_label = if is_sampled { "(mean − fit) / standard error" } else { "(exact value − fit) / exact value" };
     let y_axis = Dimension::new(y_label, Spacing::Linear);
@@ -38,9 +44,8 @@ pub fn chart(data: &PlotData<'_>) -> Result<ExplainedChart, InputError> {
         }
         shapes
     });
-    if laws.is_empty() {
-        return Err(InputError::new(SeriesFit::TOO_FEW));
-    }
+    // Within the panel, a key would look like one more residual.
+    explained.chart.legend_place = LegendPlace::Below;
     // A residual has a marker and no line.
     explained.chart.legend.iter_mut().flatten().filter(|key| key.glyph.is_some()).for_each(|key| key.stroke = None);
     let explanation = &mut explained.explanation;
@@ -51,6 +56,9 @@ pub fn chart(data: &PlotData<'_>) -> Result<ExplainedChart, InputError> {
         explanation.details.push(explanation.brief.clone());
     }
     explanation.details.push(format!("The fitted laws are: {}.", laws.join("; ")));
+    if !unfitted.is_empty() {
+        explanation.warn(format!("Left out: {} series that no law could be fitted to.", unfitted.len()), "");
+    }
     Ok(explained)
 }
 

@@ -31,7 +31,7 @@ pub fn chart(data: &PlotData<'_>, axes: &Axes<'_>) -> Result<ExplainedChart, Inp
     let mut explained = means::chart_against(data, x, &shown)?;
     if !steep.is_empty() {
         let left_out = format!("Left out: {} point(s) at the ends, with over twice the least value.", steep.len());
-        explained.explanation.leave_out(left_out, "--kind means shows them.");
+        explained.explanation.warn(left_out, "--kind means shows them.");
     }
     Ok(explained)
 }

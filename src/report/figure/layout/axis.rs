@@ -121,7 +121,11 @@ impl Axis {
         }
     }
 
-    fn numeric(mut extent: Extent, Dimension { spacing, range, .. }: &Dimension, room: AxisRoom) -> Self {
+    fn numeric(
+        mut extent: Extent,
+        Dimension { spacing, range, natural_ticks, .. }: &Dimension,
+        room: AxisRoom,
+    ) -> Self {
         for end in range.low.into_iter().chain(range.high) {
             extent.include(end, spacing);
         }
@@ -133,6 +137,14 @@ impl Axis {
         let start = if range.low.is_some() { extent.min } else { extent.min - padding };
         let end = if range.high.is_some() { extent.max } else { extent.max + padding };
         let mut axis = Self { is_log, start, end, ticks: Vec::new(), has_rotated_labels: false };
+        if range.is_open() && natural_ticks.len() > 2 {
+            axis.ticks =
+                labelled(natural_ticks.iter().copied().filter(|&value| axis.covers(value)).collect(), extent, true);
+            if axis.ticks.len() > 2 && axis.labels_fit(room) {
+                return axis;
+            }
+            axis.ticks.clear();
+        }
         for max_count in (1..=MAX_TICKS).rev() {
             let mut values = match spacing {
                 Spacing::Log => log_ticks(start, end, max_count),

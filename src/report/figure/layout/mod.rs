@@ -95,6 +95,8 @@ pub struct FigureLayout {
     pub panels: Vec<PlacedPanel>,
     pub colour_bar: Option<ColourBar>,
     pub legend: Option<PlacedLegend>,
+    /// Whether the author has put the legend where it hides something.
+    pub legend_covers_data: bool,
     pub note: Paragraph,
 }
 
@@ -172,8 +174,8 @@ impl Planner<'_> {
             })?;
             let frames = self.chart.panels.iter().zip(&layout.panels);
             let mut obstacles: Vec<_> = frames.map(|(panel, placed)| Obstacles::new(panel, placed)).collect();
-            if let Some((legend, corner)) = legend.as_ref().zip(place.corner()) {
-                put_legend_in_corner(&mut layout, legend, corner, &mut obstacles)?;
+            if let Some((legend, spot)) = legend.as_ref().zip(place.spot()) {
+                put_legend_at(&mut layout, legend, spot, &mut obstacles)?;
             }
             let unlabelled = self.label_claims(&mut layout, &mut obstacles, place == LegendPlace::None);
             if !unlabelled.is_empty() && place != LegendPlace::None {
@@ -269,14 +271,14 @@ fn at_spot(legend: PlacedLegend, panel: Rectangle, (across, down): Position) -> 
     (spare_width >= 0.0 && spare_height >= 0.0).then_some(PlacedLegend { is_within_panel: true, ..legend })
 }
 
-/// Puts the legend into a `corner` of the panel that is nearest to that corner of the page, whatever it covers there.
-fn put_legend_in_corner(
+/// Puts the legend at a `spot` of the panel that is nearest to that spot of the page, whatever it covers there.
+fn put_legend_at(
     layout: &mut FigureLayout,
     legend: &Legend,
-    corner: Position,
+    spot: Position,
     obstacles: &mut [Obstacles],
 ) -> Result<(), InputError> {
-    let (across, down) = corner;
+    let (across, down) = spot;
     let distance = |index: &usize| {
         let (x, y) = layout.panels[*index].frame.area.centre();
         (x - across * layout.width).hypot(y - down * layout.height)
@@ -285,7 +287,8 @@ fn put_legend_in_corner(
     let panel = layout.panels[nearest].frame.area;
     let max_width = panel.width() - 2.0 * LEGEND_INSET;
     let forms = [legend.as_column(max_width), legend.as_rows(max_width)];
-    let placed = forms.into_iter().find_map(|form| at_spot(form, panel, corner)).ok_or_else(no_room_for_legend)?;
+    let placed = forms.into_iter().find_map(|form| at_spot(form, panel, spot)).ok_or_else(no_room_for_legend)?;
+    layout.legend_covers_data = !obstacles[nearest].has_room(placed.area);
     obstacles[nearest].add(placed.area);
     layout.legend = Some(placed);
     Ok(())

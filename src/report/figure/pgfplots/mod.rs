@@ -2,10 +2,11 @@
 //!
 //! The code is meant to be read and edited. It takes the fonts of its document, and has the ranges, the ticks and the
 //! places of texts that the layout chose. This file writes what surrounds the data, `plots` writes the data, and
-//! `options` the colours, lines and markers.
+//! `options` the colours, lines and markers, and `texts` the words.
 
 mod options;
 mod plots;
+mod texts;
 
 use super::chart::{Chart, LegendKey, Panel, Position, Tick};
 use super::layout::{Axis, ColourBar, FigureLayout, MARGIN, MAX_MARKER_RADIUS, PlacedLabel, PlacedLegend, PlacedPanel};
@@ -13,9 +14,9 @@ use super::plot::Drawing;
 use super::style::{DARK_GREY, LIGHT_GREY};
 use super::text::Paragraph;
 use crate::report::Markup;
-use crate::report::latex::{escape, with_math};
 use options::{Palette, length, number};
 use plots::PlotWriter;
+use texts::Texts;
 
 /// Text of at least this size is set as `\footnotesize`, and smaller text as `\scriptsize`.
 const MIN_FOOTNOTE_SIZE: f64 = 8.25;
@@ -25,12 +26,12 @@ const MIN_SCRIPT_SIZE: f64 = 6.75;
 
 /// The code of a `tikzpicture`, under comments that say how to use it and where it comes from.
 pub fn write(Drawing { chart, caption, origin, .. }: &Drawing, layout: &FigureLayout) -> String {
-    let mut writer = Writer { chart, layout, palette: Palette::default(), lines: Vec::new() };
+    let mut writer = Writer { chart, layout, texts: Texts { chart }, palette: Palette::default(), lines: Vec::new() };
     writer.picture();
 
     let mut lines = vec![
         r"% Needs \usepackage{pgfplots} and \pgfplotsset{compat=1.18}. Put \input{this file} into a figure.".to_owned(),
-        format!(r"% \caption{{{}}}", writer.latex(caption)),
+        format!(r"% \caption{{{}}}", Markup::Terminal.escape(&writer.texts.mixed(caption))),
     ];
     lines.extend(origin.lines().map(|line| format!("% {}", Markup::Terminal.escape(line))));
     lines.push(format!(r"\begin{{tikzpicture}}[font={}]", font(layout.font_size)));
@@ -43,6 +44,7 @@ pub fn write(Drawing { chart, caption, origin, .. }: &Drawing, layout: &FigureLa
 struct Writer<'a> {
     chart: &'a Chart,
     layout: &'a FigureLayout,
+    texts: Texts<'a>,
     palette: Palette,
     lines: Vec<String>,
 }
@@ -62,12 +64,6 @@ fn on_page((x, y): Position) -> String {
 }
 
 impl<'a> Writer<'a> {
-    /// LaTeX for a text. Its symbols are set as mathematics, unless some of it is the author's own.
-    fn latex(&self, text: &str) -> String {
-        let is_authors = self.chart.authors_texts.iter().any(|own| !own.is_empty() && text.contains(own.as_str()));
-        if is_authors { escape(text) } else { with_math(text) }
-    }
-
     fn picture(&mut self) {
         let Self { chart, layout, .. } = *self;
         for (index, (panel, placed)) in chart.panels.iter().zip(&layout.panels).enumerate() {
@@ -75,10 +71,10 @@ impl<'a> Writer<'a> {
         }
         let text_width = length(layout.width - 2.0 * MARGIN);
         let title_options = format!(r"font=\small, align=flush center, text width={text_width}");
-        self.node(&layout.title, &title_options, &escape(&chart.title));
+        self.node(&layout.title, &title_options, &self.texts.authors(&chart.title));
         if chart.panels.len() > 1 {
-            self.node(&layout.x_label, "align=center", &self.broken_like(&layout.x_label, &chart.x.label));
-            let y_label = self.broken_like(&layout.y_label, &chart.y.label);
+            self.node(&layout.x_label, "align=center", &self.texts.axis_label(&chart.x, &layout.x_label));
+            let y_label = self.texts.axis_label(&chart.y, &layout.y_label);
             let middle =
                 (layout.y_label.x + (layout.y_label.height() - layout.y_label.line_offset(1)) / 2.0, layout.y_label.y);
             if !y_label.is_empty() {
@@ -93,7 +89,7 @@ impl<'a> Writer<'a> {
             self.lines.push(format!(
                 "\\node[anchor=north west, inner sep=0, yshift=-2pt, font=\\scriptsize, {grey}, align=flush left, \
                  text width={text_width}]\n  at (current bounding box.south west) {{{}}};",
-                self.latex(&chart.note)
+                self.texts.mixed(&chart.note)
             ));
         }
     }
@@ -104,13 +100,6 @@ impl<'a> Writer<'a> {
             let top = on_page((paragraph.x, paragraph.y - paragraph.font_size / 2.0));
             self.lines.push(format!(r"\node[anchor=north, inner sep=0, {options}] at {top} {{{latex}}};"));
         }
-    }
-
-    /// LaTeX for a `text`, with the line breaks of its `paragraph`.
-    fn broken_like(&self, paragraph: &Paragraph, text: &str) -> String {
-        let is_plain = self.latex(text) == escape(text);
-        let line = |line: &String| if is_plain { escape(line) } else { with_math(line) };
-        Vec::from_iter(paragraph.lines.iter().map(line)).join(r"\\")
     }
 
     fn axis(&mut self, panel: &Panel, placed: &PlacedPanel, is_first: bool) {
@@ -125,12 +114,12 @@ impl<'a> Writer<'a> {
         options.extend(self.scale_options('x', &placed.frame.x_axis, true));
         options.extend(self.scale_options('y', &placed.frame.y_axis, placed.has_y_tick_labels));
         if !panel.label.is_empty() {
-            let heading = self.broken_like(&placed.heading, &panel.label);
+            let heading = self.texts.in_lines(&panel.label, &placed.heading);
             options.push(format!("title={{{heading}}}, title style={{align=center, inner sep=0, yshift=-4pt}}"));
         }
         if chart.panels.len() == 1 {
-            let x_label = self.broken_like(&layout.x_label, &chart.x.label);
-            let y_label = self.broken_like(&layout.y_label, &chart.y.label);
+            let x_label = self.texts.axis_label(&chart.x, &layout.x_label);
+            let y_label = self.texts.axis_label(&chart.y, &layout.y_label);
             options.push(format!("xlabel={{{x_label}}}, xlabel near ticks"));
             options.push(format!("ylabel={{{y_label}}}, ylabel near ticks"));
             options.push("label style={align=center, inner sep=1.5pt}".to_owned());
@@ -170,7 +159,8 @@ impl<'a> Writer<'a> {
 
     fn tick_options(&self, letter: char, ticks: &[Tick], has_labels: bool) -> String {
         let values = Vec::from_iter(ticks.iter().map(|tick| number(tick.value))).join(",");
-        let label = |tick: &Tick| format!("{{{}}}", if has_labels { self.latex(&tick.label) } else { String::new() });
+        let label =
+            |tick: &Tick| format!("{{{}}}", if has_labels { self.texts.mixed(&tick.label) } else { String::new() });
         // An outer pair of braces round a single label would be stripped, so the list has a comma at its end.
         let labels: String = ticks.iter().map(|tick| label(tick) + ",").collect();
         format!("{letter}tick={{{values}}}, {letter}ticklabels={{{labels}}}")
@@ -195,7 +185,7 @@ impl<'a> Writer<'a> {
                 length(area.width()),
                 length(area.height()),
                 self.tick_options('x', &ticks, true),
-                self.broken_like(label, text),
+                self.texts.in_lines(text, label),
             ));
         }
         options
@@ -209,7 +199,7 @@ impl<'a> Writer<'a> {
             self.palette.name(label.colour),
             number(x),
             number(y),
-            self.latex(&label.text)
+            self.texts.mixed(&label.text)
         ));
     }
 
@@ -226,7 +216,7 @@ impl<'a> Writer<'a> {
         for (index, row) in legend.rows.iter().enumerate() {
             for placed in row {
                 let image = self.legend_image(&placed.key);
-                let label = self.broken_like(&placed.label, &placed.key.label);
+                let label = self.texts.in_lines(&placed.key.label, &placed.label);
                 self.lines.push(format!(r"\addlegendimage{{{image}}}\addlegendentry{{{label}}}"));
             }
             if index + 1 < legend.rows.len() {

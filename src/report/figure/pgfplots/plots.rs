@@ -85,7 +85,9 @@ impl PlotWriter<'_> {
     /// What a line stands for, to help an author find it.
     fn describe(&self, stroke: Stroke) -> String {
         match stroke {
-            Stroke::Series(series) | Stroke::Guide(series) | Stroke::Bar(series) => self.of_series("Line", series),
+            Stroke::Series(series) | Stroke::Swatch(series) | Stroke::Guide(series) | Stroke::Bar(series) => {
+                self.of_series("Line", series)
+            }
             Stroke::Fit(series) => self.of_series("Fit", series),
             Stroke::Claim { index, .. } => format!("Claim: {}", self.chart.claim_labels[index]),
             Stroke::Broken(_) | Stroke::Hairline => "Reference line".to_owned(),

@@ -16,6 +16,7 @@ pub fn take_constant_columns(table: &mut Table, kept: Option<&str>) -> String {
         None => Vec::new(),
     };
     let mut constants = Vec::new();
+    let mut of_some_protocols = Vec::new();
     for column in std::mem::take(&mut table.columns) {
         let mut values = column.cells.iter().filter(|cell| **cell != Cell::Empty);
         let Some(first) = values.next() else { continue };
@@ -25,10 +26,14 @@ pub fn take_constant_columns(table: &mut Table, kept: Option<&str>) -> String {
         } else if column.name == "protocol" {
             constants.push(first.to_string());
         } else {
-            constants.push(format!("{} = {}", column.name, cell_text(first)));
+            let list = if column.cells.contains(&Cell::Empty) { &mut of_some_protocols } else { &mut constants };
+            list.push(format!("{} = {}", column.name, cell_text(first)));
         }
     }
-    constants.join(", ")
+    if !of_some_protocols.is_empty() {
+        constants.push(format!("and where they apply, {}", of_some_protocols.join(", ")));
+    }
+    constants.join(", ").trim_start_matches("and ").to_owned()
 }
 
 /// Removes the column of digests. Where a file has several versions, the column `protocol` then tells them apart.
