@@ -167,7 +167,7 @@ fn cap_options(point: &Point) -> Vec<&str> {
 
 /// Names the first of some rows, and counts the others.
 fn name_rows(rows: &[&Row]) -> String {
-    let first = format!("{} of {}", rows[0].measure, shortened(rows[0].point.to_string()));
+    let first = format!("{} of {}", rows[0].measure.replace('_', " "), shortened(rows[0].point.to_string()));
     match rows.len() - 1 {
         0 => first,
         1 => format!("{first} and 1 other row"),

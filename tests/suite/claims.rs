@@ -91,7 +91,7 @@ fn the_quick_reproduction_violates_nothing_and_writes_everything() {
         assert!(std::fs::read(results.join(file)).unwrap().starts_with(start), "{file}");
     }
     let figure = std::fs::read_to_string(results.join("herman.svg")).unwrap();
-    assert!(["0.148", "0.114", "0.64", "E[T] / N²"].iter().all(|label| figure.contains(label)));
+    assert!(["0.148", "0.114", "0.64", "mean stabilization time / N²"].iter().all(|label| figure.contains(label)));
 
     // The sweeps of this study have different times, which reading it back must not mix.
     let again = selfstab_in(folder.path(), "report results/reproduce-quick --out again.html");

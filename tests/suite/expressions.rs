@@ -55,13 +55,16 @@ fn an_expression_is_one_series_in_fits_tables_and_figures() {
     assert_eq!(column(&fits, "law"), ["n^2", "n^3"]);
 
     let table = home.run("table d --rows n --cols r --where measure=time>N²").stdout;
-    assert!(table.contains("r = 0.2") && table.contains("r = 1/n") && table.contains("censor_at = n^5"), "{table}");
+    assert!(table.contains("r = 0.2") && table.contains("r = 1/N") && table.contains("censor_at = n^5"), "{table}");
     let picked = home.run("table d --where r=1/N,measure=time --format csv").stdout;
     assert_eq!(records(&picked).len(), 10);
 
     home.run("plot d --where measure=time>n^2 --out tail.svg");
     let figure = home.text("tail.svg");
-    assert!(figure.contains("r = 1/n") && figure.contains("P(T &gt; n^2)") && !figure.contains("r = 1/9"));
+    assert!(
+        figure.contains("r = 1/N") && figure.contains("that stabilization time &gt; N²") && !figure.contains("r = 1/9"),
+        "{figure}"
+    );
 }
 
 #[test]
@@ -97,8 +100,8 @@ fn expressions_survive_shards_merging_and_a_folder_without_parts() {
     let report = home.text("whole/report.html");
     let rerun = report.lines().find_map(|line| line.split_once("<pre>selfstab run ")).unwrap().1;
     assert!(rerun.contains("--n 9,25 --start 'flip:max(2,sqrt(n))'"), "{rerun}");
-    home.run(&format!("run {} --out again", rerun.replace('\'', "")));
-    home.assert_same("whole", "again");
+    home.run(&format!("run {}", rerun.replace('\'', "")));
+    home.assert_same("whole", "results");
 }
 
 #[test]

@@ -241,7 +241,7 @@ fn a_survival_curve_that_is_not_there_has_no_key() {
 #[test]
 fn pgfplots_has_the_data_of_the_table() {
     let folder = results(&["run herman --n 9,27 --trials 1000"]);
-    succeed(folder.path(), "plot r --scale 1 --out a.tex");
+    succeed(folder.path(), "plot r --scale 1 --hide claims --out a.tex");
     let code = std::fs::read_to_string(folder.path().join("a.tex")).unwrap();
     for row in crate::support::records(&succeed(folder.path(), "table r --format csv")) {
         let line = code.lines().find(|line| line.starts_with(&format!("  {} ", row["n"]))).unwrap();
@@ -284,10 +284,45 @@ fn bad_settings_name_their_remedy() {
         ("--legend top-lft", "did you mean top-left?"),
         ("--hide fits", "did you mean fit?"),
         ("--name crowded", "write one like full=Crowded"),
-        ("--name ful=crowded", "one of \"full\", \"random\""),
+        ("--name ful=crowded", "one of \"exact\", \"full\", \"random\""),
     ] {
         let run = selfstab_in(folder.path(), &format!("plot r {options}"));
         assert!(run.status == 2 && run.stderr.contains(remedy), "{options}: {}", run.stderr);
     }
     assert_eq!(selfstab_with(folder.path(), &["plot", "r", "--x-label", ""], None).status, 0);
+}
+
+#[test]
+fn a_figure_says_what_its_data_would_hide() {
+    for (sweep, options, note) in [
+        ("le-lann --n 4..6 --links reordering", "", "trial(s) broke the safety property."),
+        ("herman --n 49 --censor-at 300", "--kind histogram", "% of the trials are censored, and not drawn."),
+        ("herman --n 9,19 --start tokens:0,full", "--x n --log-y", "Left out: 2 point(s) at 0"),
+    ] {
+        let figure = Figure::of(results(&[&format!("run {sweep} --trials 500")]).path(), options);
+        assert!(figure.texts.join(" ").contains(note) && figure.caption.contains(note), "{sweep}: {:?}", figure.texts);
+    }
+}
+
+/// With three equidistant tokens the mean is the bound N²/27D itself, and a chord of that convex curve lies above it.
+#[test]
+fn the_line_through_exact_values_does_not_cross_a_bound_that_they_obey() {
+    let folder = results(&["exact herman --n 9 --r 0.1,0.3,0.5"]);
+    let figure = Figure::of(folder.path(), "--x r --scale n^2 --x-range 0..1 --y-range 0..1 --claims worst-case");
+    let line = figure.lines.iter().find(|line| line.colour == BLUE).unwrap();
+    assert!(line.path.len() > 10);
+    for (r, mean) in line.path.iter().map(|&position| figure.shares(position)) {
+        assert!(mean < 1.0 / (27.0 * r * (1.0 - r)) + 1e-3, "{mean} at {r}");
+    }
+}
+
+#[test]
+fn an_author_s_texts_are_latex_only_on_request() {
+    let folder = results(&["exact herman --n 9,27"]);
+    let code = |option: &str| {
+        succeed(folder.path(), &format!(r"plot r --y-label $\tau_1$ {option} --out a.tex"));
+        std::fs::read_to_string(folder.path().join("a.tex")).unwrap()
+    };
+    assert!(code("").contains(r"ylabel={\$\textbackslash{}tau\_1\$}"));
+    assert!(code("--latex-texts").contains(r"ylabel={$\tau_1$}"));
 }

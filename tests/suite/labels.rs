@@ -51,8 +51,10 @@ fn a_report_leads_with_unsafe_trials() {
     let folder = results(&["run le-lann --n 5 --links fifo,reordering --trials 1000"]);
     succeed(folder.path(), "report r");
     let page = read(&folder, "r/report.html");
-    let lead = page.split("class=\"lead\">").nth(1).unwrap();
-    assert!(lead.starts_with("<strong>The safety property was broken") && !page.contains("No claim is violated"));
+    let lead = page.split("class=\"lead").nth(1).unwrap();
+    assert!(
+        lead.starts_with(" unsafe\"><strong>The safety property was broken") && !page.contains("No claim is violated")
+    );
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! Every statistical test has a fixed seed and states its false-alarm rate.
 
+mod answers;
 mod bad_input;
 mod claims;
 mod command;

@@ -65,7 +65,11 @@ fn a_sweep_shows_the_claims_that_matter_and_then_its_answer() {
 #[test]
 fn the_answer_has_the_constant_in_the_unit_of_the_bounds() {
     let shown = selfstab("run herman --n 9..99:6 --schedule async --rate 3 --start full --trials 2e4").stdout;
-    assert!(shown.contains("where the fitted c is 0.107"), "{shown}");
+    let fitted = shown.split("grows as c N²/4D, where the fitted c is ").nth(1).unwrap().lines().next().unwrap();
+    let (constant, error) = fitted.trim_end_matches('.').split_once(" ± ").unwrap();
+    // Per N² the constant is 12 times smaller. Two half-widths are 3.9 standard errors, a false alarm once in 10,000.
+    let limit = 0.107072;
+    assert!((constant.parse::<f64>().unwrap() - limit).abs() < 2.0 * error.parse::<f64>().unwrap(), "{fitted}");
 }
 
 #[test]
@@ -76,14 +80,14 @@ fn a_fraction_is_shown_as_it_was_given() {
 
 #[test]
 fn latex_has_mathematical_headers_and_no_names_of_columns() {
-    let folder = results(&["run herman --n 9..49:10 --r 0.3,0.5 --trials 1000", "run lamport --n 3,4 --trials 50"]);
+    let folder = results(&["run herman --n 9..57:6 --r 0.3,0.5 --trials 1000", "run lamport --n 3,4 --trials 50"]);
     let latex = |options: &str| {
         let code = succeed(folder.path(), &format!("{options} --format latex --title Times"));
         assert!(!code.contains(r"\_") && code.contains("\\caption{Times}\n\\label{tab:times}"), "{code}");
         code
     };
     let pivot = latex("table r --where protocol=herman --rows n --cols r --value mean_over_n2");
-    assert!(pivot.contains("$N$ &") && pivot.contains("$r = 0.3$ &") && pivot.contains(r" \pm 0.0"), "{pivot}");
+    assert!(pivot.contains("$N$ &") && pivot.contains("{$r = 0.3$} &") && pivot.contains(r"\pm{}"), "{pivot}");
     assert!(latex("table r --where protocol=herman,r=0.5 --rows n --value ci_low").contains("& lower limit"));
     assert!(latex("table r --where protocol=lamport --rows n --cols measure").contains("response time"));
     assert!(latex("table r").contains("mean/$N^{2}$"));

@@ -44,5 +44,5 @@ fn the_argument_of_a_start_is_a_numeric_axis() {
 
     home.run("plot d --x start --out start.svg");
     let figure = home.text("start.svg");
-    assert!(figure.contains("M in start spaced:M") && !figure.contains(">spaced:11<"));
+    assert!(figure.contains("initial tokens M") && !figure.contains(">spaced:11<"));
 }

@@ -107,7 +107,7 @@ fn a_report_keeps_the_study_s_claims_and_a_user_s_file() {
     assert_eq!(selfstab_in(folder.path(), "report results/mine --out again.html").status, 3);
     for name in ["results/mine/report.html", "again.html"] {
         let page = std::fs::read_to_string(folder.path().join(name)).unwrap();
-        assert!(["<h1>Mine</h1>", "A claim is violated.", "Too bold"].iter().all(|part| page.contains(part)));
+        assert!(["<h1>Mine</h1>", "A claim is violated", "Too bold"].iter().all(|part| page.contains(part)));
     }
     let theirs = folder.path().join("results/mine/figure.png");
     std::fs::write(&theirs, "theirs").unwrap();

@@ -305,7 +305,7 @@ fn a_course_is_drawn_and_fitted_over_time() {
 
     home.run("plot d --out decay.svg");
     let figure = home.text("decay.svg");
-    assert!(["time t", "E[tokens]", "N = 1001"].iter().all(|label| figure.contains(label)));
+    assert!(["time t", "mean tokens", "N = 1001"].iter().all(|label| figure.contains(label)));
 
     let laws = records(&home.run("fit d --where measure=tokens --format csv").stdout);
     assert_eq!(laws.len(), 2);

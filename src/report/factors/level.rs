@@ -115,7 +115,7 @@ impl Display for Level {
 }
 
 /// An expression with the size written as labels write it, so that `n^2` is `N²`.
-fn with_size_symbol(expression: &str) -> String {
+pub fn with_size_symbol(expression: &str) -> String {
     let is_separator = |character: char| !character.is_alphanumeric() && !"_.".contains(character);
     let mut text = String::new();
     for piece in expression.split_inclusive(is_separator) {

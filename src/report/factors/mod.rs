@@ -19,4 +19,4 @@ pub(super) mod titles;
 
 pub(super) use design::{Design, Entry};
 pub(super) use factor::{Factor, Group, group_by};
-pub(super) use level::Level;
+pub(super) use level::{Level, with_size_symbol};

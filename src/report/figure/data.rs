@@ -12,7 +12,7 @@ use crate::report::Scale;
 use crate::report::comparison::Comparison;
 use crate::report::digits::{count, shared_confidence};
 use crate::report::factors::titles::{axis_title, measure_title};
-use crate::report::factors::{Design, Entry, Factor, Level};
+use crate::report::factors::{Design, Entry, Factor, Level, with_size_symbol};
 use crate::stats::Law;
 use crate::sweep::{AT_TIME, Distribution, Row};
 
@@ -294,7 +294,10 @@ fn declared_law(row: &Row) -> Option<Law> {
 
 /// What a row estimates of the measure with this `title`, such as `mean time` or `probability that time ≤ 20`.
 fn statistic_label(row: &Row, title: &str) -> String {
-    let written = |time: Number| row.time_expression.as_ref().map_or_else(|| time.to_string(), ToString::to_string);
+    let written = |time: Number| match &row.time_expression {
+        Some(expression) => with_size_symbol(&expression.to_string()),
+        None => time.to_string(),
+    };
     match row.statistic {
         Statistic::Within(time) => format!("probability that {title} ≤ {}", written(time)),
         Statistic::Beyond(time) => format!("probability that {title} > {}", written(time)),

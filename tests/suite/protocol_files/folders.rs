@@ -337,8 +337,11 @@ fn a_moved_folder_needs_no_file_and_its_commands_work_as_shown() {
     assert_has(&desk.run(&format!("selfstab {listed} --trials 100 --out 'new place'")).stderr, "1 of the 1 point(s)");
 
     let page = desk.read("new place/report.html");
-    let command = page.split("<pre>").last().unwrap().lines().next().unwrap();
-    assert_eq!(column(&desk.times(&format!("cd 'new place' && {command}")), "censored"), column(&rows, "censored"));
+    let escaped = page.split("<pre>").last().unwrap().split("</pre>").next().unwrap();
+    let element = format!("<pre>{escaped}</pre>");
+    desk.write("empty/rerun.sh", roxmltree::Document::parse(&element).unwrap().root_element().text().unwrap());
+    desk.run("cd empty && sh -e rerun.sh");
+    assert_eq!(column(&desk.times("selfstab table empty/results"), "censored"), column(&rows, "censored"));
     assert_eq!(desk.run("find . -name pwned").stdout, "");
 }
 

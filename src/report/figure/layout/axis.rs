@@ -10,8 +10,8 @@ const PADDING: f64 = 12.0;
 /// On a short axis, the padding at each end takes no more than this share.
 const MAX_PADDING_SHARE: f64 = 0.12;
 
-/// A category's name is cut to this many characters.
-const MAX_NAME_LENGTH: usize = 22;
+/// Where a category's name needs a margin of its own, it keeps this many characters at each end.
+const KEPT_AT_EACH_END: usize = 11;
 
 /// An axis aims for at most this many ticks, and for fewer until their labels fit.
 const MAX_TICKS: usize = 9;
@@ -107,7 +107,7 @@ impl Extent {
 impl Axis {
     /// An axis with the range of a `dimension`, and as many ticks as read well. Its open ends cover the `extent`.
     pub fn new(extent: Extent, dimension: &Dimension, room: AxisRoom) -> Self {
-        let tick = |index: usize, label: &str| Tick { value: index as f64, label: abbreviated(label) };
+        let tick = |index: usize, label: &str| Tick { value: index as f64, label: label.to_owned() };
         match &dimension.spacing {
             Spacing::Names(names) => {
                 let ticks = names.iter().enumerate().map(|(index, name)| tick(index, name));
@@ -170,12 +170,16 @@ impl Axis {
     /// An axis with a category at each of some `ticks`, which stand at consecutive whole numbers.
     ///
     /// If the labels would collide, they are rotated where it `may_rotate` them. If they still would, some are skipped.
-    fn categorical(ticks: Vec<Tick>, may_rotate: bool, room: AxisRoom) -> Self {
+    fn categorical(mut ticks: Vec<Tick>, may_rotate: bool, room: AxisRoom) -> Self {
         let category_length = room.length / ticks.len() as f64;
         let widest = ticks.iter().map(|tick| room.min_distance(&tick.label, &tick.label)).fold(0.0, f64::max);
         let needed_side_by_side = widest - room.font_size / 2.0;
         let has_rotated_labels = may_rotate && needed_side_by_side > category_length;
-        let needed = if has_rotated_labels || !room.is_horizontal { 1.2 * room.font_size } else { needed_side_by_side };
+        let are_stacked = has_rotated_labels || !room.is_horizontal;
+        if are_stacked {
+            ticks.iter_mut().for_each(|tick| tick.label = abbreviated(&tick.label));
+        }
+        let needed = if are_stacked { 1.2 * room.font_size } else { needed_side_by_side };
         let stride = (needed / category_length).ceil().max(1.0) as usize;
         let start = ticks.first().map_or(0.0, |first| first.value) - 0.5;
         let end = start + ticks.len() as f64;
@@ -213,11 +217,15 @@ impl Axis {
     }
 }
 
+/// A long name without its middle. The end stays, because similar names mostly differ there.
 fn abbreviated(name: &str) -> String {
-    match name.char_indices().nth(MAX_NAME_LENGTH) {
-        Some((end, _)) => format!("{}…", &name[..end]),
-        None => name.to_owned(),
+    let characters: Vec<char> = name.chars().collect();
+    if characters.len() <= 2 * KEPT_AT_EACH_END + 1 {
+        return name.to_owned();
     }
+    let head = &characters[..KEPT_AT_EACH_END];
+    let tail = &characters[characters.len() - KEPT_AT_EACH_END..];
+    head.iter().chain(&['…']).chain(tail).collect()
 }
 
 /// The multiples of a round step between `start` and `end`. The step divides that range into at most `max_count` parts.
