@@ -311,6 +311,8 @@ fn the_line_through_exact_values_does_not_cross_a_bound_that_they_obey() {
     let figure = Figure::of(folder.path(), "--x r --scale n^2 --x-range 0..1 --y-range 0..1 --claims worst-case");
     let line = figure.lines.iter().find(|line| line.colour == BLUE).unwrap();
     assert!(line.path.len() > 10);
+    let from_the_line_on = figure.lines.iter().skip_while(|line| line.colour != BLUE);
+    assert!(from_the_line_on.filter(|line| line.path.len() > 10).any(|line| line.is_broken), "the bound is hidden");
     for (r, mean) in line.path.iter().map(|&position| figure.shares(position)) {
         assert!(mean < 1.0 / (27.0 * r * (1.0 - r)) + 1e-3, "{mean} at {r}");
     }

@@ -12,7 +12,7 @@ use crate::report::table::display::{Content, DisplayTable};
 use crate::sweep::{Column, ColumnType};
 
 /// The columns of selfstab's own tables whose names do not say it all.
-const COLUMNS: [(&str, &str); 20] = [
+const COLUMNS: [(&str, &str); 21] = [
     ("trials", "independent runs of the protocol"),
     ("exact", "the true value, from a formula or a Markov chain"),
     ("std dev", "the standard deviation of single trials"),
@@ -21,8 +21,9 @@ const COLUMNS: [(&str, &str); 20] = [
     ("dead ends", "trials that came to a halt without being stable"),
     ("violations", "trials that broke the safety property"),
     ("optimum", "how a value ranks in its search"),
-    ("published", "what the claim says of the mean, where → is a limit for large N"),
-    ("measured", "the estimate and its interval, in the unit of the published constant if there is one"),
+    ("claimed", "what the claim says of the mean, where → is a limit for large N"),
+    ("published", "what a claim says of the mean"),
+    ("measured", "the estimate and its interval, in the unit of the claimed constant if there is one"),
     ("tested at", "the points, or the series over N, that the claim covers"),
     ("shown at", "the one of those that the line is about"),
     ("law", "the leading term of the fitted mean"),

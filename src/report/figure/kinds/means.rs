@@ -108,11 +108,14 @@ struct PanelMaker<'a> {
 }
 
 impl PanelMaker<'_> {
-    /// The shapes of one panel. The claims lie behind all other lines, and those behind all markers.
+    /// The shapes of one panel. All lines lie behind all markers.
+    ///
+    /// The claims are the last lines, because a series that attains a bound would hide it.
     fn shapes(&mut self, panel: &PanelEntries) -> Vec<PanelShape> {
         let data = self.data;
         let placed: Vec<PlacedSeries> = panel.series.iter().map(|series| self.place(series)).collect();
-        let mut lines = self.claim_lines.shapes(&placed);
+        let claims = self.claim_lines.shapes(&placed);
+        let mut lines = Vec::new();
         if data.comparison.is_some() {
             lines.push(PanelShape::Level(Stroke::Hairline, 1.0));
         }
@@ -131,6 +134,7 @@ impl PanelMaker<'_> {
             markers.push(PanelShape::Marks(series.style, points.iter().map(|point| point.mark).collect()));
             markers.extend(self.large_markers(series, &points));
         }
+        lines.extend(claims);
         markers.extend(self.minima.shapes(&placed));
         lines.into_iter().chain(markers).collect()
     }

@@ -37,7 +37,7 @@ pub struct Section {
 
 /// The picture of a section.
 pub enum Body {
-    Mosaic(Mosaic),
+    Mosaic(Box<Mosaic>),
     Graphs(Graphs),
 }
 

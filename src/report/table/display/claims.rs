@@ -28,7 +28,7 @@ pub fn claims(judgements: &[Judgement]) -> DisplayTable {
     table.add("source", ColumnType::Text, &shown, |judgement| short_source(&judgement.claim.source));
     table.columns.retain(has_values);
     let key_columns = table.columns.len();
-    table.add("published", ColumnType::Text, &shown, |judgement| published_value(judgement));
+    table.add("claimed", ColumnType::Text, &shown, |judgement| published_value(judgement));
     table.add("measured", ColumnType::Text, &shown, |judgement| measured_value(judgement));
     table.add("exact", ColumnType::Real, &shown, |judgement| exact_value(judgement));
     // Of the columns so far, only those that say something stay.
@@ -50,7 +50,7 @@ pub fn claims(judgements: &[Judgement]) -> DisplayTable {
 pub fn claims_that_matter(findings: &Findings) -> DisplayTable {
     let (judgements, superseded) = Judgement::that_matter(&findings.judgements, &findings.rows);
     let mut display = claims(&judgements);
-    let formulas = display.table.column("published").into_iter().flat_map(|column| &column.cells);
+    let formulas = display.table.column("claimed").into_iter().flat_map(|column| &column.cells);
     let formulas: String = formulas.map(|cell| format!("{cell} ")).collect();
     let symbols = define_symbols(&formulas, &protocols_of(findings.points())).join(" ");
     display.notes.splice(0..0, (!symbols.is_empty()).then_some(symbols));

@@ -54,12 +54,12 @@ pub fn picture(history: &History) -> Picture {
             heading += &format!(", at one process in {}", grid.processes_per_row);
         }
         let mosaic = Mosaic { x: grid.time_axis(), y: grid.process_axis(), columns };
-        picture.sections.push(Section { heading, key: palette.key(), body: Body::Mosaic(mosaic) });
+        picture.sections.push(Section { heading, key: palette.key(), body: Body::Mosaic(Box::new(mosaic)) });
     }
     if history.later_corruptions() > 0 {
         let mosaic = Mosaic { x: grid.time_axis(), y: grid.process_axis(), columns: grid.corruptions(history) };
         let key = vec![KeyEntry::Swatch(VERMILION, "given a random state".to_owned())];
-        picture.sections.push(Section { heading: "corrupted".to_owned(), key, body: Body::Mosaic(mosaic) });
+        picture.sections.push(Section { heading: "corrupted".to_owned(), key, body: Body::Mosaic(Box::new(mosaic)) });
     }
     picture
 }
