@@ -59,3 +59,15 @@ fn the_rerun_has_both_the_samples_and_a_later_search() {
     let page = report(&["run herman --n 9 --trials 200", "optimize herman --n 7 --over r"]);
     assert_says(page.split("<pre>").last().unwrap(), &["selfstab run herman --n 9", "selfstab optimize herman --n 7"]);
 }
+
+#[test]
+fn a_value_that_only_some_points_have_is_not_said_of_all() {
+    let said = answer(&["exact herman --n 9 --schedule sync,async"]);
+    assert_says(&said, &["r = 0.5 where it applies", "rate = 1 where it applies"]);
+}
+
+#[test]
+fn a_word_with_two_meanings_is_explained_for_each_protocol() {
+    let page = report(&["run herman,itai-rodeh --n 9 --schedule sync,async --trials 200"]);
+    assert_says(&page, &["<b>sync</b> (schedule of herman): ", "<b>sync</b> (schedule of itai-rodeh): "]);
+}

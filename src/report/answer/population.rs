@@ -79,8 +79,15 @@ impl<'a> Population<'a> {
             1 if !shared.is_empty() => shared.remove(0),
             count => format!("these {count} protocols"),
         };
-        let conditions = if shared.is_empty() { String::new() } else { format!(" ({})", shared.join(", ")) };
         let rows = Vec::from_iter(self.design.rows());
+        for label in &mut shared {
+            let Some((parameter, _)) = label.split_once(" = ") else { continue };
+            let rows_with_it = rows.iter().filter(|row| row.point.get(parameter).is_some()).count();
+            if (1..rows.len()).contains(&rows_with_it) {
+                label.push_str(" where it applies");
+            }
+        }
+        let conditions = if shared.is_empty() { String::new() } else { format!(" ({})", shared.join(", ")) };
         let is_plain_mean = rows[0].measure == rows[0].base_measure().name;
         let quantity = if is_plain_mean { format!("mean {}", measure_title(&rows)) } else { rows[0].measure.clone() };
         format!("For {name}{conditions}, the {quantity}")

@@ -145,8 +145,11 @@ impl<'a> Terms<'a> {
                 let is_used =
                     |name: &str| labels.contains(name) && self.chosen.contains(&[parameter.name.as_str(), name]);
                 let used = choices.iter().filter(|choice| is_used(&choice.name));
-                definitions
-                    .extend(used.map(|choice| Definition::new(&choice.to_string(), &choice.help).of(&parameter.name)));
+                let owner = match self.protocols {
+                    [_] => parameter.name.clone(),
+                    _ => format!("{} of {}", parameter.name, protocol.name),
+                };
+                definitions.extend(used.map(|choice| Definition::new(&choice.to_string(), &choice.help).of(&owner)));
             }
             let derived = protocol.derived.iter().filter(|derived| columns.contains(derived.name.as_str()));
             definitions.extend(derived.map(|derived| define(&derived.name, &derived.help)));
