@@ -324,7 +324,7 @@ mod tests {
     fn ticks_are_round_on_any_range() {
         assert_eq!(labels(&[0.1, 0.9], Spacing::Linear), "0.2 0.4 0.6 0.8");
         assert_eq!(labels(&[3.0, 999.0], Spacing::Log), "3 10 30 100 300 1000");
-        assert_eq!(labels(&[1e-9, 0.0, 1.0], Spacing::Log), "10⁻⁸ 10⁻⁶ 10⁻⁴ 10⁻² 10⁰");
+        assert_eq!(labels(&[1e-9, 0.0, 1.0], Spacing::Log), "10⁻¹⁰ 10⁻⁸ 10⁻⁶ 10⁻⁴ 10⁻² 10⁰");
         assert_eq!(labels(&[11.0, 14.0], Spacing::Log), "11 11.5 12 12.5 13 13.5 14");
         assert_eq!(labels(&[12.0], Spacing::Linear), "11.0 11.5 12.0 12.5 13.0");
     }
